@@ -1,0 +1,1 @@
+"""The DuckDB catalog: keeping it in step with the homes, and querying it."""

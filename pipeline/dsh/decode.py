@@ -1,0 +1,82 @@
+"""Lines of a log to events."""
+
+import functools
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from . import notes
+from .events import STRUCTURED, Envelope, Event, Note
+from .lines import LineJoiner
+from .text import repair
+
+AnyEvent = Event | Envelope
+UNDECODABLE = (msgspec.DecodeError, RecursionError)
+_MAX_LEARNED_TYPES = 300
+
+
+class _Vocabulary:
+    """A tagged union decodes in one pass but rejects unknown tags, so it learns each new type once."""
+
+    def __init__(self) -> None:
+        self.types: dict[str, type[Event]] = {str(kind.__struct_config__.tag): kind for kind in (*STRUCTURED, Note)}
+        self.learn(notes.PAYLOADS)
+
+    def learn(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.types[name] = type(Note)("Note", (Note,), {}, tag=name)  # type: ignore[call-overload]
+        union: Any = functools.reduce(operator.or_, self.types.values())
+        self.decode: Callable[[bytes], list[AnyEvent]] = msgspec.json.Decoder(union, strict=False).decode_lines
+
+
+_vocabulary = _Vocabulary()
+_decode_envelope = msgspec.json.Decoder(Envelope, strict=False).decode_lines
+
+
+def decode_events(lines: bytes, report: Callable[[str], None]) -> list[AnyEvent]:
+    """Every event that can be made out. `report` hears of each line that is not sound."""
+    try:
+        lines.decode()  # Raw fields let invalid UTF-8 through
+    except UnicodeError:
+        report("a line is not valid UTF-8")
+        lines = repair(lines)
+    with suppress(*UNDECODABLE):
+        return _vocabulary.decode(lines)
+    return [event for line in lines.split(b"\n") for event in _decode_line(line, report)]
+
+
+def _decode_line(line: bytes, report: Callable[[str], None]) -> list[AnyEvent]:
+    with suppress(*UNDECODABLE):
+        return _vocabulary.decode(line)
+    line = repair(line)
+    with suppress(*UNDECODABLE):
+        return _vocabulary.decode(line)
+    try:
+        envelopes = _decode_envelope(line)
+    except UNDECODABLE as error:
+        report(f"a line is not an event: {error}")
+        return []
+    for envelope in envelopes:
+        kind = _vocabulary.types.get(envelope.type)
+        if kind in STRUCTURED:
+            report(f"the {envelope.type} event at seq {envelope.seq} has an unexpected shape")
+        elif kind is None and len(_vocabulary.types) < _MAX_LEARNED_TYPES:
+            _vocabulary.learn([envelope.type])
+    return [*envelopes]
+
+
+def find_cut(texts: Iterator[bytes]) -> int | None:
+    """The seq of the last marker that ends a fork's copied history. A fork of a fork has several."""
+    cut, joiner = None, LineJoiner()
+    for lines in map(joiner.feed, texts):
+        if b"end-seed" not in lines:
+            continue
+        for event in decode_events(lines, lambda _: None):
+            if event.type == notes.SEED_END and isinstance(event, Note | Envelope):
+                with suppress(*UNDECODABLE):
+                    if msgspec.json.decode(event.data, type=notes.SeedEnded).inherited:
+                        cut = event.seq
+    return cut

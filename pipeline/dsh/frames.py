@@ -1,0 +1,269 @@
+"""Streams a log's text out of its zstd frames, or out of a plain file, in bounded memory."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import BinaryIO
+
+import zstandard
+from msgspec import Struct
+
+from .limits import Limits, OverLimit
+
+MAGIC = b"\x28\xb5\x2f\xfd"
+_BLOCK_MAX = 128 << 10
+_WINDOW = 512 << 10
+_CHUNK = 128 << 10  # text handed on at a time: small enough to stay in the processor's cache
+_SMALL_FRAME_BLOCKS = 8
+
+
+def _header_size(descriptor: int) -> int:
+    single_segment = descriptor >> 5 & 1
+    content_size = (single_segment, 2, 4, 8)[descriptor >> 6]
+    return 5 + (not single_segment) + (0, 1, 2, 4)[descriptor & 3] + content_size
+
+
+_HEADER_SIZES = [_header_size(descriptor) for descriptor in range(256)]
+
+
+def _block_size(header: int) -> int:
+    return 1 if header & 6 == 2 else header >> 3  # a run-length block stores one byte
+
+
+def _small_frame_end(window: bytes, at: int) -> int:
+    """Where the frame at `at` ends, or 0 unless it has few blocks and lies whole in the window."""
+    if not window.startswith(MAGIC, at):
+        return 0
+    try:
+        descriptor = window[at + 4]
+        at += _HEADER_SIZES[descriptor]
+        for _ in range(_SMALL_FRAME_BLOCKS):
+            header = window[at] | window[at + 1] << 8 | window[at + 2] << 16
+            at += 3 + _block_size(header)
+            if header & 1:
+                at += descriptor & 4
+                return at if at <= len(window) else 0
+    except IndexError:
+        pass
+    return 0
+
+
+class Position(Struct, frozen=True):
+    """How far a log was read. The digest covers those bytes, because repair can rewrite them."""
+
+    offset: int
+    frames: int
+    text_bytes: int
+    digest: str
+
+
+class _BadFrame(Exception):
+    pass
+
+
+class _Unfinished(Exception):
+    pass
+
+
+class LogStream:
+    """One pass over a log: `settled()` text that an append cannot change, then the torn `tail()`."""
+
+    def __init__(self, file: BinaryIO, is_zstd: bool, limits: Limits, first_window: int = _WINDOW) -> None:
+        self._file, self._is_zstd, self._limits = file, is_zstd, limits
+        self._window = first_window
+        self._size = file.seek(0, 2)
+        self._content_end = self._trimmed_end(lambda piece: len(piece.rstrip(b"\0")))
+        self._zstd = zstandard.ZstdDecompressor()
+        self._hash = hashlib.sha256()
+        self._offset = self._frames = self._text_bytes = 0
+        self.damage: str | None = None
+        if is_zstd and limits.compressed is not None and self._size > limits.compressed:
+            raise OverLimit(f"more than {limits.compressed:,} compressed bytes")
+        if not is_zstd:
+            self._check_limits(self._size)
+
+    @property
+    def is_torn(self) -> bool:
+        return self._offset < self._size
+
+    @property
+    def position(self) -> Position:
+        return Position(self._offset, self._frames, self._text_bytes, self._hash.hexdigest())
+
+    def resume(self, position: Position) -> bool:
+        """Skip what an earlier pass read, provided those bytes are still the same."""
+        if position.offset > self._size:
+            return False
+        seen = hashlib.sha256()
+        for window in self._windows(0, position.offset):
+            seen.update(window)
+        if seen.hexdigest() != position.digest:
+            return False
+        self._hash, self._offset = seen, position.offset
+        self._frames, self._text_bytes = position.frames, position.text_bytes
+        self._check_limits(self._text_bytes)
+        return True
+
+    def settled(self) -> Iterator[bytes]:
+        return self._counted(self._whole_frames() if self._is_zstd else self._whole_lines())
+
+    def tail(self) -> Iterator[bytes]:
+        """What decodes from a torn end. It may stop inside a line."""
+        if not self._is_zstd:
+            yield from self._windows(self._offset, self._content_end)
+        elif self._offset < self._content_end:
+            self._frames += 1
+            self._check_limits(self._text_bytes)
+            try:
+                yield from self._counted(self._decode(self._offset, self._content_end))
+            except _Unfinished:
+                pass
+            except _BadFrame as error:
+                self._note_damage(error)
+
+    def text(self) -> Iterator[bytes]:
+        yield from self.settled()
+        yield from self.tail()
+
+    def _counted(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        for chunk in chunks:
+            self._text_bytes += len(chunk)
+            self._check_limits(self._text_bytes)
+            yield chunk
+
+    def _check_limits(self, text_bytes: int) -> None:
+        if self._limits.text is not None and text_bytes > self._limits.text:
+            raise OverLimit(f"more than {self._limits.text:,} bytes of text")
+        if self._limits.frames is not None and self._frames > self._limits.frames:
+            raise OverLimit(f"more than {self._limits.frames:,} frames")
+
+    def _read(self, start: int, end: int) -> bytes:
+        self._file.seek(start)
+        data = self._file.read(end - start)
+        if len(data) < end - start:
+            raise OSError("the log shrank while it was being read")
+        return data
+
+    def _windows(self, start: int, end: int) -> Iterator[bytes]:
+        return (self._read(at, min(at + _CHUNK, end)) for at in range(start, end, _CHUNK))
+
+    def _trimmed_end(self, kept: Callable[[bytes], int]) -> int:
+        """Walk back from the end of the file until `kept` wants some bytes of a piece."""
+        for end in range(self._size, 0, -4096):
+            start = max(0, end - 4096)
+            if length := kept(self._read(start, end)):
+                return start + length
+        return 0
+
+    def _whole_lines(self) -> Iterator[bytes]:
+        for window in self._windows(self._offset, self._trimmed_end(lambda piece: piece.rfind(b"\n") + 1)):
+            self._hash.update(window)
+            self._offset += len(window)
+            yield window
+
+    def _whole_frames(self) -> Iterator[bytes]:
+        while (start := self._offset) < self._content_end:
+            yield from self._small_frames()
+            if self._offset > start:
+                continue
+            try:
+                yield from self._large_frame()
+            except (_BadFrame, _Unfinished) as error:
+                following = self._next_sound_frame(start + 1)
+                if following is None and isinstance(error, _Unfinished):
+                    return
+                self._note_damage(error)
+                self._offset = following or self._size
+                yield b"\n"  # so that a cut line does not spoil the next frame's first
+
+    def _small_frames(self) -> Iterator[bytes]:
+        """The usual case: many frames per read, one library call each."""
+        window = self._read(self._offset, min(self._offset + self._window, self._size))
+        self._window = _WINDOW
+        view, decoder = memoryview(window), self._zstd.decompressobj
+        used, size, texts = 0, 0, []
+        while end := _small_frame_end(window, used):
+            try:
+                text = decoder().decompress(view[used:end])
+            except zstandard.ZstdError:
+                break
+            texts.append(text)
+            self._frames += 1
+            used, size = end, size + len(text)
+            if size >= _CHUNK:
+                yield b"".join(texts)
+                size, texts = 0, []
+        self._hash.update(view[:used])
+        self._offset += used
+        yield b"".join(texts)
+
+    def _large_frame(self) -> Iterator[bytes]:
+        start = self._offset
+        end = max(self._block_ends(start, self._size))
+        if end > self._content_end or end - start <= _WINDOW:
+            self._verify(start, end)
+        yield from self._decode(start, end, self._hash)
+        self._offset, self._frames = end, self._frames + 1
+        self._check_limits(self._text_bytes)
+
+    def _verify(self, start: int, end: int) -> None:
+        """Check a frame before any of its text is used. Too slow for the huge ones that migration writes."""
+        if self._is_sound(start):
+            return
+        # A crash can leave zeros where a frame's last bytes should be, but a checksum can end in zero too.
+        if end > self._content_end and (end < self._size or self._size - self._content_end >= 4):
+            raise _Unfinished
+        raise _BadFrame("it fails its checksum or does not decode")
+
+    def _block_ends(self, start: int, limit: int) -> Iterator[int]:
+        """Walk one frame by its structure. The magic number can also occur inside a block."""
+        head = self._read(start, min(start + 5, self._content_end + 1, limit))
+        if not MAGIC.startswith(head[: min(4, self._content_end - start)]):
+            raise _BadFrame("not a zstd frame")
+        if len(head) < 5:
+            raise _Unfinished
+        at = start + _HEADER_SIZES[head[4]]
+        while at + 3 <= limit and at < self._content_end:
+            header = int.from_bytes(self._read(at, at + 3), "little")
+            if header & 6 == 6 or header >> 3 > _BLOCK_MAX:
+                raise _BadFrame("bad block header")
+            at += 3 + _block_size(header) + (head[4] & 4 if header & 1 else 0)
+            yield min(at, limit)
+            if header & 1 and at <= limit:
+                return
+        raise _Unfinished
+
+    def _decode(self, start: int, limit: int, consumed: "hashlib._Hash | None" = None) -> Iterator[bytes]:
+        """One block at a time: a few bytes can hold far more text than memory does."""
+        decoder = self._zstd.decompressobj()
+        for end in self._block_ends(start, limit):
+            block = self._read(start, end)
+            start = end
+            if consumed:
+                consumed.update(block)
+            try:
+                yield decoder.decompress(block)
+            except zstandard.ZstdError as error:
+                raise _BadFrame(str(error).rpartition(": ")[2]) from None
+
+    def _is_sound(self, start: int) -> bool:
+        with suppress(_BadFrame, _Unfinished):
+            text_bytes = self._text_bytes
+            for text in self._decode(start, self._size):
+                text_bytes += len(text)
+                self._check_limits(text_bytes)
+            return True
+        return False
+
+    def _next_sound_frame(self, start: int) -> int | None:
+        """Frames are independent, so those after a bad one still count."""
+        for base in range(start, self._content_end, _WINDOW):
+            window = self._read(base, min(base + _WINDOW + len(MAGIC) - 1, self._content_end))
+            at = -1
+            while (at := window.find(MAGIC, at + 1)) >= 0:
+                if self._is_sound(base + at):
+                    return base + at
+        return None
+
+    def _note_damage(self, error: Exception) -> None:
+        self.damage = self.damage or f"bad frame at byte {self._offset:,}: {str(error) or 'it never ends'}"

@@ -1,0 +1,80 @@
+"""A log's first line."""
+
+import codecs
+from pathlib import Path
+from typing import Annotated, BinaryIO, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from . import layout
+from .frames import LogStream
+from .limits import MIB, NO_LIMITS
+from .text import decode_json
+
+NEWEST_FORMAT = 4
+FIRST_LOCKING_FORMAT = 3
+
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Millis = Annotated[int, Meta(ge=0, le=253_402_214_400_000)]  # to the year 9999
+
+
+class Header(Struct, frozen=True, rename="camel"):
+    type: Literal["session"]
+    version: Count
+    id: Annotated[str, Meta(min_length=1)]
+    created_at: Millis | None = None
+    cwd: str | None = None
+    parent_session: str | None = None
+    origin: str | None = None
+    agent_preset: str | None = None
+    delegation_depth: Count = 0
+    seed_length: Count = 0
+    is_seeded: bool = False
+
+    @property
+    def is_subagent(self) -> bool:
+        return self.origin == "subagent"
+
+    @property
+    def marks_its_cut(self) -> bool:
+        """From format 2 on, an event marks where a fork's copied history ends."""
+        return self.version >= 2 and self.is_seeded
+
+    def conflict_with(self, log_name: str, session_id: str) -> str | None:
+        if self.version != layout.log_version(log_name):
+            return f"the header says format {self.version}, unlike the file's name"
+        if self.id != session_id:
+            return f"the header says id {self.id!r}, unlike the directory's name"
+        return None
+
+
+def read_header(file: BinaryIO, is_zstd: bool) -> Header | None:
+    """None unless the log starts with one whole, valid header line."""
+    start = b""
+    for text in LogStream(file, is_zstd, NO_LIMITS, first_window=1024).text():
+        start += text
+        if b"\n" in start or len(start) > MIB:
+            break
+    line, newline, _ = start.removeprefix(codecs.BOM_UTF8).partition(b"\n")
+    try:
+        return decode_json(line, Header) if newline else None
+    except (msgspec.DecodeError, RecursionError):
+        return None
+
+
+def folder_header(folder: Path) -> Header | None:
+    """The header of the newest log in a session directory."""
+    name = layout.newest_log(path.name for path in folder.iterdir())
+    if name is None:
+        return None
+    with open(folder / name, "rb") as file:
+        return read_header(file, layout.is_zstd(name))
+
+
+def unsupported(log_name: str, header: Header | None) -> str | None:
+    """Why a log is too new to read, if it is."""
+    version = max(layout.log_version(log_name) or 0, header.version if header else 0)
+    if version > NEWEST_FORMAT:
+        return f"format {version} is newer than this dshdb reads (0 to {NEWEST_FORMAT}); upgrade dshdb"
+    return None

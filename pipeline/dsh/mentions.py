@@ -1,0 +1,61 @@
+"""Finds digests and spill directories in bytes, whether or not they are valid JSON."""
+
+import re
+
+from msgspec import Struct
+
+_HEX = bytes(byte in b"0123456789abcdefABCDEF" for byte in range(256))
+_RUN = re.compile(rb"[0-9a-fA-F]{64,}")
+_REFERENCE = re.compile(rb'"attachmentId"\s*:\s*"sha256:\Z')
+_SPILL = re.compile(rb"dsh-spill-[\w-]+[/\\]+(session-[0-9a-f]{12})")
+_SPILL_PARENT = re.compile(rb"(?:(?<![\w.])/|[A-Za-z]:\\)[^\s\"'`()<>]*\Z")
+_STRIDE = 8
+_SAMPLED_DIGEST = b"\1" * (64 // _STRIDE)
+_PIECE = 1024
+_OVERLAP = 512
+
+
+class Mentions(Struct):
+    """What has been found so far.
+
+    A run of more than 64 hex digits is kept whole, in overlapping pieces: a digest may hide
+    anywhere in it, as after %2F. True marks a digest that is the id of an attachment part.
+    """
+
+    digests: dict[str, bool] = {}
+    spills: set[tuple[str, str]] = set()
+    carry: bytes = b""
+
+    def feed(self, text: bytes) -> None:
+        if self.carry:
+            text, self.carry = self.carry + text, b""
+        if text.endswith(b"\n"):
+            self._search(text)
+        elif cut := text.rfind(b",", -_OVERLAP) + 1:
+            self._search(text[:cut])
+            self.carry = text[cut:]
+        else:
+            self._search(text)
+            self.carry = text[-_OVERLAP:]
+
+    def finish(self) -> None:
+        self._search(self.carry)
+        self.carry = b""
+
+    def _search(self, text: bytes) -> None:
+        # Any 64 bytes in a row hold 8 samples in a row, so the slow pattern runs only near those.
+        samples = text[::_STRIDE].translate(_HEX) + b"\0"
+        end = 0
+        while (start := samples.find(_SAMPLED_DIGEST, end)) >= 0:
+            end = samples.index(0, start)
+            for run in _RUN.finditer(text, max(0, start - 1) * _STRIDE, end * _STRIDE):
+                is_reference = bool(_REFERENCE.search(text, max(0, run.start() - 40), run.start()))
+                digits = run[0].decode().lower()
+                for at in range(0, len(digits) - 63, _PIECE - 63):
+                    piece = digits[at : at + _PIECE]
+                    self.digests[piece] = is_reference or self.digests.get(piece, False)
+        if b"dsh-spill-" in text:
+            for spill in _SPILL.finditer(text):
+                parent = _SPILL_PARENT.search(text, max(0, spill.start() - 300), spill.start())
+                root = parent[0].decode(errors="replace").replace("\\\\", "\\") if parent else ""
+                self.spills.add((root, spill[1].decode()))

@@ -1,0 +1,110 @@
+"""Per-session data kept outside a session's directory, by the host and by plugins."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+
+from ..errors import DshdbError
+from . import layout
+from .text import decode_json
+from .workspace import Place
+
+T = TypeVar("T")
+
+CACHE_NAME = re.compile(r"(?P<id>[A-Za-z0-9_-]+)\.json(?:\.bak[.-].*)?")
+BACKUP_MANIFEST = "restore.json"
+
+
+def read_optional(path: Path, kind: type[T]) -> T | None:
+    """A file that only adds detail, so that one which is absent or broken can be done without."""
+    with suppress(OSError, msgspec.DecodeError, RecursionError):
+        return decode_json(path.read_bytes(), kind)
+    return None
+
+
+def _read_required(path: Path, kind: type[T]) -> T | None:
+    try:
+        return decode_json(path.read_bytes(), kind)
+    except FileNotFoundError:
+        return None
+    except (OSError, msgspec.DecodeError, RecursionError) as error:
+        raise DshdbError(f"cannot read {path} ({error}). Repair it or move it away.") from None
+
+
+class _Task(Struct, rename="camel"):
+    session_id: str
+    status: str = "active"
+
+
+class _Tasks(Struct):
+    tasks: dict[str, _Task] = {}
+
+
+class _Schedules(Struct):
+    tables: _Tasks
+
+
+def scheduled_ids(home: Path) -> set[str]:
+    schedules = _read_required(home / layout.SCHEDULES, _Schedules)
+    tasks = schedules.tables.tasks.values() if schedules else ()
+    return {task.session_id for task in tasks if task.status == "active"}
+
+
+class TrashRecord(Struct, rename="camel"):
+    project_dir: str = ""
+    workspace_id: str = ""
+    was_archived: bool = False
+
+    def place(self) -> Place:
+        return Place(self.workspace_id or None, archived=0 if self.was_archived else None)
+
+
+class _TrashRow(Struct):
+    record: TrashRecord
+
+
+def trash_record(home: Path, entry: str) -> TrashRecord | None:
+    """What dsh-session-delete noted about an entry it put in the trash."""
+    row = read_optional(home / layout.TRASH_MANIFEST / f"{entry}.json", _TrashRow)
+    return row.record if row else None
+
+
+class BackupManifest(Struct, rename="camel"):
+    """dsh-chat-prune's restore.json, plus each member's place in the index."""
+
+    session_id: str
+    deleted_at: str = ""
+    original_path: str = ""
+    workspace_slug: str = ""
+    files: list[str] = []
+    restore_hint: str = ""
+    places: dict[str, Place] = msgspec.field(name="dshdb", default={})
+
+
+class _SessionTable(Struct):
+    sessions: dict[str, Raw] = {}
+
+
+class _SingleFileStore(Struct):
+    tables: _SessionTable
+
+
+def stored_ids(path: Path) -> set[str]:
+    """The sessions in a store that older hosts keep as one file."""
+    store = _read_required(path, _SingleFileStore)
+    return set(store.tables.sessions) if store else set()
+
+
+def without_sessions(path: Path, session_ids: set[str]) -> bytes | None:
+    """Such a store's content without those sessions; None if it holds none of them."""
+    if session_ids.isdisjoint(stored_ids(path)):
+        return None
+    document: dict[str, Any] = decode_json(path.read_bytes(), dict[str, Raw])
+    tables: dict[str, Any] = msgspec.json.decode(document["tables"], type=dict[str, Raw])
+    records = msgspec.json.decode(tables["sessions"], type=dict[str, Raw])
+    tables["sessions"] = {name: record for name, record in records.items() if name not in session_ids}
+    return msgspec.json.format(msgspec.json.encode({**document, "tables": tables}), indent=2) + b"\n"

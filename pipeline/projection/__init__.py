@@ -1,0 +1,1 @@
+"""Events to rows, with no I/O and no clock."""

@@ -1,0 +1,67 @@
+"""The text and the attachments in a message's parts."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Raw
+
+from ..dsh.events import Part
+
+_ATTACHMENT_ID = re.compile(r"sha256:[0-9a-f]{64}")
+_STARTS_VISIBLY = re.compile(rb'"[!#-\[\]-~\xe4-\xe9]').match  # printable ASCII or a Chinese character
+EMPTY = Raw(b'""')
+
+Attachment = tuple[str, dict[str, Any]]
+
+
+def is_blank(text: Raw) -> bool:
+    if _STARTS_VISIBLY(text):
+        return False
+    value = msgspec.json.decode(text) if text else None
+    return not (isinstance(value, str) and value.strip())
+
+
+def joined(texts: list[Raw]) -> Raw:
+    """JSON strings joined by newlines, without decoding them."""
+    if len(texts) == 1:
+        return texts[0]
+    inner = [text[1:-1] for text in map(memoryview, texts) if text[:1] == b'"']
+    return Raw(b'"' + rb"\n".join(inner) + b'"') if inner else EMPTY
+
+
+def text_of(parts: list[Part]) -> Raw:
+    return joined([part.text for part in parts if part.type == "text" and part.text])
+
+
+def _is_attachment(kind: object, attachment: Any) -> bool:
+    if kind not in ("image", "file") or not isinstance(attachment, dict):
+        return False
+    attachment_id = attachment.get("attachmentId")
+    return isinstance(attachment_id, str) and bool(_ATTACHMENT_ID.fullmatch(attachment_id))
+
+
+def attachments_of(parts: list[Part]) -> list[Attachment]:
+    found = []
+    for part in parts:
+        if part.attachment and _is_attachment(part.type, part.attachment):
+            found.append((part.type, part.attachment))
+        elif isinstance(part.content, list):
+            found += attachments_of(part.content)
+    return found
+
+
+def attachments_in(json: Raw) -> Iterator[Attachment]:
+    """Attachment parts at any depth of a payload whose shape is not known."""
+    if len(json) < 100 or b"attachmentId" not in bytes(json):
+        return
+    pending = [msgspec.json.Decoder(float_hook=str).decode(json)]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += reversed(value)
+        elif isinstance(value, dict) and _is_attachment(value.get("type"), value.get("attachment")):
+            yield value["type"], value["attachment"]
+        elif isinstance(value, dict):
+            pending += reversed(value.values())

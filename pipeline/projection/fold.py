@@ -1,0 +1,315 @@
+"""Folds one session's events into rows."""
+
+import zlib
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from ..dsh import events, notes
+from ..dsh.decode import UNDECODABLE, AnyEvent
+from . import content, tools
+from .meter import Meter
+from .rows import AttachmentRefRow, BlockRow, EventRow, Rows, TitleRow, ToolCallRow, TurnRow
+
+# Raise this when the same log should give other rows: catalogs then rebuild themselves.
+VERSION = 1
+
+_TITLE_LENGTH = 100
+_ONE_SHOT_SCHEDULES = ("after", "at")
+
+
+class State(Struct):
+    """All that must be remembered to continue with the next event."""
+
+    session_key: str
+    is_subagent: bool
+    cut: int
+    meter: Meter
+    open_calls: tools.OpenCalls = field(default_factory=tools.OpenCalls)
+    open_turn: TurnRow | None = None
+    at: events.Step = field(default_factory=events.Step)
+    event_count: int = 0
+    block_count: int = 0
+    last_event_at: int | None = None
+    title: str | None = None
+    title_source: str | None = None
+    label: str | None = None
+    system_prompt_hash: int | None = None
+    schedules: dict[str, str] = {}
+    damage: str | None = None
+
+    @classmethod
+    def start(cls, session_key: str, is_subagent: bool, cut: int) -> "State":
+        """Events with a seq below `cut` are a fork's copies."""
+        return cls(session_key, is_subagent, cut, Meter(session_key))
+
+
+class Projector:
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.rows = Rows()
+        self._key = state.session_key
+        self._inherited = False
+
+    def report(self, damage: str) -> None:
+        self.state.damage = self.state.damage or damage
+
+    def feed(self, batch: Iterable[AnyEvent]) -> None:
+        state, key, cut, add_event = self.state, self._key, self.state.cut, self.rows.events.append
+        position, newest = state.event_count, state.last_event_at or -1
+        for event in batch:
+            handle, name = _HANDLERS.get(type(event)) or _handler_for(type(event))
+            seq, time = event.seq, event.time
+            self._inherited = inherited = cut > 0 and (seq if seq is not None else _first_seq(event)) < cut
+            if time is not None and time > newest:
+                newest = time
+            data = handle(self, event)
+            if handle is not Projector._stream:
+                add_event(EventRow(key, position, seq, time, name or event.type, inherited, data))
+                position += 1
+        state.event_count, state.last_event_at = position, newest if newest >= 0 else None
+
+    def finish(self) -> None:
+        """Emit what is still open at the end of the log."""
+        state = self.state
+        state.meter.restart(None, self.rows.model_calls)
+        self._close_turn()
+        for call in state.open_calls.all():
+            call.status = "unfinished"
+            self.rows.tool_calls.append(call)
+
+    def take_rows(self) -> Rows:
+        rows, self.rows = self.rows, Rows()
+        return rows
+
+    def _block(self, event: AnyEvent, at: events.Step, kind: str, text: Raw | None = None) -> BlockRow:
+        position = self.state.block_count
+        self.state.block_count = position + 1
+        block = BlockRow(self._key, position, event.seq, event.time, at.turn, at.step, kind, self._inherited, text)
+        self.rows.blocks.append(block)
+        return block
+
+    def _text_block(self, event: AnyEvent, at: events.Step, kind: str, parts: list[events.Part]) -> BlockRow | None:
+        text, attachments = content.text_of(parts), content.attachments_of(parts)
+        if not attachments and content.is_blank(text):
+            return None
+        block = self._block(event, at, kind, text)
+        if attachments:
+            self._attach(event, block.position, attachments)
+        return block
+
+    def _attach(self, event: AnyEvent, position: int | None, attachments: Iterable[content.Attachment]) -> None:
+        for kind, facts in attachments:
+            name, media_type = (v if isinstance(v := facts.get(k), str) else None for k in ("name", "mediaType"))
+            size, width, height = (
+                v if type(v := facts.get(k)) is int and 0 <= v < 2**53 else None for k in ("bytes", "width", "height")
+            )
+            reference = (facts["attachmentId"], kind, name, media_type, size, width, height)
+            self.rows.attachment_refs.append(AttachmentRefRow(self._key, position, event.seq, *reference, self._inherited))
+
+    def _user(self, event: events.UserMessage) -> None:
+        message = event.data.unwrapped()
+        source = message.source.kind if message.source else ""
+        if block := self._text_block(event, self.state.at, "user" if source == "user" else "injection", message.content):
+            block.source_kind, block.is_human = source, source == "user" and not self.state.is_subagent
+
+    def _system(self, event: events.SystemMessage) -> None:
+        self._text_block(event, event.data, "system", event.data.parts())
+
+    def _assistant(self, event: events.AssistantMessage) -> None:
+        data, said = event.data, []
+        for part in data.parts():
+            if part.type == "reasoning":
+                if said:
+                    self._text_block(event, data, "assistant", said)
+                    said = []
+                if not content.is_blank(part.text):
+                    self._block(event, data, "reasoning", part.text)
+            elif part.type != "tool-call":
+                said.append(part)
+        if said:
+            self._text_block(event, data, "assistant", said)
+        if not self._inherited and not event.is_replacement():
+            self.state.meter.settle(event, data, True, self.rows.model_calls)
+
+    def _attempt(self, event: events.AssistantAttempt) -> None:
+        if not self._inherited:
+            self.state.meter.settle(event, event.data, False, self.rows.model_calls)
+
+    def _stream(self, event: events.StreamEvent) -> None:
+        if not self._inherited:
+            self.state.meter.stream(event, self.rows.model_calls)
+
+    def _call(self, event: events.ToolCall) -> None:
+        data = event.data
+        position = self._block(event, data, "tool").position
+        arguments, is_json = tools.logged_arguments(data.arguments)
+        self.state.open_calls.add(
+            ToolCallRow(
+                *(self._key, position, event.seq, data.turn, data.step),
+                *(data.call_id, data.name, arguments, is_json, event.time, self._inherited),
+            )
+        )
+
+    def _result(self, event: events.ToolResult) -> Raw | None:
+        if event.is_replacement():
+            return None
+        call_id, parts, failed = event.data.outcome()
+        call = self.state.open_calls.take(call_id, event.data, event.source_event_seqs)
+        self._complete(event, call, event.data, parts, failed)
+        return None if call else Raw(msgspec.json.encode(event.data))  # no other table holds it
+
+    def _complete(
+        self, event: AnyEvent, call: ToolCallRow | None, result: events.Result, parts: list[events.Part], failed: bool
+    ) -> None:
+        if attachments := content.attachments_of(parts):
+            self._attach(event, call.block_position if call else None, attachments)
+        if result.meta:
+            self._attach(event, None, content.attachments_in(result.meta))
+        if call:
+            tools.finish(call, event.time, result, parts, failed)
+            self.rows.tool_calls.append(call)
+
+    def _nested(self, event: events.NestedCall | events.NestedResult) -> ToolCallRow:
+        data, at = event.data, self.state.at
+        root = self.state.open_calls.latest(data.root_call_id)
+        position, turn, step = (root.block_position, root.turn, root.step) if root else (None, at.turn, at.step)
+        arguments = bytes(data.arguments).decode() or None
+        return ToolCallRow(
+            *(self._key, position, event.seq, turn, step, data.sub_call_id, data.name),
+            *(arguments, arguments is not None, event.time, self._inherited, data.parent_call_id),
+        )
+
+    def _nested_call(self, event: events.NestedCall) -> None:
+        self.state.open_calls.add(self._nested(event))
+
+    def _nested_result(self, event: events.NestedResult) -> None:
+        unannounced = self._nested(event)  # the earliest hosts log no start
+        at = events.Step(unannounced.turn, unannounced.step)
+        _, parts, failed = event.data.outcome()
+        self._complete(event, self.state.open_calls.take(event.data.sub_call_id, at) or unannounced, event.data, parts, failed)
+
+    def _note(self, event: events.Note | events.Envelope) -> Raw | None:
+        data = event.data
+        if not data:
+            return None
+        if decoder := notes.DECODERS.get(event.type):
+            try:
+                payload = decoder.decode(data)
+            except UNDECODABLE:
+                self.report(f"the {event.type} event at seq {event.seq} has an unexpected shape")
+                return data
+            self._read_note(event, payload)
+            if isinstance(payload, notes.Requested):
+                return notes.without_tool_schemas(data)
+        if len(data) > 100:
+            self._attach(event, None, content.attachments_in(data))
+        return data
+
+    def _read_note(self, event: AnyEvent, payload: events.Payload) -> None:
+        state, meter, calls = self.state, self.state.meter, self.rows.model_calls
+        match payload:
+            case notes.StepStarted():
+                state.at = events.Step(payload.turn, payload.step)
+                meter.restart(event.time, calls)
+            case notes.StepEnded():
+                state.at = events.Step(payload.turn)
+                meter.restart(None, calls)
+            case notes.RetryStarted() | notes.CompactionStarted() | notes.CompactionEnded():
+                meter.restart(event.time, calls)
+            case notes.TurnStarted():
+                self._close_turn()
+                state.at = events.Step(payload.turn)
+                state.open_turn = TurnRow(self._key, payload.turn, event.time, self._inherited)
+            case notes.TurnEnded():
+                self._end_turn(event, payload)
+            case notes.Titled():
+                self._retitle(event, payload)
+            case notes.Labelled() if not self._inherited:
+                state.label = payload.label or state.label
+            case notes.Requested(header=notes.RequestHeader() as header):
+                self._request(event, header)
+            case notes.Summarised():
+                self._text_block(event, state.at, "compaction", [part for part in payload.summary if part.type == "text"])
+                self._side_call(event, "compaction", payload)
+            case notes.TitleRequested():
+                self._side_call(event, "title", payload.route)
+            case notes.SearchRequested():
+                self._side_call(event, "search", payload.body)
+            case notes.ScheduleChanged() if not self._inherited:
+                self._reschedule(payload)
+            case events.Route():
+                meter.reroute(payload)
+
+    def _side_call(self, event: AnyEvent, purpose: str, route: events.Route | None) -> None:
+        if not self._inherited:
+            state = self.state
+            self.rows.model_calls.append(state.meter.side_call(event.seq, event.time, state.at, purpose, route))
+
+    def _request(self, event: AnyEvent, header: notes.RequestHeader) -> None:
+        if header.config:
+            self.state.meter.reroute(header.config)
+        if not content.is_blank(header.system) and (digest := zlib.crc32(header.system)) != self.state.system_prompt_hash:
+            self.state.system_prompt_hash = digest
+            self._block(event, self.state.at, "system", header.system)
+
+    def _close_turn(self) -> None:
+        if self.state.open_turn:
+            self.rows.turns.append(self.state.open_turn)
+            self.state.open_turn = None
+
+    def _end_turn(self, event: AnyEvent, ended: notes.TurnEnded) -> None:
+        state = self.state
+        state.meter.restart(None, self.rows.model_calls)
+        if state.open_turn and state.open_turn.turn != ended.turn:
+            self._close_turn()
+        turn = state.open_turn = state.open_turn or TurnRow(self._key, ended.turn, None, self._inherited)
+        turn.ended_at, state.at = event.time, events.Step()
+        if ended.reason:
+            turn.end_reason, turn.error_code = ended.reason.kind, ended.reason.error_code()
+        self._close_turn()
+
+    def _retitle(self, event: AnyEvent, titled: notes.Titled) -> None:
+        state, source = self.state, titled.source.kind if titled.source else None
+        title = " ".join(titled.title.split())[:_TITLE_LENGTH].rstrip()
+        self.rows.titles.append(TitleRow(self._key, event.seq, event.time, title, source, self._inherited))
+        if title and (source == "user" or state.title_source != "user"):
+            state.title, state.title_source = title, source
+
+    def _reschedule(self, change: notes.ScheduleChanged) -> None:
+        schedules = self.state.schedules
+        if change.schedule:
+            schedules[change.schedule.id] = change.schedule.kind
+        elif change.operation == "delete" or schedules.get(change.id) in _ONE_SHOT_SCHEDULES:
+            schedules.pop(change.id, None)
+
+
+def _first_seq(event: AnyEvent) -> float:
+    """A packed run carries the seq of its first member."""
+    return event.seq0 if isinstance(event, events.StreamEvent) and event.seq0 is not None else float("inf")
+
+
+_Handler = Callable[[Projector, Any], Raw | None]
+_BY_FAMILY: dict[type, _Handler] = {
+    events.UserMessage: Projector._user,
+    events.SystemMessage: Projector._system,
+    events.AssistantMessage: Projector._assistant,
+    events.AssistantAttempt: Projector._attempt,
+    events.StreamEvent: Projector._stream,
+    events.ToolCall: Projector._call,
+    events.ToolResult: Projector._result,
+    events.NestedCall: Projector._nested_call,
+    events.NestedResult: Projector._nested_result,
+    events.Note: Projector._note,
+    events.Envelope: Projector._note,
+}
+_HANDLERS: dict[type, tuple[_Handler, Any]] = {}
+
+
+def _handler_for(kind: type[AnyEvent]) -> tuple[_Handler, Any]:
+    """An event class's handler and type name, looked up once."""
+    handler = next(_BY_FAMILY[family] for family in kind.__mro__ if family in _BY_FAMILY)
+    _HANDLERS[kind] = handler, kind.__struct_config__.tag
+    return _HANDLERS[kind]

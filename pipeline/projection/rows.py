@@ -1,0 +1,121 @@
+"""The rows that one log becomes. Fields are the columns of `queries/schema.sql`; times are epoch milliseconds."""
+
+from msgspec import Raw, Struct
+
+Text = Raw | str | None
+
+
+class Row(Struct, omit_defaults=True, gc=False):
+    session_key: str
+
+
+class EventRow(Row):
+    position: int
+    seq: int | None
+    time: int | None
+    type: str
+    is_inherited: bool = False
+    data: Raw | None = None
+    is_provisional: bool = False
+
+
+class BlockRow(Row):
+    position: int
+    seq: int | None
+    time: int | None
+    turn: int | None
+    step: int | None
+    kind: str
+    is_inherited: bool = False
+    text: Text = None
+    source_kind: str | None = None
+    is_human: bool = False
+    is_provisional: bool = False
+
+
+class ToolCallRow(Row):
+    block_position: int | None
+    seq: int | None
+    turn: int | None
+    step: int | None
+    call_id: str
+    name: str
+    arguments: str | None
+    has_json_arguments: bool
+    started_at: int | None
+    is_inherited: bool = False
+    parent_call_id: str | None = None
+    status: str | None = None
+    result: Raw = Raw(b"null")
+    meta: Raw = Raw(b"null")
+    error_code: str | None = None
+    exit_code: int | None = None
+    finished_at: int | None = None
+    is_provisional: bool = False
+
+
+class ModelCallRow(Row):
+    seq: int | None
+    time: int | None
+    turn: int | None
+    step: int | None
+    purpose: str
+    provider: str | None = None
+    model: str | None = None
+    context_window: int | None = None
+    started_at: int | None = None
+    first_token_at: int | None = None
+    finish_reason: str | None = None
+    error_code: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cache_read_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    total_tokens: int | None = None
+    is_provisional: bool = False
+
+
+class TurnRow(Row):
+    turn: int | None
+    started_at: int | None
+    is_inherited: bool = False
+    ended_at: int | None = None
+    end_reason: str | None = None
+    error_code: str | None = None
+    is_provisional: bool = False
+
+
+class TitleRow(Row):
+    seq: int | None
+    time: int | None
+    title: str
+    title_source: str | None
+    is_inherited: bool = False
+    is_provisional: bool = False
+
+
+class AttachmentRefRow(Row):
+    block_position: int | None
+    seq: int | None
+    attachment_id: str
+    kind: str
+    name: str | None
+    media_type: str | None
+    bytes: int | None
+    width: int | None
+    height: int | None
+    is_inherited: bool = False
+    is_provisional: bool = False
+
+
+class Rows(Struct):
+    """Rows waiting to be written, by table."""
+
+    events: list[EventRow] = []
+    blocks: list[BlockRow] = []
+    tool_calls: list[ToolCallRow] = []
+    model_calls: list[ModelCallRow] = []
+    turns: list[TurnRow] = []
+    titles: list[TitleRow] = []
+    attachment_refs: list[AttachmentRefRow] = []

@@ -1,0 +1,1 @@
+"""The schema, and one view or table macro per file."""
