@@ -88,6 +88,7 @@ class Intent(Record, frozen=True):
     trashed: list[Trashed] = []
     purged: list[Purged] = []
     sweep: Sweep | None = None
+    ignored_holders: list[str] = []
 
 
 class Commit(Record, frozen=True):
@@ -132,7 +133,8 @@ class JournalState:
         self.committed: dict[str, Intent] = {}
         self.pending_edits: list[IndexEdit] = []
         self.unswept: list[Intent] = []
-        self.trashed: dict[str, tuple[Trashed, int]] = {}
+        self.trashed: dict[str, Trashed] = {}
+        self.moved_by: dict[str, Intent] = {}
         self.size = 0
 
     def add(self, record: AnyRecord) -> None:
@@ -154,7 +156,8 @@ class JournalState:
     def _commit(self, intent: Intent) -> None:
         self.committed[intent.op] = intent
         self.pending_edits += intent.edits
-        self.trashed.update((trashed.entry, (trashed, intent.at)) for trashed in intent.trashed)
+        self.trashed.update((trashed.entry, trashed) for trashed in intent.trashed)
+        self.moved_by.update((move.target, intent) for move in intent.moves)
         if intent.sweep:
             self.unswept.append(intent)
 

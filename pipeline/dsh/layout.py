@@ -24,6 +24,7 @@ SIDE_CHATS = "quote-ask"
 OWN = "dshdb"
 JOURNAL = "dshdb/journal.jsonl"
 ASIDE = "dshdb/aside"
+ASIDE_RESIDUE = "dshdb/aside/residue"
 DOOMED = "dshdb/doomed"
 
 LOCK = "session.lock"

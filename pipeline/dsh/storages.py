@@ -10,6 +10,7 @@ from msgspec import Raw, Struct
 
 from ..errors import DshdbError
 from . import layout
+from .journal import JournalState
 from .text import decode_json
 from .workspace import Place
 
@@ -54,23 +55,14 @@ def scheduled_ids(home: Path) -> set[str]:
     return {task.session_id for task in tasks if task.status == "active"}
 
 
-class TrashRecord(Struct, rename="camel"):
+class _TrashRecord(Struct, rename="camel"):
     project_dir: str = ""
     workspace_id: str = ""
     was_archived: bool = False
 
-    def place(self) -> Place:
-        return Place(self.workspace_id or None, archived=0 if self.was_archived else None)
-
 
 class _TrashRow(Struct):
-    record: TrashRecord
-
-
-def trash_record(home: Path, entry: str) -> TrashRecord | None:
-    """What dsh-session-delete noted about an entry it put in the trash."""
-    row = read_optional(home / layout.TRASH_MANIFEST / f"{entry}.json", _TrashRow)
-    return row.record if row else None
+    record: _TrashRecord
 
 
 class BackupManifest(Struct, rename="camel"):
@@ -108,3 +100,14 @@ def without_sessions(path: Path, session_ids: set[str]) -> bytes | None:
     records = msgspec.json.decode(tables["sessions"], type=dict[str, Raw])
     tables["sessions"] = {name: record for name, record in records.items() if name not in session_ids}
     return msgspec.json.format(msgspec.json.encode({**document, "tables": tables}), indent=2) + b"\n"
+
+
+def trashed_from(home: Path, journal: JournalState, entry: str) -> tuple[str | None, Place | None]:
+    """A trash entry's project directory and place in the index, as noted by whoever put it there."""
+    if own := journal.trashed.get(entry):
+        return own.project_dir, own.place
+    row = read_optional(home / layout.TRASH_MANIFEST / f"{entry}.json", _TrashRow)
+    if row is None:
+        return None, None
+    record = row.record
+    return record.project_dir or None, Place(record.workspace_id or None, archived=0 if record.was_archived else None)

@@ -13,9 +13,6 @@ from . import content, tools
 from .meter import Meter
 from .rows import AttachmentRefRow, BlockRow, EventRow, Rows, TitleRow, ToolCallRow, TurnRow
 
-# Raise this when the same log should give other rows: catalogs then rebuild themselves.
-VERSION = 1
-
 _TITLE_LENGTH = 100
 _ONE_SHOT_SCHEDULES = ("after", "at")
 

@@ -1,0 +1,207 @@
+"""The catalog as commands see it: synced on opening, and shared politely with other processes."""
+
+import glob
+import hashlib
+import logging
+import os
+import shutil
+import tempfile
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from ..dsh import layout
+from ..errors import DshdbError, describe
+from . import database, definitions
+from .database import Busy, Corrupt
+from .inventory import Inventory
+from .seal import seal
+from .settings import Memory, Settings
+from .survey import take_inventory
+
+if TYPE_CHECKING:
+    from .update import Update
+
+log = logging.getLogger("dshdb")
+
+PathName = str | os.PathLike[str] | None
+_SYNC_WAIT_SECONDS = 600
+
+
+def default_path(home: Path) -> Path:
+    import platformdirs
+
+    name = hashlib.sha256(os.fsencode(os.path.normcase(home.resolve()))).hexdigest()[:16]
+    return platformdirs.user_data_path("dshdb", appauthor=False) / f"home-{name}.duckdb"
+
+
+class Catalog:
+    def __init__(self, home: PathName = None, db: PathName = None) -> None:
+        self.home = layout.resolve_home(home)
+        chosen = db or os.environ.get("DSHDB_DB", "").strip()
+        self.path = Path(chosen).expanduser().resolve() if chosen else default_path(self.home)
+        self.on_progress: Callable[[int, int], None] | None = None
+        self._file = self.path  # a temporary copy, once the real one proves busy
+
+    def open(self, for_decisions: bool = False, search_all: bool = False) -> DuckDBPyConnection:
+        """Sync, and return a read-only connection.
+
+        `for_decisions` also checks that nobody edited the tables. `search_all` searches logs past the limits.
+        """
+        known = None
+        with suppress(Busy), ExitStack() as cleanup:
+            if self._file.exists():
+                connection = cleanup.enter_context(database.connect(self._file))
+                memory = database.recall(connection, self.path)
+                if memory.progress.is_parquet and not for_decisions:
+                    cleanup.pop_all()
+                    return connection
+                known = memory, take_inventory(self.home, memory)
+                if _is_current(connection, *known, for_decisions or search_all, search_all):
+                    cleanup.pop_all()
+                    return connection
+        from .update import Update  # not needed, and so not loaded, when there is nothing to do
+
+        with self._turn():
+            self._update_or_copy(Update(self.home, self.on_progress, known, search_all=search_all))
+            return self._connect()
+
+    def open_unsynced(self) -> DuckDBPyConnection:
+        if not self._file.exists():
+            raise DshdbError(f"there is no catalog at {self.path} yet. Run `dshdb sync`, or leave out --no-sync.")
+        try:
+            connection = database.connect(self._file)
+        except Busy:
+            with self._turn():
+                connection = self._connect()
+        if database.recall(connection, self.path).progress.version != definitions.version():
+            connection.close()
+            raise DshdbError(f"the catalog {self.path} was not built by this version of dshdb. Run `dshdb sync`.")
+        return connection
+
+    def open_for_writing(self) -> DuckDBPyConnection:
+        with self._turn(), self._needing_the_real_file():
+            return database.patiently(lambda: database.connect(self.path, read_only=False))
+
+    def reconfigure(self, change: Callable[[Settings], Settings], rebuild: bool = False) -> None:
+        """Change the settings and sync."""
+        from .update import Update
+
+        update = Update(self.home, self.on_progress, change=change, rebuild=rebuild)
+        with self._turn(), self._needing_the_real_file():
+            try:
+                update.run(self.path)
+            except (Corrupt, duckdb.IOException, duckdb.SerializationException) as error:
+                if not rebuild or database.is_disk_full(error):
+                    raise
+                aside = f"{self.path}.corrupt-{time.strftime('%Y%m%dT%H%M%S')}"
+                for suffix in ("", ".wal"):
+                    with suppress(FileNotFoundError):
+                        os.rename(f"{self.path}{suffix}", f"{aside}{suffix}")
+                log.warning("The corrupt catalog is now %s. Set its limits and sources again.", aside)
+                update.run(self.path)
+
+    def settings(self) -> Settings:
+        if not self._file.exists():
+            return Settings()
+        with self._turn(), self._connect() as connection:
+            return database.recall(connection, self.path).settings
+
+    def _connect(self) -> DuckDBPyConnection:
+        try:
+            return database.patiently(lambda: database.connect(self._file))
+        except Busy:
+            self._switch_to_copy(self.path.parent, "is open for writing in another program")
+            with self._needing_the_real_file():
+                if not self._file.exists():
+                    raise
+                return database.connect(self._file)
+
+    @contextmanager
+    def _needing_the_real_file(self) -> Iterator[None]:
+        """For what a temporary copy would forget."""
+        try:
+            yield
+        except Busy:
+            raise DshdbError(f"the catalog {self.path} is open in another program. Close it there and try again.") from None
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """dshdb commands queue here, so none of them copies a catalog that another is writing."""
+        from filelock import FileLock, Timeout
+
+        if not self._file.exists():
+            layout.require_home(self.home)
+        with ExitStack() as held:
+            try:
+                self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                lock = FileLock(f"{self._file}.lock", mode=0o600)
+                try:
+                    held.enter_context(lock.acquire(timeout=2))
+                except Timeout:
+                    log.warning("Waiting for another dshdb to finish its sync.")
+                    held.enter_context(lock.acquire(timeout=_SYNC_WAIT_SECONDS))
+            except Timeout:
+                raise DshdbError(f"another dshdb is still syncing {self.path}. Try again when it is done.") from None
+            except OSError as error:
+                if not database.is_disk_full(error):
+                    raise DshdbError(f"cannot write the catalog ({describe(error)}). Choose another with --db.") from None
+            self._remove_abandoned_copies()
+            with database.private_files():
+                yield
+
+    def _update_or_copy(self, update: "Update") -> None:
+        """A busy or full disk must stop neither reading nor the `trash empty` that frees space."""
+        spare_disks = [Path("/dev/shm"), Path(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")]
+        while True:
+            try:
+                return update.run(self._file)
+            except Busy:
+                self._switch_to_copy(self.path.parent, "is open in another program")
+            except Corrupt:
+                if self._file == self.path or not self._file.exists():
+                    raise
+                database.remove_files(self._file)  # copied in the middle of a write
+            except (OSError, duckdb.Error) as error:
+                if not database.is_disk_full(error):
+                    raise
+                self._switch_to_spare(spare_disks)
+
+    def _switch_to_spare(self, folders: list[Path]) -> None:
+        while folders:
+            with suppress(OSError):
+                return self._switch_to_copy(folders.pop(), "is on a full disk")
+        raise DshdbError(f"no room to update {self.path}. Free some space, or use --db on another disk.")
+
+    def _switch_to_copy(self, parent: Path, why: str) -> None:
+        folder = Path(tempfile.mkdtemp(prefix=f"{self.path.name}.copy-{os.getpid()}-", dir=parent))
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        if self._file == self.path:
+            log.warning("The catalog %s %s, so this command works on a temporary copy.", self.path, why)
+        else:
+            shutil.rmtree(self._file.parent, ignore_errors=True)
+        self._file = folder / self.path.name
+        database.copy_files(self.path, self._file)
+
+    def _remove_abandoned_copies(self) -> None:
+        for copy in self.path.parent.glob(f"{glob.escape(self.path.name)}.copy-*-*"):
+            import psutil
+
+            pid = copy.name.rpartition(".copy-")[2].partition("-")[0]
+            if pid.isdigit() and not psutil.pid_exists(int(pid)):
+                shutil.rmtree(copy, ignore_errors=True)
+
+
+def _is_current(connection: DuckDBPyConnection, memory: Memory, inventory: Inventory, check_seal: bool, search_all: bool) -> bool:
+    progress = memory.progress
+    if (progress.version, progress.fingerprints, progress.purges) != (definitions.version(), inventory.fingerprints(), inventory.purges):
+        return False
+    if check_seal and seal(connection) != progress.seal:
+        return False
+    return not (search_all and connection.execute("from scan_gaps where is_deferred limit 1").fetchall())

@@ -1,0 +1,131 @@
+"""Opening, copying and rewriting the DuckDB file."""
+
+import errno
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import duckdb
+import msgspec
+from duckdb import DuckDBPyConnection
+
+from ..errors import DshdbError
+from .query import quoted
+from .settings import Memory
+
+T = TypeVar("T")
+
+_OFFLINE = "set autoinstall_known_extensions = false; set enable_progress_bar = false"
+_STORAGE = "(storage_version 'v1.2.0', row_group_size 8192)"  # small groups let loading overlap with reading
+_RETRY_SECONDS = 1.5
+_BUSY_SIGNS = ("set lock", "another process", "already attached", "different configuration", "already open")
+
+
+class Busy(Exception):
+    """Another connection keeps us out: DuckDB allows one writer or many readers."""
+
+
+class Corrupt(DshdbError):
+    def __init__(self, path: Path, error: Exception) -> None:
+        super().__init__(
+            f"the catalog {path} is corrupt or not a DuckDB file ({str(error).splitlines()[0]}). "
+            "`dshdb sync --rebuild` moves it aside and builds a new one from the logs."
+        )
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
+
+
+@contextmanager
+def _opening(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.Error, UnicodeError) as error:
+        if any(sign in str(error) for sign in _BUSY_SIGNS):
+            raise Busy from None
+        if is_disk_full(error):
+            raise
+        if "Cannot open" in str(error) or path.is_dir():
+            raise DshdbError(f"cannot open the catalog {path} ({error}). Choose another with --db.") from None
+        raise Corrupt(path, error) from None
+
+
+def patiently(attempt: Callable[[], T]) -> T:
+    deadline = time.monotonic() + _RETRY_SECONDS
+    while True:
+        try:
+            return attempt()
+        except Busy:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+
+
+def connect(path: Path, read_only: bool = True) -> DuckDBPyConnection:
+    with _opening(path):
+        return duckdb.connect(path, read_only=read_only).execute(_OFFLINE)
+
+
+def recall(connection: DuckDBPyConnection, path: Path) -> Memory:
+    try:
+        rows = connection.execute("select memory from _dshdb").fetchall()
+        return msgspec.json.decode(rows[0][0], type=Memory) if rows else Memory()
+    except duckdb.CatalogException:
+        return Memory()
+    except (duckdb.Error, msgspec.DecodeError) as error:
+        raise Corrupt(path, error) from None
+
+
+def scratch(spool: Path) -> DuckDBPyConnection:
+    """An empty database for bulk work, which spills to `spool`."""
+    config = {"temp_directory": str(spool / "spill"), "preserve_insertion_order": False}
+    return duckdb.connect(config=config).execute(_OFFLINE)  # type: ignore[arg-type]
+
+
+def attach(connection: DuckDBPyConnection, path: Path, name: str) -> None:
+    with _opening(path):
+        connection.execute(f"attach {quoted(str(path))} as {name} {_STORAGE}")
+    connection.execute(f"use {name}")
+
+
+@contextmanager
+def private_files() -> Iterator[None]:
+    """DuckDB creates its files readable by all, and these hold conversations."""
+    previous = os.umask(0o077)
+    try:
+        yield
+    finally:
+        os.umask(previous)
+
+
+def copy_files(path: Path, target: Path) -> None:
+    """In a child process: closing any descriptor of the file would drop this process's lock on it."""
+    script = "import shutil, sys; [shutil.copyfile(*pair) for pair in zip(sys.argv[1::2], sys.argv[2::2])]"
+    pairs = [(f"{path}{suffix}", f"{target}{suffix}") for suffix in ("", ".wal") if os.path.exists(f"{path}{suffix}")]
+    copied = subprocess.run([sys.executable, "-I", "-c", script, *sum(pairs, ())], capture_output=True, check=False)
+    if copied.returncode:  # Windows locks the bytes too; the logs can always be read again
+        remove_files(target)
+
+
+def remove_files(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    Path(f"{path}.wal").unlink(missing_ok=True)
+
+
+def rewrite(connection: DuckDBPyConnection, path: Path, spool: Path, before_swap: Callable[[Path], None]) -> None:
+    """Replace the file with a copy of its live rows: deleted text survives in free pages otherwise."""
+    fresh = spool / "rewritten.duckdb"
+    connection.execute("checkpoint catalog; set preserve_insertion_order = true")
+    attach(connection, fresh, "fresh")
+    connection.execute("copy from database catalog to fresh; checkpoint fresh")
+    before_swap(fresh)
+    connection.execute("use memory; detach fresh")
+    if sys.platform == "win32":  # an open file cannot be replaced there
+        connection.execute("detach catalog")
+    os.replace(fresh, path)

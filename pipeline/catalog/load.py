@@ -1,0 +1,75 @@
+"""Bulk-loads spooled rows."""
+
+import glob
+import os
+from collections import defaultdict
+
+from duckdb import DuckDBPyConnection
+
+from ..dsh.limits import MIB
+from ..projection.rows import Rows
+from . import definitions
+from .query import quoted
+from .spool import Spooled
+
+SESSION_TABLES = Rows.__struct_fields__
+FILE_TABLES = ("digest_mentions", "spill_mentions", "scan_gaps")
+
+_BULK = 48 * MIB
+_MEMORY = 448 * MIB
+
+
+def spooled_rows(table: str, files: list[Spooled]) -> str:
+    """A query that reads spool files as the stored columns of `table`."""
+    types, values = [], []
+    for column in definitions.tables()[table].columns:
+        if column.formula:
+            continue
+        name, is_time = f'"{column.name}"', column.type == "timestamptz"
+        types.append(f"{name}: '{'bigint' if is_time else column.type}'")
+        if is_time:
+            values.append(f"make_timestamptz({name} * 1000) as {name}")
+        else:
+            values.append(f"coalesce({name}, false) as {name}" if "not null" in column.options else name)
+    paths = ", ".join(quoted(glob.escape(file.path)) for file in files)
+    return (
+        f"select {', '.join(values)} from read_json([{paths}], format = 'newline_delimited', hive_partitioning = false, "
+        f"maximum_object_size = {_row_bound(files)}, columns = {{{', '.join(types)}}})"
+    )
+
+
+def _row_bound(files: list[Spooled]) -> int:
+    return max(2 * MIB, *(file.longest_row for file in files))
+
+
+def fit_memory(connection: DuckDBPyConnection, files: list[Spooled]) -> None:
+    """A fixed budget, plus room for the longest row."""
+    connection.execute(f"set memory_limit = '{_MEMORY + 16 * _row_bound(files)}B'")
+
+
+class Loader:
+    """Holds small files back, since each insert has a fixed cost."""
+
+    def __init__(self, connection: DuckDBPyConnection) -> None:
+        self._connection = connection
+        self._waiting: defaultdict[str, list[Spooled]] = defaultdict(list)
+        self._largest: list[Spooled] = []
+
+    def add(self, spooled: dict[str, Spooled]) -> None:
+        for table, file in spooled.items():
+            self._waiting[table].append(file)
+            if sum(file.size for file in self._waiting[table]) >= _BULK:
+                self._insert(table)
+
+    def flush(self) -> None:
+        for table in list(self._waiting):
+            self._insert(table)
+
+    def _insert(self, table: str) -> None:
+        files = self._waiting.pop(table)
+        if not self._largest or _row_bound(files) > _row_bound(self._largest):
+            self._largest = files
+            fit_memory(self._connection, files)
+        self._connection.execute(f"insert into {table} by name {spooled_rows(table, files)}")
+        for file in files:
+            os.unlink(file.path)

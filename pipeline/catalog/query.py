@@ -1,0 +1,98 @@
+"""Running queries and naming sessions."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ..errors import DshdbError
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Row = dict[str, Any]
+
+
+def quoted(text: str) -> str:
+    """A string literal, for the few statements that take no parameters."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def strings(name: str) -> str:
+    """SQL for a list of strings passed as JSON, which binds far faster than a Python list."""
+    return f"""from_json(${name}, '["varchar"]')"""
+
+
+def rows(connection: "DuckDBPyConnection", sql: str, **parameters: object) -> list[Row]:
+    bound = {name: as_json(value) if isinstance(value, list | tuple) else value for name, value in parameters.items()}
+    cursor = connection.execute(sql, bound or None)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+def column(connection: "DuckDBPyConnection", sql: str, **parameters: object) -> list[Any]:
+    return [next(iter(row.values())) for row in rows(connection, sql, **parameters)]
+
+
+class Names:
+    """Finds a session by its key, by an id that names one trash entry, or by an unambiguous prefix."""
+
+    def __init__(self, connection: "DuckDBPyConnection", states: Sequence[str] = ("present", "trashed", "missing")) -> None:
+        self._aliases: dict[str, list[str]] = {}
+        listed = f"select session_key, source, session_id from sessions where list_contains({strings('states')}, state)"
+        found = connection.execute(listed, {"states": as_json(states)}).fetchall()
+        self.keys = {key for key, _, _ in found}
+        for key, source, session_id in found:
+            self.add(key, session_id if source == "local" else f"{source}:{session_id}")
+            self.add(key, key.removeprefix("trash:"))
+
+    def add(self, key: str, alias: str) -> None:
+        self.keys.add(key)
+        if alias != key:
+            self._aliases.setdefault(alias, []).append(key)
+
+    def matches(self, name: str, whole: bool = False) -> list[str]:
+        for spelling in dict.fromkeys((name, name.strip())):
+            if spelling in self.keys:
+                return [spelling]
+            if spelling in self._aliases:
+                return sorted(set(self._aliases[spelling]))
+        prefix = name.strip()
+        if whole or not prefix:
+            return []
+        aliased = (key for alias, keys in self._aliases.items() if alias.startswith(prefix) for key in keys)
+        return sorted({*(key for key in self.keys if key.startswith(prefix)), *aliased})
+
+    def resolve(self, name: str, whole: bool = False) -> str:
+        matches = self.matches(name, whole)
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            shown = ", ".join(matches[:5]) + (", …" if len(matches) > 5 else "")
+            raise DshdbError(f"{name!r} is ambiguous: it matches {len(matches)} sessions ({shown}). Give a whole key.")
+        hint = "Keys from standard input must be whole, in the same letter case." if whole else "See `dshdb list`."
+        raise DshdbError(f"no such session: {name!r}. {hint}")
+
+
+def require_source(connection: "DuckDBPyConnection", source: str | None) -> None:
+    known = column(connection, "select source from sources order by source")
+    if source is not None and source not in known:
+        raise DshdbError(f"no such source: {source!r}. The catalog has: {', '.join(known)}.")
+
+
+def require_no_gaps(connection: "DuckDBPyConnection", source: str) -> None:
+    """The same refusal as `orphan_attachments`, with every file named."""
+    require_source(connection, source)
+    gaps = rows(connection, "select home, path, why from _blocking_gaps(in_source := $source) order by all", source=source)
+    if gaps:
+        listed = "".join(f"\n  {os.path.join(gap['home'], gap['path'])}: {gap['why']}" for gap in gaps[:20])
+        more = "\n  … and more: see the table scan_gaps" if len(gaps) > 20 else ""
+        raise DshdbError(
+            f"cannot tell which attachments are orphans, because these may hide references:{listed}{more}\n"
+            "Repair them or move them out of the home, then try again. `dshdb doctor` has a remedy for each."
+        )

@@ -1,0 +1,54 @@
+"""What the catalog remembers beside its rows."""
+
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+
+from ..dsh.limits import Limits
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+LOCAL = "local"
+
+
+class Source(Struct, frozen=True):
+    name: str
+    home: str
+    is_writable: bool = False
+
+    @property
+    def key_prefix(self) -> str:
+        return "" if self.name == LOCAL else f"{self.name}:"
+
+
+class Settings(Struct, frozen=True):
+    """The user's choices. They outlive rebuilds and upgrades, so fields are only ever added."""
+
+    limits: Limits = Limits()
+    sources: tuple[Source, ...] = ()
+
+
+class Progress(Struct):
+    """How far the rows have been brought. A rebuild starts it afresh."""
+
+    version: str = ""
+    home: str = ""
+    fingerprints: dict[str, str] = {}
+    cited_spills: list[tuple[str, str]] = []
+    seal: str = ""
+    purges: int = 0
+    compact_size: int = 0
+    is_parquet: bool = False
+
+
+class Memory(Struct):
+    settings: Settings = Settings()
+    objects: dict[str, str] = {}  # what dshdb installed, by name; anything else is the user's
+    progress: Progress = msgspec.field(default_factory=Progress)
+
+
+def remember(connection: "DuckDBPyConnection", memory: Memory) -> None:
+    connection.execute("delete from _dshdb")
+    connection.execute("insert into _dshdb values (?)", [msgspec.json.encode(memory).decode()])

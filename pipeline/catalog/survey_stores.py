@@ -1,0 +1,105 @@
+"""Lists what a home keeps outside its sessions: attachments, caches, spill files and side chats."""
+
+import os
+from collections.abc import Iterable
+
+from ..dsh import layout, side_chats, spill
+from ..dsh.folder import walk_files
+from ..dsh.journal import JournalState
+from ..dsh.storages import CACHE_NAME
+from .inventory import Survey
+
+_Files = list[tuple[str, os.stat_result]]
+
+
+def survey_attachments(survey: Survey, journal: JournalState) -> None:
+    for kind, folders in layout.OBJECT_FOLDERS.items():
+        stored: dict[str, _Files] = {}
+        aside: dict[str, _Files] = {}
+        for folder in folders:
+            for shard in survey.entries(f"{layout.STORE}/{folder}"):
+                if shard.is_dir(follow_symlinks=False):
+                    _objects(survey, f"{layout.STORE}/{folder}/{shard.name}", shard.name, stored)
+            _objects(survey, f"{layout.ASIDE}/{folder}", None, aside)
+        for digest, files in stored.items():
+            survey.add("attachments", **_object_row(kind, digest, files), path=files[0][0])
+        for digest, files in aside.items():
+            row = _object_row(kind, digest, files)
+            if moved := journal.moved_by.get(layout.aside_path(folders[0], digest)):
+                row |= {"changed_at": moved.at, "ignored_holders": moved.ignored_holders}
+            survey.add("set_aside", **row)
+    is_linked = layout.is_store_linked(survey.home)
+    for path, status in survey.tree(f"{layout.STORE}/tmp"):
+        survey.count("other/attachments in the making", status.st_size)
+        if not is_linked and path.count("/") == 3:
+            survey.leftover("temporary", path, status.st_size, status.st_mtime_ns)
+    for _, status in survey.tree(f"{layout.STORE}/request-images"):
+        survey.count("caches/resized images", status.st_size)
+
+
+def _objects(survey: Survey, path: str, shard: str | None, found: dict[str, _Files]) -> None:
+    for entry in survey.entries(path):
+        if layout.DIGEST.fullmatch(entry.name) and shard in (None, entry.name[:2]) and not entry.is_symlink():
+            below = f"{path}/{entry.name}"
+            with survey.guarding(below):
+                files = list(survey.tree(below)) if entry.is_dir() else [(below, os.lstat(entry.path))]
+                if files:
+                    found.setdefault(entry.name, []).extend(files)
+
+
+def _object_row(kind: str, digest: str, files: _Files) -> dict[str, object]:
+    # Attaching the same bytes again moves only the status-change time.
+    return {
+        "attachment_id": f"sha256:{digest}",
+        "kind": kind,
+        "bytes": sum({status.st_ino: status.st_size for _, status in files}.values()),
+        "changed_at": max(max(status.st_mtime_ns, status.st_ctime_ns) for _, status in files) // 1_000_000,
+    }
+
+
+def survey_storages(survey: Survey) -> None:
+    for top in ("storages", "cache"):
+        for path, status in survey.tree(top):
+            folder, _, name = path.rpartition("/")
+            cache = CACHE_NAME.fullmatch(name) if folder == layout.CACHES else None
+            if ".json" in name.lower() or layout.is_temporary(name):
+                survey.read(path, status, survey.source.key_prefix + cache["id"] if cache else None)
+            if cache:
+                survey.leftover("cache", path, status.st_size, status.st_mtime_ns, session_id=cache["id"])
+            elif name.endswith(".tmp") and folder in ("storages", layout.CACHES):
+                survey.leftover("temporary", path, status.st_size, status.st_mtime_ns)
+            is_projection = path.startswith("storages/session_projcache")
+            survey.count("caches/projections" if is_projection else "caches/cache" if top == "cache" else "other/storages", status.st_size)
+    with survey.guarding(layout.ASIDE_RESIDUE):
+        for _, status in walk_files(survey.absolute(layout.ASIDE_RESIDUE)):
+            survey.count("trash/residue", status.st_size)
+
+
+def survey_spills(survey: Survey, purged_ids: Iterable[str], cited: list[tuple[str, str]]) -> None:
+    folders = spill.spill_folders(root for root, _ in cited)
+    if not folders:
+        return
+    owners = {spill.folder_name(session_id): key for session_id, key in survey.session_keys.items()}
+    purged = {spill.folder_name(session_id): session_id for session_id in purged_ids}
+    wanted = {*owners, *(name for _, name in cited)}
+    for folder in folders:
+        name = os.path.basename(folder)
+        files = list(survey.tree(folder)) if name in wanted or name in purged else []
+        if name in wanted:
+            for path, status in files:
+                survey.read(path, status, owners.get(name))
+        if name in purged:
+            size = sum(status.st_size for _, status in files)
+            survey.leftover("spill", folder, size, 0, session_id=purged[name], is_proven=True)
+
+
+def survey_side_chats(survey: Survey) -> None:
+    for entry in survey.entries(layout.SIDE_CHATS):
+        path = f"{layout.SIDE_CHATS}/{entry.name}"
+        if side_chats.is_side_chat_name(entry.name) and entry.is_dir():
+            with survey.guarding(path):
+                chat = side_chats.read_side_chat(survey.home, entry.name)
+                files = [] if layout.is_link(entry.path) else [status for _, status in walk_files(entry.path)]
+                newest = max(status.st_mtime_ns for status in (entry.stat(), *files))
+                facts = {"session_id": chat.session_id, "status": chat.status, "is_proven": chat.is_proven}
+                survey.leftover("side_chat", path, sum(status.st_size for status in files), newest, **facts)

@@ -1,0 +1,115 @@
+"""Runs batches in worker processes.
+
+They are plain subprocesses: multiprocessing would import the calling script again, and leave workers
+behind when the parent is killed. These end when their input does.
+"""
+
+import gc
+import os
+import signal
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from queue import SimpleQueue
+
+import msgspec
+
+from ..errors import DshdbError
+from .ingest import Batch, Ingested, ingest
+
+_MAX_WORKERS = 8
+_AHEAD_PER_WORKER = 6  # bounds the spool on disk when loading is the slower side
+
+
+class _Failure(msgspec.Struct):
+    errno: int | None
+    message: str | None
+    filename: str | None
+
+
+def worker_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MAX_WORKERS)
+
+
+@contextmanager
+def ingesting(batches: list[Batch]) -> Iterator[Iterator[Ingested]]:
+    """The batches' results, in order. Work starts at once. A single batch is not worth a process."""
+    if len(batches) < 2:
+        yield map(ingest, batches)
+        return
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    processes = [
+        subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        for _ in range(min(worker_count(), len(batches)))
+    ]
+    idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+    for process in processes:
+        idle.put(process)
+
+    def run(batch: Batch) -> Ingested:
+        process = idle.get()
+        try:
+            return _ask(process, batch)
+        finally:
+            idle.put(process)
+
+    threads, waiting = ThreadPoolExecutor(len(processes)), deque(batches)
+    running = deque(threads.submit(run, waiting.popleft()) for _ in batches[: len(processes) * _AHEAD_PER_WORKER])
+
+    def results() -> Iterator[Ingested]:
+        while running:
+            result = running.popleft().result()
+            if waiting:
+                running.append(threads.submit(run, waiting.popleft()))
+            yield result
+
+    try:
+        yield results()
+    finally:
+        for process in processes:
+            process.kill()
+        threads.shutdown(cancel_futures=True)
+        for process in processes:
+            process.communicate()
+
+
+def _ask(process: subprocess.Popen[bytes], batch: Batch) -> Ingested:
+    assert process.stdin and process.stdout
+    try:
+        process.stdin.write(msgspec.json.encode(batch) + b"\n")
+        process.stdin.flush()
+        answer = process.stdout.readline()
+    except BrokenPipeError:
+        answer = b""
+    if not answer.endswith(b"\n"):
+        raise DshdbError(f"a worker died while reading {batch.tasks[0].path} or a later file. Run the command again.")
+    result, failure = msgspec.json.decode(answer, type=tuple[Ingested | None, _Failure | None])
+    if failure:
+        raise OSError(failure.errno, failure.message, failure.filename)
+    assert result
+    return result
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    gc.freeze()
+    gc.set_threshold(50_000)  # events and rows hold no cycles
+    for line in sys.stdin.buffer:
+        answer: tuple[Ingested | None, _Failure | None]
+        try:
+            answer = ingest(msgspec.json.decode(line, type=Batch)), None
+        except OSError as error:
+            answer = None, _Failure(error.errno, error.strerror, error.filename)
+        try:
+            sys.stdout.buffer.write(msgspec.json.encode(answer) + b"\n")
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,33 @@
+-- One page of a session: the last `n` blocks before position `before`, in order. Pass `older_cursor` as the next `before`.
+-- A text is clipped at 16,000 characters and a page at 500,000; a block shows 20 attachments and a page 200.
+create macro detail(key, before := null, n := 30) as table
+with clipped as (
+    select
+        * replace (left(text, 16000) as text, left(arguments, 16000) as arguments, left(result, 16000) as result),
+        coalesce(length(text) > 16000, false) as truncated,
+        coalesce(length(arguments) > 16000, false) as arguments_truncated,
+        coalesce(length(result) > 16000, false) as result_truncated
+    from transcript(
+        key,
+        from_position := least((select count(*) from blocks where session_key = key), before::bigint) - n,
+        before := before
+    )
+),
+page as (
+    select * from clipped
+    qualify position = max(position) over ()
+        or sum(length(concat(text, arguments, result))) over (order by position desc) <= 500000
+),
+rationed as (
+    select
+        *,
+        nullif(min(position) over (), 0) as older_cursor,
+        least(20, greatest(0, 200 - coalesce(sum(least(20, len(attachments))) over (
+            order by position rows between unbounded preceding and 1 preceding
+        ), 0)))::bigint as allowance
+    from page
+)
+select * exclude (allowance) replace (attachments[:allowance] as attachments)
+from rationed
+where kind = 'tool' or text <> '' or allowance > 0
+order by position;

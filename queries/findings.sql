@@ -1,0 +1,65 @@
+-- What is wrong in a home, as far as the catalog can tell. `dshdb doctor` also checks each attachment's hash.
+-- problem: The kind of fault.
+-- subject: The session or file.
+-- remedy: What to do about it.
+create view findings as
+with found as (
+    select source, log_status as problem, session_key as subject, concat_ws(': ', path, log_error) as detail
+    from sessions
+    where is_incomplete
+    union all
+    select source, kind, path, detail from problems
+    union all
+    select source, 'misplaced', session_key, 'it is in ' || path || ', but its header belongs in ' || header_project_dir
+    from (select session_key, header_project_dir from _files where is_log)
+    join sessions using (session_key)
+    where state = 'present' and project_dir <> header_project_dir
+    union all
+    select source, 'duplicate_id', session_id, 'it is in ' || string_agg(path, ' and ' order by path)
+    from sessions where state = 'present' group by source, session_id having count(*) > 1
+    union all
+    select source, 'mixed_encodings', 'sessions', 'the home has both plain and zstd logs, such as '
+        || min(path) filter (not ends_with(path, '.zstd')) || ' and ' || min(path) filter (ends_with(path, '.zstd'))
+    from _files
+    where regexp_matches(path, '^sessions/[^/]+/[^/]+/session(\.v\d+)?\.jsonl(\.zstd)?$')
+    group by source having count(distinct ends_with(path, '.zstd')) > 1
+    union all
+    select distinct
+        sessions.source, if(aside.attachment_id is null, 'missing_attachment', 'attachment_set_aside'),
+        ref.session_key, ref.attachment_id || ' is not in the store'
+    from attachment_refs as ref
+    join sessions using (session_key)
+    left join set_aside as aside on aside.source = sessions.source and aside.attachment_id = ref.attachment_id
+    anti join attachments as stored
+        on stored.source = sessions.source and stored.attachment_id = ref.attachment_id and stored.kind = ref.kind
+    union all
+    select source, 'unsearchable', path, why
+    from scan_gaps
+    where not is_deferred
+        and (source, path) not in (select (source, path) from problems)
+        and (source, path) not in (select (source, path) from _files where log_status not in ('ok', 'torn'))
+),
+remedies (problem, remedy) as (values
+    ('over_limit', 'Run `dshdb sync --no-limits`.'),
+    ('damaged', 'Restore the log from a backup, or run `dshdb delete KEY`. A header at odds with its name breaks the host''s list.'),
+    ('unsupported', 'Upgrade dshdb.'),
+    ('unreadable', 'Check its permissions, restore it from a backup, or run `dshdb delete KEY`.'),
+    ('misplaced', 'This breaks the host''s session list. Move the directory to where its header belongs.'),
+    ('duplicate_id', 'This breaks the host''s session list. Move one copy out of sessions/.'),
+    ('stray_log', 'This breaks the host''s session list. Move the file out of sessions/.'),
+    ('mixed_encodings', 'The host refuses such a home. Move the logs of one encoding out of sessions/.'),
+    ('missing_attachment', 'The session''s next turn can fail. Attach the same bytes again in any session, or restore the object.'),
+    ('attachment_set_aside', 'Run `dshdb recover` to put it back.'),
+    ('unsearchable', 'It blocks attachment cleanup. Repair it, or move it out of the home.'),
+    ('unlisted', 'Check its permissions and its name.'),
+    ('linked', 'The host skips linked directories. Replace the link with the directory itself.'),
+    ('no_sessions', 'Check that --home names a DSH home.'),
+    ('unreachable', 'Mount it, or run `dshdb sources remove`.'),
+    ('segments', 'dshdb cannot read the SQLite backend, and changes nothing in this home.'),
+    ('bad_index', 'The host will not start. Repair the file while it is stopped.'),
+    ('bad_journal', 'Restore the journal from a backup, or rename it.'),
+    ('unfinished', 'Run `dshdb recover`.')
+)
+select source, problem, subject, detail, remedy
+from found
+left join remedies using (problem);

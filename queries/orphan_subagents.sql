@@ -1,0 +1,22 @@
+-- Groups headed by a subagent whose parent exists nowhere: not trashed, backed up, compressed or unreadable.
+-- Raises if part of the home could not be listed.
+create macro orphan_subagents(in_source := null) as table
+with blind_spots as (
+    select source, 'cannot tell which sessions exist: ' || min(path || ': ' || detail) as message
+    from problems
+    where hides_sessions and (in_source is null or source = in_source::varchar)
+    group by source
+)
+select head.session_key, head.project_dir, grp.bytes, grp.subagents + 1 as sessions, head.parent_id, grp.title, head.source
+from sessions as head
+join session_groups as grp using (session_key)
+anti join _known_ids as known
+    on known.source = head.source and known.bare_id = regexp_replace(head.parent_id, '^session-', '')
+where head.state = 'present' and head.kind = 'subagent' and head.parent_id is not null
+    and (in_source is null or head.source = in_source::varchar)
+    and head.source not in (select source from blind_spots)
+union all
+select error(message), error(message), error(message), error(message), error(message), error(message), error(message)
+from blind_spots
+where error(message)
+order by bytes desc, session_key;

@@ -1,0 +1,333 @@
+-- The comment above a table and the one after each column become their COMMENTs.
+-- Tables whose name starts with an underscore are private.
+
+-- One row per session: present, trashed, or listed in the index without a directory.
+create table sessions (
+    session_key varchar, -- The session id; `source:id` in another home; `trash:entry` once trashed.
+    source varchar, -- The home: `local`, or a name given to `sources add`.
+    session_id varchar, -- The host's id for the session.
+    state varchar, -- `present`, `trashed` or `missing`.
+    kind varchar, -- `root`, `fork` or `subagent`.
+    parent_id varchar, -- The id of the session this was forked from or delegated by.
+    parent_key varchar, -- The key of that session, which may no longer exist.
+    root_key varchar, -- The head of this session's group. A fork heads its own.
+    depth bigint, -- Delegation depth: 0 unless a subagent.
+    label varchar, -- A subagent's task label.
+    cwd varchar, -- The directory the session started in.
+    workspace varchar, -- The workspace's title, else the working directory.
+    workspace_key varchar, -- The workspace's id, else `disk:` and the project directory.
+    title varchar, -- The last title, a user's before any automatic one. The id if the log is incomplete.
+    title_source varchar, -- `user`, `provider` or `fallback`.
+    created_at timestamptz, -- When the session was created.
+    last_event_at timestamptz, -- The greatest event time.
+    modified_at timestamptz, -- The newest file time, lock files aside. NULL if unknown.
+    trashed_at timestamptz, -- When it went to the trash.
+    bytes bigint, -- Size on disk.
+    superseded_bytes bigint, -- The part of that size in older log generations.
+    files bigint, -- Number of files.
+    path varchar, -- The directory, relative to its home.
+    project_dir varchar, -- The project directory it is in, or was trashed from.
+    revision varchar, -- Changes whenever a file changes, lock files aside.
+    is_pinned boolean, -- Pinned in the host. NULL if the index or journal cannot be read.
+    is_archived boolean, -- Archived in the host. NULL if the index or journal cannot be read.
+    is_compressed boolean, -- Packed by dsh-chat-prune.
+    has_logged_schedule boolean, -- Its log holds a schedule that is still active, as older hosts keep them.
+    format_version bigint, -- The format of the log that was read.
+    log_status varchar, -- `ok`, `torn`, or incomplete: `damaged`, `over_limit`, `unsupported`, `unreadable`.
+    log_error varchar, -- Why the log is incomplete.
+    is_incomplete boolean -- Some or all of its rows are lacking.
+);
+
+-- One row per title event.
+create table titles (
+    session_key varchar, -- The session.
+    seq bigint, -- The event's number in the log. It can repeat, and migration renumbers it.
+    time timestamptz, -- When it was logged.
+    title varchar, -- The title, with whitespace collapsed, up to 100 code points.
+    title_source varchar, -- `user`, `provider` or `fallback`.
+    is_inherited boolean not null, -- A fork's copy of its source's history.
+    is_provisional boolean not null -- Still open, or from a torn tail: it may change as the log grows.
+);
+
+-- One row per block of a conversation.
+create table blocks (
+    session_key varchar, -- The session.
+    position bigint, -- The block's place in its session, from 0.
+    seq bigint, -- The event's number in the log.
+    time timestamptz, -- When it was logged.
+    turn bigint, -- The turn, from 1.
+    step bigint, -- The step within the turn, from 1.
+    kind varchar, -- `user`, `injection`, `assistant`, `reasoning`, `system`, `compaction` or `tool`.
+    source_kind varchar, -- Who produced a `user` or `injection` block.
+    text varchar using compression zstd, -- The whole text. NULL for a tool block: see tool_calls.
+    is_human boolean not null, -- Typed by a person. A subagent's brief is not.
+    is_inherited boolean not null, -- A fork's copy of its source's history.
+    is_provisional boolean not null -- From a torn tail: it may change as the log grows.
+);
+
+-- One row per tool call, nested ones too.
+create table tool_calls (
+    session_key varchar, -- The session.
+    block_position bigint, -- Its tool block. A nested call shares the block of the outermost call.
+    seq bigint, -- The number of the event that made the call.
+    turn bigint, -- The turn, from 1.
+    step bigint, -- The step within the turn, from 1.
+    call_id varchar, -- The provider's id for the call, which can repeat.
+    parent_call_id varchar, -- For a nested call, the call that made it.
+    name varchar, -- The tool.
+    arguments varchar using compression zstd, -- The arguments as logged.
+    has_json_arguments boolean not null, -- Whether they are valid JSON.
+    result varchar using compression zstd, -- The whole output, as it was before any pruning.
+    meta json using compression zstd, -- The tool's structured details.
+    status varchar, -- `ok`, `error` or `unfinished`. A non-zero exit is still `ok`.
+    error_code varchar, -- The host's code for the failure.
+    exit_code bigint, -- A shell command's exit status. NULL if it was killed or left running.
+    started_at timestamptz, -- When it was called.
+    finished_at timestamptz, -- When its result was logged.
+    is_inherited boolean not null, -- A fork's copy of its source's history.
+    is_provisional boolean not null, -- Still open, or from a torn tail: it may change as the log grows.
+    args json as (case when has_json_arguments then try_cast(arguments as json) end) -- The arguments as JSON; NULL if invalid.
+);
+
+-- One row per model call that a session itself made, never a fork's copy. Without logged usage, tokens are NULL.
+create table model_calls (
+    session_key varchar, -- The session.
+    seq bigint, -- The number of the event that recorded the call.
+    time timestamptz, -- When that event was logged.
+    turn bigint, -- The turn, from 1.
+    step bigint, -- The step within the turn, from 1.
+    purpose varchar, -- `chat`, `attempt` (it gave no message), `compaction`, `title` or `search`.
+    provider varchar, -- The provider.
+    model varchar, -- The model.
+    input_tokens bigint, -- Input tokens that were not cached.
+    output_tokens bigint, -- Output tokens, reasoning included.
+    cache_read_tokens bigint, -- Input tokens read from the cache.
+    cache_write_tokens bigint, -- Input tokens written to the cache.
+    reasoning_tokens bigint, -- The part of the output spent on reasoning, where reported.
+    total_tokens bigint, -- Input, output, cache read and cache write together.
+    started_at timestamptz, -- When its step, retry or compaction began.
+    first_token_at timestamptz, -- When the first piece of the answer came.
+    finish_reason varchar, -- Why the model stopped.
+    error_code varchar, -- The host's code for the failure.
+    context_window bigint, -- The model's context size in tokens.
+    is_provisional boolean not null -- Still open, or from a torn tail: it may change as the log grows.
+);
+
+-- One row per turn.
+create table turns (
+    session_key varchar, -- The session.
+    turn bigint, -- The turn, from 1.
+    started_at timestamptz, -- When it began.
+    ended_at timestamptz, -- When it ended. NULL while open.
+    end_reason varchar, -- `completed`, `aborted`, `error`, `max-tokens`, `blocked`, `interrupted` or `forked`.
+    error_code varchar, -- The host's code for the failure.
+    is_inherited boolean not null, -- A fork's copy of its source's history.
+    is_provisional boolean not null -- Still open, or from a torn tail: it may change as the log grows.
+);
+
+-- One row per attachment part in a log, queued messages included.
+create table attachment_refs (
+    session_key varchar, -- The session.
+    block_position bigint, -- The block that shows it. NULL outside a block.
+    seq bigint, -- The event's number in the log.
+    attachment_id varchar, -- `sha256:` and the digest.
+    kind varchar, -- `image` or `file`.
+    name varchar, -- The file name it was given.
+    media_type varchar, -- An image's media type.
+    bytes bigint, -- Its size.
+    width bigint, -- An image's width in pixels.
+    height bigint, -- An image's height in pixels.
+    is_inherited boolean not null, -- A fork's copy of its source's history.
+    is_provisional boolean not null -- From a torn tail: it may change as the log grows.
+);
+
+-- One row per event, streaming chunks aside.
+create table events (
+    session_key varchar, -- The session.
+    position bigint, -- The event's place in its session, from 0.
+    seq bigint, -- The event's number in the log. It can repeat, and migration renumbers it.
+    time timestamptz, -- When it was logged.
+    type varchar, -- The event type as logged.
+    is_inherited boolean not null, -- A fork's copy of its source's history.
+    data json using compression zstd, -- The payload, without tool schemas. NULL for messages, tool calls and results.
+    is_provisional boolean not null -- From a torn tail: it may change as the log grows.
+);
+
+-- One row per object in an attachment store.
+create table attachments (
+    source varchar, -- The home.
+    attachment_id varchar, -- `sha256:` and the digest.
+    kind varchar, -- `image` or `file`. One digest can be both.
+    bytes bigint, -- Size on disk, hard links counted once.
+    changed_at timestamptz, -- The later of its modification and status-change times.
+    path varchar -- Where its bytes are, relative to the home.
+);
+
+-- One row per attachment that dshdb set aside. It returns if anything refers to it before `trash empty`.
+create table set_aside (
+    source varchar, -- The home.
+    attachment_id varchar, -- `sha256:` and the digest.
+    kind varchar, -- `image` or `file`.
+    bytes bigint, -- Size on disk, hard links counted once.
+    changed_at timestamptz, -- When it was set aside.
+    ignored_holders varchar[] -- The sessions named by --ignore-mentions at the time.
+);
+
+-- One row per digest found in a file that can keep an attachment alive.
+create table digest_mentions (
+    source varchar, -- The home.
+    path varchar, -- The file, relative to the home; absolute for a spill file.
+    session_key varchar, -- The session the file belongs to, if any.
+    digest varchar, -- 64 hex digits, or a longer run in which a digest could hide.
+    is_reference boolean not null -- It is the id of an attachment part, not mere text.
+);
+
+-- One row per spill directory named in such a file.
+create table spill_mentions (
+    source varchar, -- The home.
+    path varchar, -- The file, relative to the home.
+    session_key varchar, -- The session the file belongs to, if any.
+    root varchar, -- The temporary directory the host used.
+    folder varchar -- The spill directory's name, a hash of its session's id.
+);
+
+-- One row per file that could not be searched. While there is one, nothing is known to be an orphan.
+create table scan_gaps (
+    source varchar, -- The home.
+    path varchar, -- The file, relative to the home.
+    why varchar, -- What is wrong with it.
+    is_deferred boolean not null -- It is only past the limits; `orphans` and `gc` search it on demand.
+);
+
+-- One row per home in the catalog.
+create table sources (
+    source varchar, -- `local`, or a name given to `sources add`.
+    home varchar, -- Its directory.
+    is_writable boolean, -- Whether dshdb may change it.
+    is_reachable boolean, -- Whether it was there at the last sync.
+    store varchar, -- Its attachment store with links resolved. Homes that share one keep each other's objects alive.
+    pending_edits bigint -- Index edits that wait for the host to stop. Queries count them as made.
+);
+
+-- One row per fault found while listing a home.
+create table problems (
+    source varchar, -- The home.
+    kind varchar, -- The kind of fault.
+    path varchar, -- Where, relative to the home.
+    detail varchar, -- What is wrong.
+    hides_sessions boolean not null -- Sessions may exist that the catalog does not know of.
+);
+
+-- One row per session kept outside `sessions/` and the trash: in a backup, a plugin's archive, or behind a link.
+create table shelved_sessions (
+    source varchar, -- The home.
+    session_id varchar, -- The id its directory is named after.
+    path varchar, -- The directory, relative to the home.
+    backup varchar, -- The stamp of its backup under `deleted-sessions/`, if it is in one.
+    bytes bigint, -- Size on disk.
+    revision varchar -- Changes whenever a file changes.
+);
+
+-- One row per model call of a purged session. The journal keeps these, so that usage never shrinks.
+create table purged_calls (
+    source varchar, -- The home.
+    op varchar, -- The purge, as in history.
+    session_id varchar, -- The purged session.
+    created_at timestamptz, -- When that session was created.
+    root_id varchar, -- The head of its group.
+    workspace_key varchar, -- The group's workspace.
+    workspace varchar, -- That workspace's name.
+    time timestamptz, -- When the call was logged.
+    turn bigint, -- The turn, from 1.
+    step bigint, -- The step within the turn, from 1.
+    purpose varchar, -- As in model_calls.
+    provider varchar, -- The provider.
+    model varchar, -- The model.
+    input_tokens bigint, -- Input tokens that were not cached.
+    output_tokens bigint, -- Output tokens, reasoning included.
+    cache_read_tokens bigint, -- Input tokens read from the cache.
+    cache_write_tokens bigint, -- Input tokens written to the cache.
+    reasoning_tokens bigint, -- The part of the output spent on reasoning.
+    total_tokens bigint -- Input, output, cache read and cache write together.
+);
+
+-- One row per operation in a home's journal.
+create table history (
+    source varchar, -- The home.
+    position bigint, -- The operation's place in the journal, from 0.
+    op varchar, -- Its id.
+    time timestamptz, -- When it began.
+    action varchar, -- What was done.
+    key varchar, -- To what.
+    outcome varchar, -- `done`, `undone` or `unfinished`.
+    bytes bigint -- The size of what it moved or freed.
+);
+
+-- What the directory listing and the index say about each session.
+create table _folders (
+    session_key varchar, -- The session.
+    source varchar, -- The home.
+    session_id varchar, -- The id its directory is named after.
+    state varchar, -- As in sessions.
+    path varchar, -- The directory.
+    project_dir varchar, -- Its project directory, where known without the header.
+    log_name varchar, -- The log to read.
+    listing_error varchar, -- Why the directory could not be listed.
+    bytes bigint, -- Size on disk.
+    superseded_bytes bigint, -- Size of older generations.
+    files bigint, -- Number of files.
+    modified_at timestamptz, -- The newest file time.
+    revision varchar, -- As in sessions.
+    workspace_id varchar, -- The workspace that lists it.
+    workspace_title varchar, -- That workspace's title.
+    is_pinned boolean, -- As in sessions.
+    is_archived boolean, -- As in sessions.
+    is_compressed boolean not null, -- As in sessions.
+    trash_stamp varchar, -- The stamp that the members of a trashed group share.
+    trashed_at timestamptz -- When it went to the trash.
+);
+
+-- Each file that was read, and for a log what it said. A row commits with the rows it produced.
+create table _files (
+    source varchar, -- The home.
+    path varchar, -- The file.
+    session_key varchar, -- The session it belongs to.
+    token varchar, -- Changes when the file must be read again.
+    is_log boolean not null, -- It was projected, not only searched.
+    header_id varchar, -- The id in its header.
+    header_project_dir varchar, -- Where its header says it belongs.
+    format_version bigint, -- Its format.
+    created_at timestamptz, -- From the header.
+    cwd varchar, -- From the header.
+    parent_id varchar, -- From the header.
+    is_subagent boolean not null, -- From the header.
+    depth bigint, -- From the header.
+    title varchar, -- As in sessions.
+    title_source varchar, -- As in sessions.
+    label varchar, -- As in sessions.
+    last_event_at timestamptz, -- As in sessions.
+    has_logged_schedule boolean not null, -- As in sessions.
+    log_status varchar, -- As in sessions.
+    log_error varchar, -- As in sessions.
+    checkpoint varchar -- Where and how to go on after an append.
+);
+
+-- Things that may be residue. `residue` decides.
+create table _leftovers (
+    source varchar, -- The home.
+    kind varchar, -- What it is.
+    path varchar, -- Where it is.
+    session_id varchar, -- The session it is about.
+    bytes bigint, -- Size on disk.
+    modified_at timestamptz, -- The newest file time.
+    status varchar, -- A side chat's state.
+    is_proven boolean not null -- A side chat owns its session, or this home purged a spill directory's.
+);
+
+-- Disk use outside the session directories and the attachment store.
+create table _other_disk_use (
+    source varchar, -- The home.
+    category varchar, -- What it is used for.
+    bytes bigint, -- Size on disk.
+    files bigint -- Number of files.
+);
