@@ -129,7 +129,9 @@ class Catalog:
         try:
             yield
         except Busy:
-            raise DshdbError(f"the catalog {self.path} is open in another program. Close it there and try again.") from None
+            raise DshdbError(
+                f"the catalog {self.path} is open in another program. Close it there and try again."
+            ) from None
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -151,7 +153,9 @@ class Catalog:
                 raise DshdbError(f"another dshdb is still syncing {self.path}. Try again when it is done.") from None
             except OSError as error:
                 if not database.is_disk_full(error):
-                    raise DshdbError(f"cannot write the catalog ({describe(error)}). Choose another with --db.") from None
+                    raise DshdbError(
+                        f"cannot write the catalog ({describe(error)}). Choose another with --db."
+                    ) from None
             self._remove_abandoned_copies()
             with database.private_files():
                 yield
@@ -198,9 +202,15 @@ class Catalog:
                 shutil.rmtree(copy, ignore_errors=True)
 
 
-def _is_current(connection: DuckDBPyConnection, memory: Memory, inventory: Inventory, check_seal: bool, search_all: bool) -> bool:
+def _is_current(
+    connection: DuckDBPyConnection, memory: Memory, inventory: Inventory, check_seal: bool, search_all: bool
+) -> bool:
     progress = memory.progress
-    if (progress.version, progress.fingerprints, progress.purges) != (definitions.version(), inventory.fingerprints(), inventory.purges):
+    if (progress.version, progress.fingerprints, progress.purges) != (
+        definitions.version(),
+        inventory.fingerprints(),
+        inventory.purges,
+    ):
         return False
     if check_seal and seal(connection) != progress.seal:
         return False

@@ -42,6 +42,11 @@ class Query(Struct, frozen=True):
     sql: str
     column_comments: dict[str, str]
 
+    @property
+    def signature(self) -> str:
+        words = self.sql.removeprefix("create macro ").partition(" as table")[0].split()
+        return " ".join(words).replace("( ", "(").replace(" )", ")")
+
 
 @functools.cache
 def _files() -> dict[str, str]:
@@ -71,8 +76,13 @@ def queries() -> list[Query]:
         if name != "schema":
             head, _, body = text.partition("\ncreate ")
             lines = [line.removeprefix("-- ") for line in head.splitlines()]
-            columns = {match[1]: match[2] for line in lines if (match := _COLUMN_COMMENT.match(line)) and line[0].islower()}
+            columns = {
+                match[1]: match[2] for line in lines if (match := _COLUMN_COMMENT.match(line)) and line[0].islower()
+            }
             comment = " ".join(line for line in lines if line.partition(":")[0] not in columns)
             parsed[name] = Query(name, body.split()[0], comment, f"create {body}", columns)
-    uses = {name: sorted(set(re.findall(r"(?:from|join) (\w+)", query.sql)) & parsed.keys()) for name, query in parsed.items()}
+    uses = {
+        name: sorted(set(re.findall(r"(?:from|join) (\w+)", query.sql)) & parsed.keys())
+        for name, query in parsed.items()
+    }
     return [parsed[name] for name in TopologicalSorter(uses).static_order()]

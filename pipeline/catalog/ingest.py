@@ -108,8 +108,12 @@ class _Reading:
 
     def _write_mentions(self) -> None:
         found, place = self._mentions, self._place
-        self._spool.write("digest_mentions", [{**place, "digest": d, "is_reference": r} for d, r in found.digests.items()])
-        self._spool.write("spill_mentions", [{**place, "root": root, "folder": folder} for root, folder in found.spills])
+        self._spool.write(
+            "digest_mentions", [{**place, "digest": d, "is_reference": r} for d, r in found.digests.items()]
+        )
+        self._spool.write(
+            "spill_mentions", [{**place, "root": root, "folder": folder} for root, folder in found.spills]
+        )
         found.digests, found.spills = {}, set()
 
     def _search(self) -> None:
@@ -191,7 +195,9 @@ class _Reading:
             projector.report("its last frame ends inside a line")
         is_clean = not (joiner.has_fragment or awaits_header or stream.damage or self._has_written_mentions)
         if can_resume and is_clean and not joiner.dropped_long_line:
-            self.file_row["checkpoint"] = msgspec.json.encode(_Checkpoint(stream.position, state, self._mentions)).decode()
+            self.file_row["checkpoint"] = msgspec.json.encode(
+                _Checkpoint(stream.position, state, self._mentions)
+            ).decode()
         consume(stream.tail(), is_provisional=True)
         if joiner.dropped_long_line:
             projector.report(f"a line is longer than {MAX_LINE // MIB} MiB")
@@ -207,7 +213,9 @@ class _Reading:
 
     def _conclude(self, stream: LogStream, state: State, conflict: str | None) -> None:
         lost_cut = state.cut == _ALL_INHERITED and not stream.is_torn and state.event_count > 0
-        damage = conflict or stream.damage or state.damage or ("it is a fork, but nothing marks where" if lost_cut else None)
+        damage = (
+            conflict or stream.damage or state.damage or ("it is a fork, but nothing marks where" if lost_cut else None)
+        )
         self.file_row |= {
             "log_status": "damaged" if damage else "torn" if stream.is_torn else "ok",
             "log_error": damage,

@@ -14,7 +14,7 @@ from msgspec import Struct
 from ..dsh import layout
 from ..dsh.folder import change_token
 from ..dsh.limits import Limits
-from .settings import Source
+from .settings import Source, key_prefix
 
 TABLES = (
     *("_folders", "attachments", "set_aside", "sources", "problems", "shelved_sessions"),
@@ -72,7 +72,7 @@ class Survey:
 
     def new_key(self, wanted: str, place: str) -> str:
         """Two directories can claim one id. Each still gets a key of its own."""
-        key = self.source.key_prefix + wanted
+        key = key_prefix(self.source.name) + wanted
         while key in self.inventory.keys:
             key += f"@{place}"
         self.inventory.keys.add(key)

@@ -33,7 +33,8 @@ def spooled_rows(table: str, files: list[Spooled]) -> str:
             values.append(f"coalesce({name}, false) as {name}" if "not null" in column.options else name)
     paths = ", ".join(quoted(glob.escape(file.path)) for file in files)
     return (
-        f"select {', '.join(values)} from read_json([{paths}], format = 'newline_delimited', hive_partitioning = false, "
+        f"select {', '.join(values)} from read_json([{paths}], format = 'newline_delimited', "
+        "hive_partitioning = false, "
         f"maximum_object_size = {_row_bound(files)}, columns = {{{', '.join(types)}}})"
     )
 

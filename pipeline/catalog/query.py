@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from ..errors import DshdbError
+from .settings import key_prefix
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -42,13 +44,19 @@ def column(connection: "DuckDBPyConnection", sql: str, **parameters: object) -> 
 class Names:
     """Finds a session by its key, by an id that names one trash entry, or by an unambiguous prefix."""
 
-    def __init__(self, connection: "DuckDBPyConnection", states: Sequence[str] = ("present", "trashed", "missing")) -> None:
+    def __init__(
+        self,
+        connection: "DuckDBPyConnection",
+        states: Sequence[str] = ("present", "trashed", "missing"),
+        noun: str = "session",
+    ) -> None:
+        self._noun = noun
         self._aliases: dict[str, list[str]] = {}
         listed = f"select session_key, source, session_id from sessions where list_contains({strings('states')}, state)"
         found = connection.execute(listed, {"states": as_json(states)}).fetchall()
         self.keys = {key for key, _, _ in found}
         for key, source, session_id in found:
-            self.add(key, session_id if source == "local" else f"{source}:{session_id}")
+            self.add(key, key_prefix(source) + session_id)
             self.add(key, key.removeprefix("trash:"))
 
     def add(self, key: str, alias: str) -> None:
@@ -65,8 +73,8 @@ class Names:
         prefix = name.strip()
         if whole or not prefix:
             return []
-        aliased = (key for alias, keys in self._aliases.items() if alias.startswith(prefix) for key in keys)
-        return sorted({*(key for key in self.keys if key.startswith(prefix)), *aliased})
+        aliased = {key for alias, keys in self._aliases.items() if alias.startswith(prefix) for key in keys}
+        return sorted({key for key in self.keys if key.startswith(prefix)} | aliased)
 
     def resolve(self, name: str, whole: bool = False) -> str:
         matches = self.matches(name, whole)
@@ -75,8 +83,12 @@ class Names:
         if matches:
             shown = ", ".join(matches[:5]) + (", …" if len(matches) > 5 else "")
             raise DshdbError(f"{name!r} is ambiguous: it matches {len(matches)} sessions ({shown}). Give a whole key.")
-        hint = "Keys from standard input must be whole, in the same letter case." if whole else "See `dshdb list`."
-        raise DshdbError(f"no such session: {name!r}. {hint}")
+        hint = (
+            "Keys from standard input must be whole, in the same letter case."
+            if whole
+            else "See `dshdb list` and `dshdb trash list`."
+        )
+        raise DshdbError(f"no such {self._noun}: {name!r}. {hint}")
 
 
 def require_source(connection: "DuckDBPyConnection", source: str | None) -> None:
@@ -85,10 +97,17 @@ def require_source(connection: "DuckDBPyConnection", source: str | None) -> None
         raise DshdbError(f"no such source: {source!r}. The catalog has: {', '.join(known)}.")
 
 
+def source_home(connection: "DuckDBPyConnection", source: str) -> Path:
+    require_source(connection, source)
+    return Path(column(connection, "select home from sources where source = $source", source=source)[0])
+
+
 def require_no_gaps(connection: "DuckDBPyConnection", source: str) -> None:
     """The same refusal as `orphan_attachments`, with every file named."""
     require_source(connection, source)
-    gaps = rows(connection, "select home, path, why from _blocking_gaps(in_source := $source) order by all", source=source)
+    gaps = rows(
+        connection, "select home, path, why from _blocking_gaps(in_source := $source) order by all", source=source
+    )
     if gaps:
         listed = "".join(f"\n  {os.path.join(gap['home'], gap['path'])}: {gap['why']}" for gap in gaps[:20])
         more = "\n  … and more: see the table scan_gaps" if len(gaps) > 20 else ""

@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 LOCAL = "local"
 
 
+def key_prefix(source: str) -> str:
+    return "" if source == LOCAL else f"{source}:"
+
+
 class Source(Struct, frozen=True):
     name: str
     home: str
     is_writable: bool = False
-
-    @property
-    def key_prefix(self) -> str:
-        return "" if self.name == LOCAL else f"{self.name}:"
 
 
 class Settings(Struct, frozen=True):

@@ -157,7 +157,14 @@ def _shelf(survey: Survey, path: str, seen: set[str]) -> None:
         session_id = layout.unescape_id(parts[-1])
         backup = parts[1] if len(parts) == 3 and parts[0] == layout.BACKUPS else None
         survey.session_keys.setdefault(session_id, None)
-        survey.add("shelved_sessions", session_id=session_id, path=path, backup=backup, bytes=folder.size(), revision=folder.revision())
+        survey.add(
+            "shelved_sessions",
+            session_id=session_id,
+            path=path,
+            backup=backup,
+            bytes=folder.size(),
+            revision=folder.revision(),
+        )
         _files(survey, path, folder)
         for status in folder.files.values():
             survey.count(_category(path), status.st_size)

@@ -8,6 +8,7 @@ from ..dsh.folder import walk_files
 from ..dsh.journal import JournalState
 from ..dsh.storages import CACHE_NAME
 from .inventory import Survey
+from .settings import key_prefix
 
 _Files = list[tuple[str, os.stat_result]]
 
@@ -63,13 +64,16 @@ def survey_storages(survey: Survey) -> None:
             folder, _, name = path.rpartition("/")
             cache = CACHE_NAME.fullmatch(name) if folder == layout.CACHES else None
             if ".json" in name.lower() or layout.is_temporary(name):
-                survey.read(path, status, survey.source.key_prefix + cache["id"] if cache else None)
+                survey.read(path, status, key_prefix(survey.source.name) + cache["id"] if cache else None)
             if cache:
                 survey.leftover("cache", path, status.st_size, status.st_mtime_ns, session_id=cache["id"])
             elif name.endswith(".tmp") and folder in ("storages", layout.CACHES):
                 survey.leftover("temporary", path, status.st_size, status.st_mtime_ns)
             is_projection = path.startswith("storages/session_projcache")
-            survey.count("caches/projections" if is_projection else "caches/cache" if top == "cache" else "other/storages", status.st_size)
+            survey.count(
+                "caches/projections" if is_projection else "caches/cache" if top == "cache" else "other/storages",
+                status.st_size,
+            )
     with survey.guarding(layout.ASIDE_RESIDUE):
         for _, status in walk_files(survey.absolute(layout.ASIDE_RESIDUE)):
             survey.count("trash/residue", status.st_size)

@@ -51,7 +51,9 @@ def load_inventory(connection: DuckDBPyConnection, inventory: Inventory, tables:
 
 
 def derive_sessions(connection: DuckDBPyConnection) -> None:
-    connection.execute("delete from sessions; insert into sessions by name select * from _session_rows order by session_key")
+    connection.execute(
+        "delete from sessions; insert into sessions by name select * from _session_rows order by session_key"
+    )
 
 
 def cited_spills(connection: DuckDBPyConnection) -> list[tuple[str, str]]:
@@ -59,7 +61,9 @@ def cited_spills(connection: DuckDBPyConnection) -> list[tuple[str, str]]:
 
 
 class Sync:
-    def __init__(self, connection: DuckDBPyConnection, memory: Memory, spool: Path, on_progress: OnProgress | None) -> None:
+    def __init__(
+        self, connection: DuckDBPyConnection, memory: Memory, spool: Path, on_progress: OnProgress | None
+    ) -> None:
         self._connection, self._memory, self._spool, self._on_progress = connection, memory, spool, on_progress
         self._loader = Loader(connection)
 
@@ -81,19 +85,36 @@ class Sync:
         }
         tasks = [task for name, task in inventory.tasks.items() if name not in known or known[name][0] != task.token]
         # Only a file that is still the log of the same session can go on where it stopped.
-        changed = {(t.source, t.path): t for t in tasks if t.session_id and known.get((t.source, t.path), ("", None))[1] == t.session_key}
+        changed = {
+            (t.source, t.path): t
+            for t in tasks
+            if t.session_id and known.get((t.source, t.path), ("", None))[1] == t.session_key
+        }
         tasks = self._with_checkpoints(tasks, changed)
-        stale = [name for name, (token, _) in known.items() if name not in changed and (name not in inventory.tasks or inventory.tasks[name].token != token)]
+        stale = [
+            name
+            for name, (token, _) in known.items()
+            if name not in changed and (name not in inventory.tasks or inventory.tasks[name].token != token)
+        ]
         batches = batched(tasks, inventory.limits, self._spool)
         with ingesting(batches) as ingested:
             connection.begin()
             self._forget(stale, [key for name in stale if (key := known[name][1])], [])
-            load_inventory(connection, inventory, [t for t in TABLES if progress.fingerprints.get(t) != fingerprints[t]], self._spool)
+            load_inventory(
+                connection,
+                inventory,
+                [t for t in TABLES if progress.fingerprints.get(t) != fingerprints[t]],
+                self._spool,
+            )
             progress.fingerprints = fingerprints | {FILES: ""}
             must_retry, committed_at = False, time.monotonic()
             for batch, result in self._reporting(batches, ingested):
-                replaced = {(t.source, t.path): t.session_key or "" for t in batch.tasks if (t.source, t.path) in changed}
-                self._forget(list(replaced), [key for key in replaced.values() if key not in result.resumed], result.resumed)
+                replaced = {
+                    (t.source, t.path): t.session_key or "" for t in batch.tasks if (t.source, t.path) in changed
+                }
+                self._forget(
+                    list(replaced), [key for key in replaced.values() if key not in result.resumed], result.resumed
+                )
                 self._loader.add(result.spooled)
                 must_retry |= result.must_retry
                 if time.monotonic() - committed_at > _COMMIT_SECONDS:
@@ -122,7 +143,9 @@ class Sync:
         if not changed:
             return tasks
         saved = f"select source, path, checkpoint from _files semi join (select {_NAMES}) using (source, path)"
-        found = {(source, path): text for source, path, text in self._connection.execute(saved, _named(changed)).fetchall()}
+        found = {
+            (source, path): text for source, path, text in self._connection.execute(saved, _named(changed)).fetchall()
+        }
         return [msgspec.structs.replace(task, checkpoint=found.get((task.source, task.path))) for task in tasks]
 
     def _reporting(self, batches: list[Batch], ingested: Iterator[Ingested]) -> Iterator[tuple[Batch, Ingested]]:

@@ -43,7 +43,9 @@ def ingesting(batches: list[Batch]) -> Iterator[Iterator[Ingested]]:
         return
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     processes = [
-        subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+        )
         for _ in range(min(worker_count(), len(batches)))
     ]
     idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import types
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -27,7 +28,7 @@ class _Vocabulary:
 
     def learn(self, names: Iterable[str]) -> None:
         for name in names:
-            self.types[name] = type(Note)("Note", (Note,), {}, tag=name)  # type: ignore[call-overload]
+            self.types[name] = types.new_class("Note", (Note,), {"tag": name})
         union: Any = functools.reduce(operator.or_, self.types.values())
         self.decode: Callable[[bytes], list[AnyEvent]] = msgspec.json.Decoder(union, strict=False).decode_lines
 

@@ -41,9 +41,7 @@ class Folder:
 
     def __init__(self, path: str | Path) -> None:
         self.path = os.fspath(path)
-        self.files = {
-            name: status for name, status in walk_files(self.path) if name != layout.LOCK or status.st_size
-        }
+        self.files = {name: status for name, status in walk_files(self.path) if name != layout.LOCK or status.st_size}
         self.log = layout.newest_log(self.files) or (layout.ARCHIVE if layout.ARCHIVE in self.files else None)
 
     def size(self) -> int:
@@ -62,7 +60,8 @@ class Folder:
 
     def modified_ms(self) -> int | None:
         """None when unknown. Compressing a session does not make it new."""
-        sidecar = self.log == layout.ARCHIVE and read_optional(Path(self.path, layout.ARCHIVE_SIDECAR), _Sidecar)
+        is_packed = self.log == layout.ARCHIVE
+        sidecar = read_optional(Path(self.path, layout.ARCHIVE_SIDECAR), _Sidecar) if is_packed else None
         times = [sidecar.mtime] if sidecar else [status.st_mtime_ns // 1_000_000 for _, status in self._counted()]
         newest = max(times, default=0)
         return int(newest) if 0 < newest < 2.5e14 else None

@@ -125,6 +125,14 @@ class LogStream:
         yield from self.settled()
         yield from self.tail()
 
+    def frame_starts(self) -> Iterator[int]:
+        """Where each frame begins, up to the first that is not whole."""
+        start = 0
+        with suppress(_BadFrame, _Unfinished):
+            while start < self._size:
+                yield start
+                start = max(self._block_ends(start, self._size))
+
     def _counted(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
             self._text_bytes += len(chunk)

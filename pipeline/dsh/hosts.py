@@ -1,6 +1,5 @@
 """Whether a host may be running on a home. There is no pid file, so every sign counts."""
 
-import os
 import re
 import sys
 from contextlib import suppress
@@ -11,9 +10,13 @@ import psutil
 from . import layout
 from .locks import is_held
 
-_PROGRAM = re.compile(r"dsh(?:[-_ ](?:desktop|web|cli|acp|jsonrpc)[\w-]*)?(?:\.\w+)?|deepseek[-_ ]harness.*", re.IGNORECASE)
+_PROGRAM = re.compile(
+    r"dsh(?:[-_ ](?:desktop|web|cli|acp|jsonrpc)[\w-]*)?(?:\.\w+)?|deepseek[-_ ]harness.*", re.IGNORECASE
+)
 _PACKAGE = re.compile(r"@deepseek-ai[/+]dsh|/deepseek-harness/", re.IGNORECASE)
-_INTERPRETER = re.compile(r"(?:node|nodejs|bun|deno|tsx|electron|npx|python[\d.]*|(?:ba|da|z)?sh)(?:\.exe)?", re.IGNORECASE)
+_INTERPRETER = re.compile(
+    r"(?:node|nodejs|bun|deno|tsx|electron|npx|python[\d.]*|(?:ba|da|z)?sh)(?:\.exe)?", re.IGNORECASE
+)
 
 
 def _base_name(argument: str) -> str:

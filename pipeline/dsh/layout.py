@@ -32,6 +32,7 @@ ARCHIVE = ".dsh-conversation.gz"
 ARCHIVE_SIDECAR = ".dsh-conversation.json"
 
 OBJECT_FOLDERS = {"image": ("objects",), "file": ("file-objects", "files")}
+PROJECT = re.compile(r"--[\w.~-]+--|_no-cwd", re.ASCII)
 DIGEST = re.compile(r"[0-9a-f]{64}")
 TRASH_ENTRY = re.compile(r"(?P<stamp>\d{8}T\d{6}Z)-(?P<folder>[\w.~-]+)", re.ASCII)
 TRASH_STAMP = "%Y%m%dT%H%M%S%z"

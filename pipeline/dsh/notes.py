@@ -59,7 +59,7 @@ class CompactionEnded(Payload):
 
 
 class Summarised(Route):
-    summary: list[Part] = []
+    summary: tuple[Part, ...] = ()
     usage: Usage | None = None
 
 

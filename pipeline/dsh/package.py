@@ -4,6 +4,7 @@ import base64
 import binascii
 import gzip
 import hashlib
+import io
 import re
 import zlib
 from collections.abc import Iterable
@@ -15,6 +16,7 @@ from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from ..errors import DshdbError
 from . import layout
+from .header import Header, read_header, unsupported
 from .limits import MIB
 from .text import decode_json
 
@@ -40,6 +42,9 @@ class Blob(Struct, rename="camel", omit_defaults=True, kw_only=True):
     sha256: str
     mtime: Mtime
 
+    def mtime_ns(self) -> int:
+        return round(self.mtime * 1_000) * 1_000
+
     def data(self) -> bytes:
         try:
             data = base64.b64decode(msgspec.json.decode(self.content, type=str), validate=True)
@@ -52,7 +57,7 @@ class Blob(Struct, rename="camel", omit_defaults=True, kw_only=True):
 
 def blob_fields(data: bytes, mtime_ns: int) -> dict[str, Any]:
     content = Raw(msgspec.json.encode(data))
-    return {"content": content, "sha256": hashlib.sha256(data).hexdigest(), "mtime": max(0, mtime_ns / 1e6)}
+    return {"content": content, "sha256": hashlib.sha256(data).hexdigest(), "mtime": max(0, mtime_ns // 1_000 / 1_000)}
 
 
 class PackedFile(Blob, kw_only=True):
@@ -173,3 +178,14 @@ def read_archive(path: Path) -> PackedSession:
     if len(sessions) != 1:
         raise BadPackage("a compressed session must hold exactly one session")
     return sessions[0]
+
+
+def checked_header(session: PackedSession) -> Header:
+    """The newest log's header, provided that the host could list the session."""
+    log = session.newest_log()
+    header = read_header(io.BytesIO(log.data()), layout.is_zstd(log.path))
+    if header is None:
+        raise BadPackage(f"the log of {session.id!r} has no header")
+    if problem := unsupported(log.path, header) or header.conflict_with(log.path, session.id):
+        raise BadPackage(f"in session {session.id!r}, {problem}")
+    return header

@@ -75,7 +75,9 @@ def read_side_chat(home: Path, name: str) -> SideChat:
 def _ran_in(home: Path, session_id: str, scratch: Path) -> bool:
     """The scratch directory comes from the chat's own name, never from what its marker claims."""
     spellings = {str(scratch), str(scratch.resolve())}
-    if any((home / layout.SESSIONS / layout.project_key(cwd) / layout.escape_id(session_id)).is_dir() for cwd in spellings):
+    if any(
+        (home / layout.SESSIONS / layout.project_key(cwd) / layout.escape_id(session_id)).is_dir() for cwd in spellings
+    ):
         return True
     name = f"{session_id}.json"
     cache = read_optional(home / layout.CACHES / name, _Cache) if CACHE_NAME.fullmatch(name) else None

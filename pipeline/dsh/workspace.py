@@ -93,6 +93,11 @@ class Index:
         workspace_id, position = self._slots.get(session_id, (None, 0))
         return Place(workspace_id, position, self._pinned.get(session_id), self._archived.get(session_id))
 
+    def place_for(self, cwd: str | None, pinned: bool = False, archived: bool = False) -> Place:
+        """A place for a session that was never listed here: in the workspace at its directory, if there is one."""
+        workspace_id = next((name for name, workspace in self.workspaces.items() if workspace.path == cwd), None)
+        return Place(workspace_id, 0, 0 if pinned and not archived else None, len(self._archived) if archived else None)
+
     def edited(self, edits: Iterable[IndexEdit], is_present: Callable[[str], bool]) -> "Index":
         """The index after `edits`, with every key it does not know kept.
 

@@ -27,7 +27,7 @@ def joined(texts: list[Raw]) -> Raw:
     """JSON strings joined by newlines, without decoding them."""
     if len(texts) == 1:
         return texts[0]
-    inner = [text[1:-1] for text in map(memoryview, texts) if text[:1] == b'"']
+    inner = [memoryview(text)[1:-1] for text in texts if memoryview(text)[0] == ord('"')]
     return Raw(b'"' + rb"\n".join(inner) + b'"') if inner else EMPTY
 
 

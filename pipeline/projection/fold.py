@@ -104,19 +104,24 @@ class Projector:
                 v if type(v := facts.get(k)) is int and 0 <= v < 2**53 else None for k in ("bytes", "width", "height")
             )
             reference = (facts["attachmentId"], kind, name, media_type, size, width, height)
-            self.rows.attachment_refs.append(AttachmentRefRow(self._key, position, event.seq, *reference, self._inherited))
+            self.rows.attachment_refs.append(
+                AttachmentRefRow(self._key, position, event.seq, *reference, self._inherited)
+            )
 
     def _user(self, event: events.UserMessage) -> None:
         message = event.data.unwrapped()
         source = message.source.kind if message.source else ""
-        if block := self._text_block(event, self.state.at, "user" if source == "user" else "injection", message.content):
+        if block := self._text_block(
+            event, self.state.at, "user" if source == "user" else "injection", message.content
+        ):
             block.source_kind, block.is_human = source, source == "user" and not self.state.is_subagent
 
     def _system(self, event: events.SystemMessage) -> None:
         self._text_block(event, event.data, "system", event.data.parts())
 
     def _assistant(self, event: events.AssistantMessage) -> None:
-        data, said = event.data, []
+        data = event.data
+        said: list[events.Part] = []
         for part in data.parts():
             if part.type == "reasoning":
                 if said:
@@ -145,8 +150,17 @@ class Projector:
         arguments, is_json = tools.logged_arguments(data.arguments)
         self.state.open_calls.add(
             ToolCallRow(
-                *(self._key, position, event.seq, data.turn, data.step),
-                *(data.call_id, data.name, arguments, is_json, event.time, self._inherited),
+                self._key,
+                position,
+                event.seq,
+                data.turn,
+                data.step,
+                data.call_id,
+                data.name,
+                arguments,
+                is_json,
+                event.time,
+                self._inherited,
             )
         )
 
@@ -175,8 +189,18 @@ class Projector:
         position, turn, step = (root.block_position, root.turn, root.step) if root else (None, at.turn, at.step)
         arguments = bytes(data.arguments).decode() or None
         return ToolCallRow(
-            *(self._key, position, event.seq, turn, step, data.sub_call_id, data.name),
-            *(arguments, arguments is not None, event.time, self._inherited, data.parent_call_id),
+            self._key,
+            position,
+            event.seq,
+            turn,
+            step,
+            data.sub_call_id,
+            data.name,
+            arguments,
+            arguments is not None,
+            event.time,
+            self._inherited,
+            data.parent_call_id,
         )
 
     def _nested_call(self, event: events.NestedCall) -> None:
@@ -186,7 +210,9 @@ class Projector:
         unannounced = self._nested(event)  # the earliest hosts log no start
         at = events.Step(unannounced.turn, unannounced.step)
         _, parts, failed = event.data.outcome()
-        self._complete(event, self.state.open_calls.take(event.data.sub_call_id, at) or unannounced, event.data, parts, failed)
+        self._complete(
+            event, self.state.open_calls.take(event.data.sub_call_id, at) or unannounced, event.data, parts, failed
+        )
 
     def _note(self, event: events.Note | events.Envelope) -> Raw | None:
         data = event.data
@@ -229,7 +255,9 @@ class Projector:
             case notes.Requested(header=notes.RequestHeader() as header):
                 self._request(event, header)
             case notes.Summarised():
-                self._text_block(event, state.at, "compaction", [part for part in payload.summary if part.type == "text"])
+                self._text_block(
+                    event, state.at, "compaction", [part for part in payload.summary if part.type == "text"]
+                )
                 self._side_call(event, "compaction", payload)
             case notes.TitleRequested():
                 self._side_call(event, "title", payload.route)
@@ -248,7 +276,10 @@ class Projector:
     def _request(self, event: AnyEvent, header: notes.RequestHeader) -> None:
         if header.config:
             self.state.meter.reroute(header.config)
-        if not content.is_blank(header.system) and (digest := zlib.crc32(header.system)) != self.state.system_prompt_hash:
+        if (
+            not content.is_blank(header.system)
+            and (digest := zlib.crc32(header.system)) != self.state.system_prompt_hash
+        ):
             self.state.system_prompt_hash = digest
             self._block(event, self.state.at, "system", header.system)
 

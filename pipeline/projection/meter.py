@@ -39,8 +39,16 @@ class Meter(Struct):
     def _call(self, seq: int | None, time: int | None, at: Step) -> ModelCallRow:
         route = self.route
         return ModelCallRow(
-            *(self.session_key, seq, time, at.turn, at.step, "attempt"),
-            *(route.provider, route.model, route.context_window, self.started_at),
+            self.session_key,
+            seq,
+            time,
+            at.turn,
+            at.step,
+            "attempt",
+            route.provider,
+            route.model,
+            route.context_window,
+            self.started_at,
         )
 
     def reroute(self, route: Route) -> None:
@@ -67,7 +75,9 @@ class Meter(Struct):
     def settle(self, event: Event, data: Output, is_message: bool, calls: Calls) -> None:
         """A message or a failed attempt ends one call, and overrides what its stream said."""
         call = self.streaming
-        if call and ((call.turn, call.step) != (data.turn, data.step) or (call.finish_reason == "error" and not data.interrupted)):
+        if call and (
+            (call.turn, call.step) != (data.turn, data.step) or (call.finish_reason == "error" and not data.interrupted)
+        ):
             self.restart(call.time, calls)
         call = self.streaming or self._call(None, None, data)
         call.seq, call.time, self.streaming, self.started_at = event.seq, event.time, None, event.time

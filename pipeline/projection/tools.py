@@ -52,10 +52,7 @@ class OpenCalls(Struct):
 
     def take(self, call_id: str | None, at: events.Step, source_seqs: Any = None) -> ToolCallRow | None:
         """The earliest open call of that turn and step with that id; without an id, the call the result cites."""
-        if call_id:
-            calls = self.by_id.get(call_id, [])
-        else:
-            calls = [call for call in self.all() if source_seqs == [call.seq]]
+        calls = self.by_id.get(call_id, []) if call_id else [call for call in self.all() if source_seqs == [call.seq]]
         for call in calls:
             if at.turn is None or (call.turn == at.turn and call.step == at.step):
                 siblings = self.by_id.pop(call.call_id)

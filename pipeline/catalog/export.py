@@ -1,0 +1,198 @@
+"""Writes sessions, with their subagents and attachments, into dsh-chat-prune packages."""
+
+import gzip
+import io
+import os
+import stat
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from ..dsh import layout, package
+from ..dsh.folder import Folder, walk_files
+from ..dsh.limits import MIB, NO_LIMITS
+from ..dsh.logical import logical_form
+from ..dsh.mentions import Mentions
+from ..dsh.package import BadPackage, PackedAttachment, PackedFile, PackedSession
+from ..dsh.search import Unsearchable, searchable_text
+from ..errors import DshdbError
+from .query import Row
+
+_ENVELOPE = 4096
+
+
+class _Piece(Struct):
+    """One encoded session or attachment, and what it adds to a package."""
+
+    section: str
+    name: str
+    json: bytes
+    files: int
+    compressed: int
+
+    @classmethod
+    def of(cls, section: str, name: str, value: object, files: int = 1) -> "_Piece":
+        json = msgspec.json.encode(value)
+        # The fastest level compresses less than the final one, so this errs on the safe side.
+        return cls(section, name, json, files, len(zlib.compress(json, 1)))
+
+
+def _fits(pieces: list[_Piece]) -> bool:
+    ids = [piece.name.lower() for piece in pieces if piece.section != "attachments"]
+    return (
+        sum(len(piece.json) + 1 for piece in pieces) + _ENVELOPE <= package.MAX_EXPANDED
+        and sum(piece.compressed for piece in pieces) + _ENVELOPE <= package.MAX_COMPRESSED
+        and sum(piece.files for piece in pieces) <= package.MAX_FILES
+        and len(set(ids)) == len(ids) <= package.MAX_SESSIONS
+    )
+
+
+def _too_large(name: str) -> DshdbError:
+    return DshdbError(
+        f"{name} is too large for a package, which holds {package.MAX_COMPRESSED // MIB} MiB compressed and "
+        f"{package.MAX_EXPANDED // MIB} MiB expanded, attachments included. Try `dshdb compress`, or copy it by hand."
+    )
+
+
+def export(sessions: list[Row], objects: list[Row], output: Path, every_object: bool) -> list[Row]:
+    """Packages appear only once all are written. Returns a row for each."""
+    written: list[Row] = []
+    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".dshdb-export-") as staging:
+        for number, pieces in enumerate(_packages(_bundles(sessions, objects, every_object)), 1):
+            stem, dot, suffixes = output.name.partition(".")
+            path = output if number == 1 else output.with_name(f"{stem}-{number}{dot}{suffixes}")
+            if os.path.lexists(path):
+                raise DshdbError(f"{path} already exists. Choose another --output, or move it away.")
+            size = _write(Path(staging, path.name), pieces)
+            count = sum(piece.section == "attachments" for piece in pieces)
+            written.append({"file": str(path), "sessions": len(pieces) - count, "attachments": count, "bytes": size})
+        for row in written:
+            os.rename(Path(staging, Path(row["file"]).name), row["file"])
+    return written
+
+
+def _packages(bundles: Iterator[list[_Piece]]) -> Iterator[list[_Piece]]:
+    pieces: list[_Piece] = []
+    for bundle in bundles:
+        packed = {piece.name for piece in pieces if piece.section == "attachments"}
+        grown = pieces + [piece for piece in bundle if piece.section != "attachments" or piece.name not in packed]
+        if _fits(grown):
+            pieces = grown
+        else:
+            yield pieces
+            pieces = bundle
+    if pieces:
+        yield pieces
+
+
+def _bundles(sessions: list[Row], objects: list[Row], every_object: bool) -> Iterator[list[_Piece]]:
+    """Each session with the attachments it mentions, so that any one package can be imported alone."""
+    by_digest: dict[tuple[str, str], list[Row]] = {}
+    for stored in objects:
+        by_digest.setdefault((stored["source"], stored["attachment_id"].removeprefix("sha256:")), []).append(stored)
+    unpacked = dict(by_digest) if every_object else {}
+    for row in sessions:
+        folder = Folder(Path(row["home"], row["path"]))
+        if folder.size() > package.MAX_SESSION_BYTES:
+            raise _too_large(row["session_key"])
+        windows = {(row["source"], run[at : at + 64]) for run in _digests(folder) for at in range(len(run) - 63)}
+        used = sorted(windows & by_digest.keys())
+        if sum(stored["bytes"] for name in used for stored in by_digest[name]) > package.MAX_EXPANDED:
+            raise _too_large(row["session_key"])
+        attachments = [_attachment(stored) for name in used for stored in by_digest[name]]
+        for name in used:
+            unpacked.pop(name, None)
+        try:
+            bundles = ([piece, *attachments] for piece in _session_forms(row, folder))
+            yield next(filter(_fits, bundles))
+        except StopIteration:
+            raise _too_large(row["session_key"]) from None
+        except BadPackage as error:
+            raise DshdbError(f"cannot export {row['session_key']}: {error}.") from None
+    for stored in (stored for kinds in unpacked.values() for stored in kinds):
+        if stored["bytes"] > package.MAX_EXPANDED or not _fits(bundle := [_attachment(stored)]):
+            raise _too_large(stored["attachment_id"])
+        yield bundle
+
+
+def _digests(folder: Folder) -> set[str]:
+    mentions = Mentions()
+    for name, status in folder.files.items():
+        if stat.S_ISREG(status.st_mode):
+            with suppress(Unsearchable):
+                for text in searchable_text(Path(folder.path, name), NO_LIMITS):
+                    mentions.feed(text)
+            mentions.finish()
+    return set(mentions.digests)
+
+
+def _session_forms(row: Row, folder: Folder) -> Iterator[_Piece]:
+    """The plugin's own form where it can hold the session, then the form without the decoded events."""
+    files = (
+        {file.path: file for file in package.read_archive(Path(folder.path, layout.ARCHIVE)).files}
+        if layout.ARCHIVE in folder.files
+        else {}
+    )
+    for name, status in folder.files.items():
+        if not any(map(package.is_omitted, name.split("/"))):
+            if not stat.S_ISREG(status.st_mode):
+                raise BadPackage(f"{name} is a link or a special file")
+            files[name] = PackedFile(
+                path=name, **package.blob_fields(Path(folder.path, name).read_bytes(), status.st_mtime_ns)
+            )
+    package.check_paths(files)
+    session = PackedSession(
+        id=row["session_id"],
+        workspace=(row["workspace"] or "")[:1_000],
+        title=(row["title"] or row["session_id"])[:10_000],
+        mtime=folder.modified_ms() or 0,
+        source_revision=row["revision"],
+        files=list(files.values()),
+        pinned=bool(row["is_pinned"]),
+        archived=bool(row["is_archived"]),
+    )
+    package.checked_header(session)
+    is_ordinary = row["kind"] != "subagent" and row["log_status"] == "ok" and package.PLUGIN_ID.fullmatch(session.id)
+    log = session.newest_log()
+    if is_ordinary and (logical := logical_form(io.BytesIO(log.data()), log.path)):
+        yield _Piece.of("sessions", session.id, msgspec.structs.replace(session, logical=logical), len(files))
+    yield _Piece.of("extra", session.id, session, len(files))
+
+
+def _attachment(stored: Row) -> _Piece:
+    path, digest = Path(stored["home"], stored["path"]), stored["attachment_id"].removeprefix("sha256:")
+    fields = package.blob_fields(path.read_bytes(), path.stat().st_mtime_ns)
+    if fields["sha256"] != digest:
+        raise DshdbError(f"cannot export {path}: it fails its hash. See `dshdb doctor`.")
+    named = Path(stored["home"], layout.object_path("files", digest))
+    names = [name for name, _ in walk_files(str(named))] if stored["kind"] == "file" and named.is_dir() else []
+    return _Piece.of(
+        "attachments", stored["kind"] + digest, PackedAttachment(kind=stored["kind"], names=names, **fields)
+    )
+
+
+def _write(path: Path, pieces: list[_Piece]) -> int:
+    def section(name: str) -> list[Raw]:
+        return [Raw(piece.json) for piece in pieces if piece.section == name]
+
+    extra = {"version": 1, "sessions": section("extra"), "attachments": section("attachments")}
+    document: dict[str, Any] = {
+        "format": "dsh-chat-prune",
+        "version": 1,
+        "sessions": section("sessions"),
+        "dshdb": extra,
+    }
+    data = gzip.compress(msgspec.json.encode(document), compresslevel=9, mtime=0)
+    if len(data) > package.MAX_COMPRESSED:
+        raise _too_large(path.name)
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    return len(data)

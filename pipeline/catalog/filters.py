@@ -1,0 +1,32 @@
+"""The filters that `list`, `retention` and `prune` share."""
+
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+Status = Literal["active", "archived", "pinned", "missing", "trashed"]
+
+
+class Filters(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The parameters of the macro `find_groups`."""
+
+    matching: str | None = None
+    in_source: str | None = None
+    in_workspace: str | None = None
+    status: Status | None = None
+    min_bytes: int | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def parameters(self) -> dict[str, object]:
+        return msgspec.structs.asdict(self)
+
+
+FILTERED_GROUPS = f"find_groups({', '.join(f'{name} := ${name}' for name in Filters.__struct_fields__)})"
+FILTERED_RETENTION = f"""
+    select * from retention_all(keep := $keep, days := $days)
+    where session_key in (select session_key from {FILTERED_GROUPS}) and (keep_reason is null or $with_kept)
+    order by modified_at, session_key
+"""

@@ -1,0 +1,250 @@
+"""Writes the tables as Parquet, in shards that are read here or on a Dask cluster."""
+
+import glob
+import hashlib
+import logging
+import os
+import shutil
+import tempfile
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+from duckdb import DuckDBPyConnection
+from filelock import FileLock, Timeout
+from msgspec import Struct
+
+from ..dsh.limits import MIB, Limits
+from ..errors import DshdbError
+from . import database, definitions, schema
+from .ingest import Batch, Ingested, ingest
+from .inventory import FILES, TABLES, Inventory, Task
+from .load import FILE_TABLES, SESSION_TABLES, fit_memory, spooled_rows
+from .query import quoted
+from .settings import Memory, Progress, Settings, remember
+from .spool import Spooled
+from .survey import take_inventory
+from .sync import cited_spills, derive_sessions, load_inventory
+from .workers import ingesting
+
+log = logging.getLogger("dshdb")
+
+CATALOG = "catalog.duckdb"
+_MANIFEST = "_dshdb.json"
+_SHARDED = (*SESSION_TABLES, *FILE_TABLES, FILES)
+_SHARD_BYTES = 32 * MIB
+_MIN_SHARDS = 8
+
+
+class _Manifest(Struct):
+    shards: int
+    version: int = 1
+    fingerprints: dict[int, str] = {}
+    cited_spills: list[tuple[str, str]] = []
+    summary: str = ""
+    publishing: str | None = None  # a staging directory whose files are being moved into place
+
+
+class Shard(Struct):
+    number: int
+    tasks: list[Task]
+    limits: Limits
+    staging: str
+
+
+def _file_name(number: int) -> str:
+    return f"part-{number:05}.parquet"
+
+
+def _copy(connection: DuckDBPyConnection, query: str, target: Path) -> None:
+    """A task that runs twice, or dies, never leaves half a file under the final name."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    connection.execute(
+        f"copy ({query}) to {quoted(str(partial))} (format parquet, compression zstd, row_group_size 16384)"
+    )
+    with open(partial, "r+b") as file:
+        os.fsync(file.fileno())
+    os.replace(partial, target)
+
+
+def _store(shard: Shard, ingested: Ingested, spool: Path) -> bool:
+    """Returns whether the shard is final. Tables without rows get an empty file, which replaces any earlier one."""
+    (empty := spool / "empty.jsonl").touch()
+    with database.scratch(spool) as connection:
+        for table in _SHARDED:
+            files = [ingested.spooled.get(table) or Spooled(str(empty), 0, 0)]
+            generated = "".join(f", {c.formula} as {c.name}" for c in definitions.tables()[table].columns if c.formula)
+            fit_memory(connection, files)
+            _copy(
+                connection,
+                f"select *{generated} from ({spooled_rows(table, files)})",
+                Path(shard.staging, table, _file_name(shard.number)),
+            )
+    for file in ingested.spooled.values():
+        os.unlink(file.path)
+    return not ingested.must_retry
+
+
+def write_shard(shard: Shard, version: str) -> bool:
+    """What a cluster worker runs."""
+    if version != definitions.version():
+        raise DshdbError("a worker runs another version of dshdb. Install the same one everywhere.")
+    if unseen := [
+        path
+        for path in {shard.staging, *(task.home for task in shard.tasks if not task.gap)}
+        if not os.path.isdir(path)
+    ]:
+        raise DshdbError(f"a worker cannot see {unseen[0]}. The homes and the output must be on shared storage.")
+    with tempfile.TemporaryDirectory(prefix="dshdb-") as spool:
+        return _store(shard, ingest(Batch(shard.tasks, shard.limits, f"{spool}/rows")), Path(spool))
+
+
+def _write_here(shards: list[Shard], spool: Path) -> list[bool]:
+    with ingesting([Batch(shard.tasks, shard.limits, str(spool / str(shard.number))) for shard in shards]) as ingested:
+        return [_store(shard, result, spool) for shard, result in zip(shards, ingested, strict=True)]
+
+
+def _write_on_cluster(shards: list[Shard], address: str) -> list[bool]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise DshdbError("--scheduler needs Dask. Install dshdb with its `cluster` extra.") from None
+    try:
+        with Client(address, timeout=15, set_as_default=False) as client:
+            if not client.nthreads():
+                log.warning("The scheduler has no workers yet; waiting for one.")
+            futures = client.map(write_shard, shards, version=definitions.version(), pure=False, retries=2)
+            return list(client.gather(futures))
+    except (OSError, ValueError, KilledWorker) as error:
+        raise DshdbError(f"the Dask cluster at {address} failed: {error}") from None
+
+
+class Lake:
+    """A directory of Parquet files. Everything is staged first, so a failed run changes nothing in it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def update(self, home: Path, settings: Settings, scheduler: str | None) -> dict[str, int]:
+        manifest = self._read_manifest()
+        memory = Memory(settings, progress=Progress(cited_spills=manifest.cited_spills if manifest else []))
+        inventory = take_inventory(home, memory)
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with self._locked():
+            size = sum(task.size for task in inventory.tasks.values())
+            manifest = self._read_manifest() or self._save(_Manifest(max(_MIN_SHARDS, size // _SHARD_BYTES)))
+            self._publish(manifest)
+            written = 0
+            while True:  # as in a sync, logs name spill directories that must be searched in turn
+                written += self._write(manifest, inventory, scheduler)
+                if memory.progress.cited_spills == manifest.cited_spills:
+                    return {"shards": manifest.shards, "written": written, "sessions": len(inventory.rows["_folders"])}
+                memory.progress.cited_spills = manifest.cited_spills
+                inventory = take_inventory(home, memory)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            with FileLock(self._folder / "_dshdb.lock", timeout=2):
+                yield
+        except Timeout:
+            raise DshdbError(f"another dshdb is writing {self._folder}. Try again when it is done.") from None
+
+    def _read_manifest(self) -> _Manifest | None:
+        try:
+            manifest = msgspec.json.decode((self._folder / _MANIFEST).read_bytes(), type=_Manifest)
+        except FileNotFoundError:
+            if any(not path.name.startswith(("_dshdb", ".")) for path in self._folder.glob("*")):
+                raise DshdbError(f"{self._folder} already holds other files. Give a new or empty directory.") from None
+            return None
+        except msgspec.DecodeError as error:
+            raise DshdbError(f"{self._folder / _MANIFEST} is damaged ({error}). Write to a new directory.") from None
+        if manifest.version > 1:
+            raise DshdbError(f"{self._folder} was written by a newer dshdb. Upgrade dshdb.")
+        return manifest
+
+    def _save(self, manifest: _Manifest) -> _Manifest:
+        partial = self._folder / f"{_MANIFEST}.tmp"
+        with open(partial, "wb") as file:
+            file.write(msgspec.json.encode(manifest))
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(partial, self._folder / _MANIFEST)
+        return manifest
+
+    def _write(self, manifest: _Manifest, inventory: Inventory, scheduler: str | None) -> int:
+        staging = self._folder / f"_staging-{uuid.uuid4().hex}"
+        shards = [Shard(number, [], inventory.limits, str(staging)) for number in range(manifest.shards)]
+        for task in inventory.tasks.values():
+            shards[zlib.crc32(f"{task.source}/{task.path}".encode()) % manifest.shards].tasks.append(task)
+        fingerprints = {
+            shard.number: _fingerprint([(t.source, t.path, t.token) for t in shard.tasks]) for shard in shards
+        }
+        stale = [shard for shard in shards if manifest.fingerprints.get(shard.number) != fingerprints[shard.number]]
+        summary = _fingerprint([inventory.fingerprints(), str(self._folder)])
+        if not stale and summary == manifest.summary:
+            return 0
+        staging.mkdir()
+        try:
+            with tempfile.TemporaryDirectory(prefix="dshdb-") as spool:
+                finals = _write_on_cluster(stale, scheduler) if scheduler else _write_here(stale, Path(spool))
+                manifest.cited_spills = self._write_summary(inventory, manifest.shards, staging, Path(spool))
+        except BaseException:
+            shutil.rmtree(staging, ignore_errors=True)
+            raise
+        fingerprints |= {shard.number: "" for shard, is_final in zip(stale, finals, strict=True) if not is_final}
+        manifest.fingerprints, manifest.summary, manifest.publishing = fingerprints, summary, staging.name
+        self._publish(self._save(manifest))
+        return len(stale)
+
+    def _write_summary(self, inventory: Inventory, shards: int, staging: Path, spool: Path) -> list[tuple[str, str]]:
+        """The tables that come from the listing, and `sessions`, which needs every shard's headers."""
+        with database.scratch(spool) as connection:
+            schema.install(connection, {})
+            load_inventory(connection, inventory, TABLES, spool)
+            for table in (FILES, "spill_mentions"):
+                names = [Path(table, _file_name(number)) for number in range(shards)]
+                newest = [staging / name if (staging / name).exists() else self._folder / name for name in names]
+                connection.execute(f"insert into {table} by name {_read([glob.escape(str(path)) for path in newest])}")
+            derive_sessions(connection)
+            for table in (*TABLES, "sessions"):
+                _copy(connection, f"from {table}", staging / table / _file_name(0))
+            return cited_spills(connection)
+
+    def _publish(self, manifest: _Manifest) -> None:
+        """Once the manifest names a staging directory, this run or the next moves all of it into place."""
+        if manifest.publishing:
+            for staged in sorted((self._folder / Path(manifest.publishing).name).glob("*/part-*.parquet")):
+                (self._folder / staged.parent.name).mkdir(exist_ok=True)
+                os.replace(staged, self._folder / staged.parent.name / staged.name)
+            self._write_catalog()
+            manifest.publishing = None
+            self._save(manifest)
+        for leftover in self._folder.glob("_staging-*"):
+            shutil.rmtree(leftover, ignore_errors=True)
+
+    def _write_catalog(self) -> None:
+        """A small catalog whose tables are views of the files, so that every shipped query runs on them."""
+        staging = Path(tempfile.mkdtemp(prefix="_staging-", dir=self._folder))
+        views = {
+            name: _read([f"{glob.escape(str(self._folder / name))}/part-*.parquet"]) for name in definitions.tables()
+        }
+        with database.scratch(staging) as connection:
+            database.attach(connection, staging / CATALOG, "lake")
+            connection.begin()
+            objects = schema.install(connection, {}, views)
+            remember(connection, Memory(objects=objects, progress=Progress(definitions.version(), is_parquet=True)))
+            connection.commit()
+        os.replace(staging / CATALOG, self._folder / CATALOG)
+
+
+def _read(patterns: list[str]) -> str:
+    return f"select * from read_parquet([{', '.join(map(quoted, patterns))}], hive_partitioning = false)"
+
+
+def _fingerprint(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode([definitions.version(), value])).hexdigest()[:16]

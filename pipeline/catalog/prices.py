@@ -1,0 +1,142 @@
+"""The user's prices file, turned into the rules that `priced_calls` applies."""
+
+import os
+import re
+import tomllib
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from msgspec import Struct
+
+from ..errors import DshdbError
+from ..units import parse_time, parse_zone
+from .query import as_json
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_HOURS = re.compile(r"\s*(\d{1,2})(?::([0-5]\d))?\s*-\s*(\d{1,2})(?::([0-5]\d))?\s*")
+_RATES = ("input", "output", "cache_read", "cache_write")
+_DAY_MINUTES = 1440
+
+
+class _Price(Struct, forbid_unknown_fields=True):
+    model: str
+    currency: str
+    provider: str | None = None
+    input: Decimal | None = None
+    output: Decimal | None = None
+    cache_read: Decimal | None = None
+    cache_write: Decimal | None = None
+    valid_from: Any = date.min
+    valid_through: Any = date.max
+    timezone: str | None = None
+    hours: list[str] | str = []
+    weekdays: list[str] | str = []
+
+
+def default_path() -> Path:
+    import platformdirs
+
+    return platformdirs.user_config_path("dshdb", appauthor=False) / "prices.toml"
+
+
+def load_prices(connection: "DuckDBPyConnection", path: Path | None) -> bool:
+    """Use the given file, else $DSHDB_PRICES, else the default one if it exists. Returns whether there are prices."""
+    chosen = path or os.environ.get("DSHDB_PRICES", "").strip()
+    path = Path(chosen).expanduser() if chosen else default_path()
+    if not chosen and not path.exists():
+        return False
+    try:
+        rules = _rules(_lower_keys(tomllib.loads(path.read_text("utf-8-sig"), parse_float=Decimal)))
+    except UnicodeError:
+        raise DshdbError(f"the prices file {path} is not UTF-8. Save it as UTF-8.") from None
+    except (OSError, ValueError) as error:
+        raise DshdbError(
+            f"bad prices file {path}: {error}. `dshdb usage --example-prices` prints a valid one."
+        ) from None
+    connection.execute("set variable dshdb_prices = ?", [as_json(rules)])
+    return True
+
+
+def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
+    lowered = {key.strip().lower(): value for key, value in table.items()}
+    if len(lowered) < len(table):
+        raise ValueError("a key is given twice, in different letter case")
+    return lowered
+
+
+def _rules(document: dict[str, Any]) -> list[dict[str, Any]]:
+    entries = document.pop("price", [])
+    if document or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise ValueError("it may hold only [[price]] entries")
+    rules = []
+    for number, entry in enumerate(entries, 1):
+        try:
+            rules += _entry_rules(msgspec.convert(_lower_keys(entry), _Price))
+        except (msgspec.ValidationError, ValueError) as error:
+            raise ValueError(f"entry {number}: {str(error).rstrip('.')}") from None
+    # Peak entries beat all-day ones, then a named provider, then the later start. Ties go to the later entry.
+    rules.sort(key=lambda rule: (rule.pop("is_peak"), rule["provider"] is not None, rule["valid_from"]))
+    return [{"priority": priority, **rule} for priority, rule in enumerate(rules)]
+
+
+def _entry_rules(price: _Price) -> list[dict[str, Any]]:
+    rates = {name: getattr(price, name) for name in _RATES}
+    if not all(rate is None or (rate.is_finite() and 0 <= rate < 10**9) for rate in rates.values()):
+        raise ValueError("a price must be zero or more, and below a billion")
+    if all(rate is None for rate in rates.values()):
+        raise ValueError(f"it has no price: give at least one of {', '.join(_RATES)}")
+    first, last = _day(price.valid_from), _day(price.valid_through)
+    if first > last:
+        raise ValueError("valid_from is after valid_through")
+    is_peak = bool(price.hours or price.weekdays)
+    if is_peak and not price.timezone:
+        raise ValueError('hours and weekdays need a timezone, such as "Asia/Shanghai"')
+    common = {
+        "model": price.model.strip().lower(),
+        "provider": price.provider and price.provider.strip().lower(),
+        "currency": price.currency.strip().upper(),
+        "timezone": parse_zone(price.timezone or "UTC").key,
+        "weekdays": [_weekday(name) for name in _listed(price.weekdays) or _WEEKDAYS],
+        "valid_from": first,
+        "valid_through": last,
+        "is_peak": is_peak,
+        **{name: rate if rate is None else format(rate, "f") for name, rate in rates.items()},
+    }
+    spans = [span for text in _listed(price.hours) or ["0-24"] for span in _minutes(text)]
+    return [{**common, "from_minute": start, "until_minute": end} for start, end in spans]
+
+
+def _listed(value: list[str] | str) -> list[str]:
+    return value.split(",") if isinstance(value, str) else value
+
+
+def _day(value: object) -> date:
+    if type(value) is date:
+        return value
+    moment = parse_time(str(value))
+    if moment.time() != moment.min.time():
+        raise ValueError(f"{value} is not a whole day")
+    return moment.date()
+
+
+def _weekday(name: str) -> int:
+    typed = name.strip().lower()
+    for number, weekday in enumerate(_WEEKDAYS, 1):
+        if len(typed) >= 3 and weekday.startswith(typed):
+            return number
+    raise ValueError(f'{name!r} is not a weekday: list them like ["mon", "tue"]')
+
+
+def _minutes(text: str) -> list[tuple[int, int]]:
+    """A range past midnight is two."""
+    if match := _HOURS.fullmatch(text):
+        start, end = (int(hour) * 60 + int(minute or 0) for hour, minute in (match.group(1, 2), match.group(3, 4)))
+        if start != end and max(start, end) <= _DAY_MINUTES:
+            return [(start, end)] if start < end else [(start, _DAY_MINUTES), (0, end)]
+    raise ValueError(f'{text!r} is not a range of hours, like "09:00-12:30"')

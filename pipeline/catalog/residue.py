@@ -1,0 +1,17 @@
+"""Runs the `residue` macro with the one input that a sync leaves out."""
+
+from typing import TYPE_CHECKING
+
+from ..dsh import layout, storages
+from .query import Row, rows, source_home, strings
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+def find_residue(connection: "DuckDBPyConnection", source: str, grace: float) -> list[Row]:
+    """Older hosts' single-file stores can be hundreds of megabytes, so they are parsed only here."""
+    home = source_home(connection, source)
+    stored = sorted(storages.stored_ids(home / layout.LEGACY_CACHE) | storages.stored_ids(home / layout.FEEDBACK))
+    query = f"from residue(grace_hours := $hours, in_source := $source, stored_ids := {strings('stored')})"
+    return rows(connection, query, hours=grace / 3600, source=source, stored=stored)

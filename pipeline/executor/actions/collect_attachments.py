@@ -1,0 +1,29 @@
+"""Collects orphaned attachments."""
+
+from functools import partial
+
+from duckdb import DuckDBPyConnection
+
+from ...catalog.query import Names, Row, require_no_gaps
+from .. import attachments
+from ..plans import Item
+from ..requests import CollectAttachments
+from ..workbench import Proposal, Workbench
+
+
+def propose(connection: DuckDBPyConnection, request: CollectAttachments) -> list[Proposal]:
+    require_no_gaps(connection, request.source)
+    ignored = list(map(Names(connection).resolve, request.ignore_mentions))
+    proposals = []
+    for key, objects in attachments.orphans(connection, request.source, request.collecting, ignored).items():
+        revisions = {row["kind"]: str(row["changed_ms"]) for row in objects}
+        size = sum(row["bytes"] for row in objects)
+        item = Item(key=key, source=request.source, title=" and ".join(revisions), bytes=size, revisions=revisions)
+        proposals.append(Proposal(item, partial(_collect, request, objects, ignored)))
+    return proposals
+
+
+def _collect(request: CollectAttachments, objects: list[Row], ignored: list[str], work: Workbench) -> None:
+    attachments.set_aside(work, objects, request.collecting, ignored)
+    if request.permanent:
+        work.to_unlink.add(objects[0]["attachment_id"])

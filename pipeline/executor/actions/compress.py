@@ -1,0 +1,98 @@
+"""Rewrites logs as a few large frames, which the host reads without any plugin."""
+
+import hashlib
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from duckdb import DuckDBPyConnection
+
+from ...catalog.query import Names, Row, column, rows
+from ...dsh import layout
+from ...dsh.frames import LogStream
+from ...dsh.limits import NO_LIMITS
+from ...dsh.reframe import dense_frames, is_dense
+from ...units import DAY
+from .. import fs
+from ..groups import Sessions
+from ..guards import locked
+from ..operations import SCRATCH, new_op
+from ..plans import AlreadyDone, Blocked
+from ..requests import Compress
+from ..workbench import Proposal, Workbench
+
+
+def propose(connection: DuckDBPyConnection, request: Compress) -> list[Proposal]:
+    sessions = Sessions(connection)
+    homes = {row["source"]: row["home"] for row in rows(connection, "from sources")}
+    named, proposals = sessions.resolve(request, Names(connection, ["present"]))
+    by_age = (
+        []
+        if request.older_than is None
+        else column(connection, "from compressible(days := $days)", days=request.older_than / DAY)
+    )
+    by_name = [member["session_key"] for key in named for member in sessions.group(key)]
+    for key in dict.fromkeys([*by_name, *by_age]):
+        session = sessions.by_key[key]
+        item = sessions.item(key, [session])
+        is_by_age = not by_name or key not in by_name
+        group = [member["session_id"] for member in sessions.group(session["root_key"])] if is_by_age else []
+        try:
+            _check_worthwhile(session, Path(homes[session["source"]], session["path"]))
+            proposals.append(Proposal(item, partial(_compress, session, group)))
+        except (Blocked, AlreadyDone) as skipped:
+            if not is_by_age:
+                outcome = "blocked" if isinstance(skipped, Blocked) else "already_done"
+                proposals.append(Proposal(msgspec.structs.replace(item, outcome=outcome, reason=str(skipped))))
+    return proposals
+
+
+def _check_worthwhile(session: Row, folder: Path) -> None:
+    if session["log_status"] != "ok":
+        raise Blocked(f"skipped: its log is {session['log_status']}")
+    if session["is_compressed"]:
+        raise AlreadyDone("dsh-chat-prune has compressed it")
+    name = layout.newest_log(path.name for path in folder.iterdir())
+    if name is None or not layout.is_zstd(name):
+        raise Blocked("skipped: this home keeps plain logs, and the host refuses a mix")
+    with open(folder / name, "rb") as file:
+        if is_dense(file):
+            raise AlreadyDone("it is already compressed")
+
+
+def _text_hash(path: Path) -> str:
+    digest = hashlib.sha256()
+    with open(path, "rb") as file:
+        stream = LogStream(file, True, NO_LIMITS)
+        for text in stream.settled():
+            digest.update(text)
+    if stream.damage or stream.is_torn:
+        raise Blocked(f"skipped: {path.name} does not decode to its end")
+    return digest.hexdigest()
+
+
+def _compress(session: Row, must_be_unpinned: list[str], work: Workbench) -> int:
+    path, op = work.guards.listing.locate(session["session_id"]), new_op()
+    with locked([path]):
+        work.guards.check_unpinned(must_be_unpinned)
+        folder = work.guards.check_idle(session, path)
+        assert folder.log
+        log, status, dense = path / folder.log, folder.files[folder.log], work.home / SCRATCH / op
+        if layout.is_link(log):
+            raise Blocked(f"{log} is a link")
+        try:
+            with open(log, "rb") as file:
+                fs.write_new(dense, dense_frames(LogStream(file, True, NO_LIMITS).settled()), status.st_mtime_ns)
+            if (saved := status.st_size - dense.stat().st_size) <= 0:
+                raise AlreadyDone("skipped: it would not shrink")
+            if _text_hash(dense) != _text_hash(log):
+                raise OSError(f"the compressed copy of {log} does not hold the same text")
+
+            def swap() -> None:
+                work.guards.check_idle(session, path)  # an old host appends without the lock
+                fs.replace(dense, log)
+
+            work.operations.perform(op, "compress", session["session_key"], swap, bytes=saved)
+        finally:
+            fs.remove(dense)
+    return saved

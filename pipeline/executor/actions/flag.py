@@ -1,0 +1,46 @@
+"""Pins and archives, and the reverse."""
+
+from functools import partial
+
+import msgspec
+from duckdb import DuckDBPyConnection
+
+from ...catalog.query import Names, Row
+from ...dsh.workspace import IndexEdit
+from ..groups import Sessions
+from ..operations import new_op
+from ..plans import Blocked, Item, Outcome
+from ..requests import Flag
+from ..workbench import Proposal, Workbench
+
+
+def propose(connection: DuckDBPyConnection, request: Flag) -> list[Proposal]:
+    sessions = Sessions(connection)
+    keys, proposals = sessions.resolve(request, Names(connection, ["present", "missing"]))
+    for key in keys:
+        session = sessions.by_key[key]
+        item = Item(key=key, source=session["source"], title=session["title"] or session["label"])
+        if verdict := _verdict(session, request.verb):
+            proposals.append(Proposal(msgspec.structs.replace(item, outcome=verdict[0], reason=verdict[1])))
+        else:
+            proposals.append(Proposal(item, partial(_flag, session, request)))
+    return proposals
+
+
+def _verdict(session: Row, verb: str) -> tuple[Outcome, str] | None:
+    flag, is_wanted = "pinned" if verb.endswith("pin") else "archived", not verb.startswith("un")
+    if is_wanted and session["state"] == "missing":
+        return "blocked", "it has no directory"
+    if session[f"is_{flag}"] == is_wanted:
+        return "already_done", f"it is {'already' if is_wanted else 'not'} {flag}"
+    if verb == "pin" and session["is_archived"]:
+        return "blocked", "an archived session cannot be pinned; unarchive it first"
+    return None
+
+
+def _flag(session: Row, request: Flag, work: Workbench) -> None:
+    work.guards.check_no_host("workspace.json is edited")
+    if not request.verb.startswith("un") and not work.guards.is_present(session["session_id"]):
+        raise Blocked("it is no longer in sessions/")
+    edit = IndexEdit(request.verb, session["session_id"])
+    work.operations.perform(new_op(), request.verb, session["session_key"], edits=[edit])

@@ -1,0 +1,220 @@
+"""Imports packages. Everything is validated before anything is written."""
+
+import io
+import json
+import os
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+from msgspec import Struct
+
+from ...catalog.query import column, source_home
+from ...catalog.settings import key_prefix
+from ...dsh import layout, package
+from ...dsh.folder import change_token
+from ...dsh.frames import LogStream
+from ...dsh.header import Header, read_header
+from ...dsh.journal import Move
+from ...dsh.limits import NO_LIMITS, OverLimit
+from ...dsh.package import BadPackage, Package, PackedAttachment, PackedFile, PackedSession
+from ...dsh.reframe import with_header
+from ...dsh.workspace import IndexEdit
+from ...errors import DshdbError
+from .. import fs
+from ..copies import file_hash, sync_tree
+from ..groups import settled
+from ..listing import Listing
+from ..operations import SCRATCH, new_op
+from ..plans import Blocked, Item
+from ..requests import Import
+from ..workbench import Proposal, Workbench
+
+
+class _Member(Struct):
+    """A packaged session without its content, so that only one package is in memory at a time."""
+
+    package: Path
+    id: str
+    header: Header
+    title: str
+    size: int
+    names: list[str]
+
+
+class _Importer:
+    def __init__(self, request: Import) -> None:
+        self._request = request
+        self._tokens: dict[Path, str] = {}
+        self._stocked: set[Path] = set()
+        self._load = lru_cache(maxsize=1)(self._read)
+
+    def _read(self, path: Path) -> Package:
+        token = change_token(path.stat())
+        if self._tokens.setdefault(path, token) != token:
+            raise BadPackage(f"{path} changed while it was being imported")
+        return package.read_package(path)
+
+    def inspect(self, path: Path) -> tuple[list[_Member], list[tuple[str, str, int]]]:
+        """Checks every hash, path and header. Returns the sessions, and each attachment's kind, digest and size."""
+        try:
+            loaded = self._load(path)
+            for attachment in loaded.dshdb.attachments:
+                _check_names(attachment)
+            attachments = [(str(item.kind), item.sha256, len(item.data())) for item in loaded.dshdb.attachments]
+            return [self._member(path, session) for session in loaded.all_sessions()], attachments
+        except BadPackage as error:
+            raise DshdbError(f"cannot import {path}: {error}. Nothing was written.") from None
+
+    def _member(self, path: Path, session: PackedSession) -> _Member:
+        header, names = package.checked_header(session), [file.path for file in session.files]
+        size = sum(len(self._content(file)) for file in session.files)
+        if size > package.MAX_SESSION_BYTES or len(layout.escape_id(session.id)) > 255:
+            raise BadPackage(f"session {session.id[:60]!r} is too large, or its id too long")
+        if len({layout.is_zstd(name) for name in names if layout.log_version(name) is not None}) > 1:
+            raise BadPackage(f"session {session.id!r} has logs in both encodings")
+        return _Member(path, session.id, header, session.title, size, names)
+
+    def _mapped(self, cwd: str | None) -> str | None:
+        for old, new in sorted(self._request.map_cwd, key=lambda pair: -len(pair[0])):
+            stem = old.rstrip("/\\")
+            if cwd and (cwd == stem or cwd.startswith((f"{stem}/", f"{stem}\\"))):
+                rest, separator = cwd[len(stem) :].replace("\\", "/").strip("/"), "\\" if "\\" in new else "/"
+                return (
+                    new.rstrip("/\\") + separator + rest.replace("/", separator) if rest else new.rstrip("/\\") or new
+                )
+        return cwd
+
+    def _content(self, file: PackedFile) -> bytes:
+        data = file.data()
+        if not self._request.map_cwd or layout.log_version(file.path) is None:
+            return data
+        log, is_zstd = io.BytesIO(data), layout.is_zstd(file.path)
+        header = read_header(log, is_zstd)
+        if header is None or self._mapped(header.cwd) == header.cwd:
+            return data
+        try:
+            fields = json.loads(next(filter(None, LogStream(log, is_zstd, NO_LIMITS).text())).partition(b"\n")[0])
+            line = json.dumps({**fields, "cwd": self._mapped(header.cwd)}, ensure_ascii=False, separators=(",", ":"))
+            return with_header(log, is_zstd, f"{line}\n".encode(errors="backslashreplace"))
+        except (ValueError, OverLimit) as error:
+            raise BadPackage(f"the header of {file.path} cannot be rewritten ({error})") from None
+
+    def stock(self, path: Path, work: Workbench) -> None:
+        """Attachments go in first. If the rest then fails they are mere orphans, so they are never taken back."""
+        if path in self._stocked:
+            return
+        op = new_op()
+
+        def store() -> None:
+            for number, attachment in enumerate(attachments):
+                _store(work, attachment, work.home / SCRATCH / op / str(number))
+
+        if attachments := self._load(path).dshdb.attachments:
+            work.operations.perform(op, "import", f"attachments:{path.name}", store)
+        self._stocked.add(path)
+
+    def add(self, item: Item, members: list[_Member], work: Workbench) -> None:
+        op, moves, edits = new_op(), [], []
+        for member in members:
+            work.guards.listing.check_vacant(member.id, member.names)
+        for member in members:
+            self.stock(member.package, work)
+            session = next(session for session in self._load(member.package).all_sessions() if session.id == member.id)
+            cwd, name = self._mapped(member.header.cwd), layout.escape_id(member.id)
+            moves.append(Move(f"{SCRATCH}/{op}/{name}", f"{layout.SESSIONS}/{layout.project_key(cwd)}/{name}"))
+            for file in session.files:
+                fs.write_new(work.home / moves[-1].source / file.path, [self._content(file)], file.mtime_ns())
+            sync_tree(work.home / moves[-1].source)
+            edits.append(
+                IndexEdit("place", member.id, work.guards.index().place_for(cwd, session.pinned, session.archived))
+            )
+        work.operations.add_sessions(op, "import", item, moves, edits)
+
+
+def _check_names(attachment: PackedAttachment) -> None:
+    """Uploads keep the names users gave them, so only what could leave their directory is refused."""
+    for name in attachment.names:
+        if name in ("", ".", "..") or set(name) & set("/\\\0") or len(name.encode()) > 255:
+            raise BadPackage(f"the attachment name {name[:80]!r} is not a plain file name")
+        if os.name == "nt":
+            package.check_paths([name])
+
+
+def _store(work: Workbench, attachment: PackedAttachment, scratch: Path) -> None:
+    stored = work.home / layout.object_path(layout.OBJECT_FOLDERS[attachment.kind][0], attachment.sha256)
+    if not os.path.lexists(stored):
+        fs.write_new(scratch, [attachment.data()], attachment.mtime_ns(), mode=0o400)
+        fs.rename(scratch, stored)
+        fs.sync_directory(stored.parent)
+    elif file_hash(stored) != attachment.sha256:
+        raise Blocked(f"{stored} fails its hash; see `dshdb doctor`")
+    for name in attachment.names if attachment.kind == "file" else ():
+        if not os.path.lexists(named := work.home / layout.object_path("files", attachment.sha256) / name):
+            fs.link(stored, named)
+
+
+def propose(connection: DuckDBPyConnection, request: Import) -> list[Proposal]:
+    importer, source = _Importer(request), request.source
+    prefix = key_prefix(source)
+    home = source_home(connection, source)
+    present = "select lower(session_id) from sessions where state = 'present' and source = $source"
+    existing, listing = set(column(connection, present, source=source)), Listing(home)
+    listing.refresh()
+    members: dict[str, _Member] = {}
+    proposals, loose = [], []
+    for path in dict.fromkeys(map(Path, request.files)):
+        packaged, attachments = importer.inspect(path)
+        is_needed = False
+        for member in packaged:
+            if member.id.lower() in existing and request.skip_existing:
+                proposals.append(settled(prefix + member.id, "already_done", "a session with this id already exists"))
+                continue
+            _check_addable(member, existing, listing)
+            existing.add(member.id.lower())
+            members[member.id], is_needed = member, True
+        lacking = [
+            size
+            for kind, digest, size in attachments
+            if not (home / layout.object_path(layout.OBJECT_FOLDERS[kind][0], digest)).exists()
+        ]
+        if lacking and not is_needed:
+            item = Item(key=f"attachments:{path}", source=source, title="attachments", bytes=sum(lacking))
+            loose.append(Proposal(item, partial(importer.stock, path)))
+    for group in _groups(members):
+        revisions = {member.id: _revision(member.package) for member in group}
+        sizes: dict[str, Any] = {"subagents": len(group) - 1, "bytes": sum(member.size for member in group)}
+        item = Item(key=prefix + group[0].id, source=source, title=group[0].title, revisions=revisions, **sizes)
+        proposals.append(Proposal(item, partial(importer.add, item, group)))
+    return list({proposal.item.key: proposal for proposal in proposals + loose}.values())
+
+
+def _revision(path: Path) -> str:
+    return change_token(path.stat())
+
+
+def _check_addable(member: _Member, existing: set[str], listing: Listing) -> None:
+    try:
+        if member.id.lower() in existing:
+            raise Blocked("a session with that id already exists; --skip-existing imports the rest")
+        listing.check_encoding(member.names)
+    except Blocked as blocked:
+        raise DshdbError(f"cannot import {member.id} from {member.package}: {blocked}. Nothing was written.") from None
+
+
+def _groups(members: dict[str, _Member]) -> list[list[_Member]]:
+    """Each session with the subagents below it, whichever packages they are in."""
+    groups: dict[str, list[_Member]] = {}
+    for member in members.values():
+        head, seen = member, {member.id}
+        while (
+            head.header.is_subagent
+            and (parent := members.get(head.header.parent_session or ""))
+            and parent.id not in seen
+        ):
+            head = parent
+            seen.add(parent.id)
+        group = groups.setdefault(head.id, [])
+        group.insert(0 if member is head else len(group), member)
+    return [group for group in groups.values() if group]

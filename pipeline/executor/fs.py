@@ -1,0 +1,145 @@
+"""Every write to a home goes through these few calls. None follows a link when removing."""
+
+import os
+import stat
+import sys
+import uuid
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from ..dsh import layout
+
+_BINARY = getattr(os, "O_BINARY", 0)
+
+
+def sync_directory(path: Path) -> None:
+    if sys.platform != "win32":  # it cannot open a directory, and NTFS journals renames itself
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def make_directories(path: Path) -> None:
+    if not path.is_dir():
+        make_directories(path.parent)
+        with suppress(FileExistsError):
+            os.mkdir(path, 0o700)
+            _inherit_owner(path)
+        sync_directory(path.parent)
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(descriptor, view) :]
+
+
+def write_new(path: Path, chunks: Iterable[bytes], mtime_ns: int | None = None, mode: int = 0o600) -> None:
+    make_directories(path.parent)
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode)
+    try:
+        for chunk in chunks:
+            _write_all(descriptor, chunk)
+        if mtime_ns is not None:
+            os.utime(descriptor if os.utime in os.supports_fd else path, ns=(mtime_ns, mtime_ns))
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+    _inherit_owner(path)
+
+
+def _inherit_owner(path: Path) -> None:
+    """Run by root, as from a system crontab, dshdb must not lock the user's host out of its own files."""
+    if sys.platform != "win32" and os.geteuid() == 0 and (parent := path.parent.stat()).st_uid != 0:
+        os.chown(path, parent.st_uid, parent.st_gid, follow_symlinks=False)
+
+
+def rename(source: Path, target: Path) -> None:
+    if os.path.lexists(target):
+        raise FileExistsError(f"{target} already exists")
+    make_directories(target.parent)
+    os.rename(source, target)
+
+
+def replace(source: Path, target: Path) -> None:
+    os.replace(source, target)
+    sync_directory(target.parent)
+
+
+def replace_content(path: Path, content: bytes) -> None:
+    """Atomically, as the host does it."""
+    path = path.resolve()
+    partial = path.with_name(f".{uuid.uuid4()}.tmp")
+    try:
+        write_new(partial, [content])
+        replace(partial, path)
+    finally:
+        remove(partial)
+
+
+def link(source: Path, target: Path) -> None:
+    make_directories(target.parent)
+    os.link(source, target)
+    sync_directory(target.parent)
+
+
+def copy_link(source: Path, target: Path) -> None:
+    make_directories(target.parent)
+    os.symlink(os.readlink(source), target)
+
+
+def remove(path: Path) -> None:
+    """A file, link or tree, if it is there."""
+    try:
+        status = os.lstat(path)
+    except FileNotFoundError:
+        return
+    if not stat.S_ISDIR(status.st_mode):
+        if sys.platform == "win32" and not status.st_mode & stat.S_IWRITE and not layout.is_link(path):
+            os.chmod(path, stat.S_IWRITE)
+        os.unlink(path)
+        return
+    if not layout.is_link(path):
+        if status.st_mode & 0o700 != 0o700:
+            os.chmod(path, 0o700)
+        for name in os.listdir(path):
+            remove(path / name)
+    os.rmdir(path)
+
+
+def remove_empty(path: Path) -> None:
+    os.rmdir(path)
+
+
+class Appender:
+    """A file that grows by whole records."""
+
+    def __init__(self, path: Path, size: int) -> None:
+        is_new = not path.exists()
+        self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND | _BINARY, 0o600)
+        self._size = size
+        if is_new:
+            _inherit_owner(path)
+        sync_directory(path.parent)
+
+    def append(self, record: bytes, durable: bool) -> None:
+        if os.fstat(self._descriptor).st_size != self._size:  # half a record, or one whose sync failed
+            os.ftruncate(self._descriptor, self._size)
+        try:
+            _write_all(self._descriptor, record)
+            if durable:
+                os.fsync(self._descriptor)
+        except OSError:
+            with suppress(OSError):
+                os.ftruncate(self._descriptor, self._size)
+            raise
+        self._size += len(record)
+
+    def sync(self) -> None:
+        os.fsync(self._descriptor)
+
+    def close(self) -> None:
+        os.close(self._descriptor)

@@ -1,0 +1,73 @@
+"""The sessions that a plan works on, read from the catalog in one go."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from ..catalog.query import Names, Row, rows
+from ..errors import DshdbError
+from .plans import Item, Outcome
+from .requests import Keyed
+from .workbench import Proposal
+
+_SESSIONS = """
+    select sessions.* exclude (created_at, last_event_at, modified_at, trashed_at), epoch_ms(created_at) as created_ms
+    from sessions
+"""
+
+
+def settled(key: str, outcome: Outcome, reason: str, **facts: Any) -> Proposal:
+    return Proposal(Item(key=key, outcome=outcome, reason=reason, **facts))
+
+
+class Sessions:
+    def __init__(self, connection: DuckDBPyConnection) -> None:
+        self.connection = connection
+        self.by_key = {row["session_key"]: row for row in rows(connection, _SESSIONS)}
+        self._members: defaultdict[str, list[Row]] = defaultdict(list)
+        self._ancestors: defaultdict[str, list[Row]] = defaultdict(list)
+        for head, member, distance in connection.execute("from _family order by distance, member_key").fetchall():
+            self._members[head].append(self.by_key[member])
+            if distance:
+                self._ancestors[member].append(self.by_key[head])
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.connection)
+
+    def group(self, key: str) -> list[Row]:
+        """The session first, then its subagents."""
+        return self._members[key]
+
+    def ancestors(self, key: str) -> list[Row]:
+        return self._ancestors[key]
+
+    def item(self, key: str, members: list[Row] | None = None) -> Item:
+        members = members or self.group(key)
+        head = members[0]
+        return Item(
+            key=key,
+            source=head["source"],
+            title=head["title"] or head["label"],
+            subagents=len(members) - 1,
+            bytes=sum(member["bytes"] for member in members),
+            revisions={member["session_key"]: member["revision"] or "" for member in members},
+        )
+
+    def resolve(self, request: Keyed, names: Names | None = None) -> tuple[list[str], list[Proposal]]:
+        """The keys that were found, each once, and a failed item for every other name."""
+        keys: dict[str, None] = {}
+        failures = []
+        for name in dict.fromkeys(request.keys):
+            try:
+                keys[(names or self.names).resolve(name, request.whole_keys)] = None
+            except DshdbError as error:
+                failures.append(settled(name, "failed", str(error)))
+        return list(keys), failures
+
+    def outermost(self, keys: list[str]) -> list[str]:
+        """Without the subagents that go with another of these keys anyway."""
+        named = set(keys)
+        return [key for key in keys if not any(above["session_key"] in named for above in self.ancestors(key))]

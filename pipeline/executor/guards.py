@@ -1,0 +1,102 @@
+"""The checks made at the last moment, against the disk and not the catalog."""
+
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from ..catalog.query import Row
+from ..dsh import layout, storages
+from ..dsh.folder import Folder, change_token
+from ..dsh.header import FIRST_LOCKING_FORMAT
+from ..dsh.hosts import running_host
+from ..dsh.journal import JournalState
+from ..dsh.locks import Held, SessionLock
+from ..dsh.workspace import Index
+from .listing import Listing
+from .plans import Blocked
+
+T = TypeVar("T")
+
+QUIET_SECONDS = 3_600
+
+
+class _Watched(Generic[T]):
+    """A value read from a file, read again whenever the file changes."""
+
+    def __init__(self, path: Path, read: Callable[[], T]) -> None:
+        self._path, self._read = path, read
+        self._cached: tuple[str | None, T] | None = None
+
+    def get(self) -> T:
+        try:
+            token = change_token(self._path.stat())
+        except FileNotFoundError:
+            token = None
+        if self._cached is None or self._cached[0] != token:
+            self._cached = token, self._read()
+        return self._cached[1]
+
+
+@contextmanager
+def locked(folders: Iterable[Path]) -> Iterator[None]:
+    """Hold the host's own write lock on each session."""
+    with ExitStack() as held:
+        for folder in dict.fromkeys(folders):
+            try:
+                held.callback(SessionLock(folder).release)
+            except Held:
+                raise Blocked(f"{layout.unescape_id(folder.name)} is in use: a running host holds its lock") from None
+        yield
+
+
+class Guards:
+    def __init__(self, home: Path, journal: JournalState) -> None:
+        self._home = home
+        self.listing = Listing(home)
+        self.host: str | None = None
+        self._host_expires = 0.0
+        self._schedules = _Watched(home / layout.SCHEDULES, lambda: storages.scheduled_ids(home))
+        self._index = _Watched(
+            home / layout.INDEX, lambda: Index.read(home).edited(journal.pending_edits, self.is_present)
+        )
+
+    def is_present(self, session_id: str) -> bool:
+        return bool(self.listing.folders(session_id))
+
+    def index(self) -> Index:
+        """As it is on disk now, with the pending edits made."""
+        return self._index.get()
+
+    def look_around(self, afresh: bool = False) -> None:
+        """Before each item, while no session lock is held."""
+        self.listing.refresh()
+        if afresh or time.monotonic() > self._host_expires:
+            started = time.monotonic()
+            self.host = running_host(self._home)
+            self._host_expires = time.monotonic() + max(1, 20 * (time.monotonic() - started))
+
+    def check_no_host(self, what: str) -> None:
+        if self.host:
+            raise Blocked(f"a host is running ({self.host}), and {what} only while it is stopped")
+
+    def check_unpinned(self, session_ids: Collection[str]) -> None:
+        index = self.index()
+        for session_id in session_ids:
+            if index.place(session_id).pinned is not None:
+                raise Blocked(f"{session_id} is pinned")
+
+    def check_idle(self, session: Row, path: Path) -> Folder:
+        """With its lock held: unchanged since the plan, and nothing is about to write to it."""
+        folder, session_id = Folder(path), session["session_id"]
+        if folder.revision() != session["revision"]:
+            raise Blocked(f"{session_id} changed since the plan was made")
+        if session["has_logged_schedule"] or session_id in self._schedules.get():
+            raise Blocked(f"{session_id} has an active schedule")
+        is_recent = time.time() - (folder.modified_ms() or float("inf")) / 1000 < QUIET_SECONDS
+        if self.host and is_recent and (session["format_version"] or 0) < FIRST_LOCKING_FORMAT:
+            raise Blocked(
+                f"{session_id} changed in the last hour, a host is running, and hosts of its format take no lock"
+            )
+        return folder

@@ -1,0 +1,45 @@
+"""Writes the journal, and keeps a little space in reserve so that it can be written on a full disk."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from ..dsh import layout
+from ..dsh.journal import VERSION, AnyRecord, Start, encode_record, read_journal
+from ..dsh.limits import MIB
+from . import fs
+
+_RESERVE_BYTES = 2 * MIB
+
+
+class Journal:
+    def __init__(self, home: Path) -> None:
+        self.state = read_journal(home)
+        self._path, self._reserve = home / layout.JOURNAL, home / layout.OWN / "reserve"
+        self._file: fs.Appender | None = None
+
+    def write(self, record: AnyRecord, durable: bool = True) -> None:
+        if self._file is None:
+            self._file = fs.Appender(self._path, self.state.size)
+        for entry in (record,) if self.state.size else (Start(VERSION), record):
+            line = encode_record(entry)
+            self._file.append(line, durable and entry is record)
+            self.state.add(entry)
+            self.state.size += len(line)
+
+    def spend_reserve(self) -> None:
+        fs.remove(self._reserve)
+
+    def close(self) -> None:
+        if self._file is None:
+            return
+        try:
+            self._file.sync()
+        finally:
+            self._file.close()
+        with suppress(OSError):  # tried again after the next change
+            if not self._reserve.exists() or self._reserve.stat().st_size < _RESERVE_BYTES:
+                fs.remove(self._reserve)
+                fs.write_new(
+                    self._reserve, [os.urandom(_RESERVE_BYTES)]
+                )  # random, or a compressing disk reserves nothing

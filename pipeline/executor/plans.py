@@ -1,0 +1,80 @@
+"""Plans and results, as data."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from ..errors import DshdbError
+from .requests import AnyRequest
+
+VERSION = 1
+Outcome = Literal["done", "already_done", "blocked", "failed"]
+
+
+class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One unit of change. With an `outcome` it is already settled, and nothing will be done."""
+
+    key: str
+    source: str = "local"
+    title: str | None = None
+    subagents: int = 0
+    bytes: int = 0
+    revisions: dict[str, str] = {}  # of everything it touches, by key
+    outcome: Outcome | None = None
+    reason: str | None = None
+
+
+class _Versioned(Struct):
+    version: int
+
+
+class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A claim about what may be done. It holds no path to act on, and is checked again when applied."""
+
+    version: int = VERSION
+    home: str
+    request: AnyRequest
+    items: list[Item]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(msgspec.json.format(msgspec.json.encode(self), indent=2) + b"\n")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Plan":
+        try:
+            text = Path(path).read_text("utf-8-sig")
+            if (version := msgspec.json.decode(text, type=_Versioned).version) != VERSION:
+                raise DshdbError(
+                    f"the plan {path} has format version {version}, but this dshdb reads {VERSION}. Upgrade dshdb."
+                )
+            return msgspec.json.decode(text, type=cls)
+        except UnicodeError:
+            raise DshdbError(f"the plan {path} is not UTF-8. Save it as UTF-8.") from None
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise DshdbError(f"{path} is not a valid plan ({error}). Make a new one with --save-plan.") from None
+
+
+class Result(Struct, frozen=True):
+    key: str
+    outcome: Outcome
+    reason: str | None = None
+    bytes: int = 0
+
+
+class Blocked(Exception):
+    """A guard said no, and nothing changed."""
+
+
+class AlreadyDone(Exception):
+    """There turned out to be nothing to do."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a plan between two items."""
+
+    def __init__(self, results: list[Result]) -> None:
+        self.results = results

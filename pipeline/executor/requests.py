@@ -1,0 +1,115 @@
+"""What can be asked of the executor. Ages are in seconds."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from ..catalog.filters import Filters
+from ..units import DAY
+
+Seconds = Annotated[float, Meta(ge=0)]
+
+
+class Request(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="action"):
+    pass
+
+
+class Keyed(Request, frozen=True):
+    """Sessions by key. An unambiguous prefix will do unless `whole_keys` is set."""
+
+    keys: tuple[str, ...] = ()
+    whole_keys: bool = False
+
+
+class Collecting(Struct, frozen=True, forbid_unknown_fields=True):
+    """Which unreferenced attachments may be removed."""
+
+    grace: Seconds = DAY
+    files: bool = False
+    linked_store: bool = False
+
+
+class Disposal(Struct, frozen=True, forbid_unknown_fields=True):
+    """What becomes of deleted sessions. `collecting` applies only to `permanent`."""
+
+    backup: bool = False
+    permanent: bool = False
+    collecting: Collecting = Collecting()
+
+
+class Delete(Keyed, frozen=True, tag="delete"):
+    disposal: Disposal = Disposal()
+
+
+class Prune(Request, frozen=True, tag="prune"):
+    keep: Annotated[int, Meta(ge=0, le=2**62)] = 10
+    older_than: Seconds = 30 * DAY
+    filters: Filters = Filters()
+    disposal: Disposal = Disposal()
+
+
+class Restore(Keyed, frozen=True, tag="restore"):
+    pass
+
+
+class Purge(Keyed, frozen=True, tag="purge"):
+    collecting: Collecting = Collecting()
+
+
+class EmptyTrash(Request, frozen=True, tag="empty-trash"):
+    older_than: Seconds | None = None
+    source: str = "local"
+    collecting: Collecting = Collecting()
+
+
+class CollectAttachments(Request, frozen=True, tag="gc-attachments"):
+    collecting: Collecting = Collecting()
+    ignore_mentions: tuple[str, ...] = ()
+    permanent: bool = False
+    source: str = "local"
+
+
+class CollectSubagents(Request, frozen=True, tag="gc-subagents"):
+    disposal: Disposal = Disposal()
+    source: str = "local"
+
+
+class CollectResidue(Request, frozen=True, tag="gc-residue"):
+    grace: Seconds = DAY
+    permanent: bool = False
+    source: str = "local"
+
+
+class Flag(Keyed, frozen=True, tag="flag"):
+    verb: Literal["pin", "unpin", "archive", "unarchive"] = "pin"
+
+
+class Compress(Keyed, frozen=True, tag="compress"):
+    older_than: Seconds | None = None
+
+
+class Decompress(Keyed, frozen=True, tag="decompress"):
+    every: bool = False
+
+
+class Import(Request, frozen=True, tag="import"):
+    files: tuple[str, ...] = ()
+    map_cwd: tuple[tuple[str, str], ...] = ()
+    skip_existing: bool = False
+    source: str = "local"
+
+
+AnyRequest = (
+    Delete
+    | Prune
+    | Restore
+    | Purge
+    | EmptyTrash
+    | CollectAttachments
+    | CollectSubagents
+    | CollectResidue
+    | Flag
+    | Compress
+    | Decompress
+    | Import
+)

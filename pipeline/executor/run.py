@@ -1,0 +1,250 @@
+"""Makes plans, and applies them item by item."""
+
+import logging
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from duckdb import DuckDBPyConnection
+
+from ..catalog.catalog import Catalog
+from ..catalog.health import require_journals, warn_of_faults
+from ..catalog.query import column, require_source, rows
+from ..catalog.settings import LOCAL, Source
+from ..dsh import layout
+from ..dsh.journal import read_journal
+from ..dsh.workspace import Index
+from ..errors import DshdbError, describe
+from . import aftercare, requests
+from .actions import collect_attachments, compress, decompress, delete, flag, importing, purge, residue, restore
+from .plans import AlreadyDone, Blocked, Interrupted, Item, Plan, Result
+from .requests import AnyRequest
+from .workbench import Proposal, Workbench, refusal, workbench
+
+log = logging.getLogger("dshdb")
+
+_PROPOSERS: dict[type, Callable[[DuckDBPyConnection, Any], list[Proposal]]] = {
+    requests.Delete: delete.propose_named,
+    requests.Prune: delete.propose_old,
+    requests.CollectSubagents: delete.propose_orphans,
+    requests.Restore: restore.propose,
+    requests.Purge: purge.propose_named,
+    requests.EmptyTrash: purge.propose_all,
+    requests.CollectAttachments: collect_attachments.propose,
+    requests.CollectResidue: residue.propose,
+    requests.Flag: flag.propose,
+    requests.Compress: compress.propose,
+    requests.Decompress: decompress.propose,
+    requests.Import: importing.propose,
+}
+_FREES_SPACE = (requests.Purge, requests.EmptyTrash)
+
+
+def _open_for(catalog: Catalog, request: AnyRequest) -> DuckDBPyConnection:
+    is_permanent = (
+        isinstance(request, requests.Delete | requests.Prune | requests.CollectSubagents) and request.disposal.permanent
+    )
+    needs_every_mention = is_permanent or isinstance(request, (*_FREES_SPACE, requests.CollectAttachments))
+    return catalog.open(for_decisions=True, search_all=needs_every_mention)
+
+
+def _propose(connection: DuckDBPyConnection, request: AnyRequest) -> list[Proposal]:
+    """Homes that must not be changed block their own items, and only those."""
+    require_source(connection, getattr(request, "source", None))
+    sources = {row["source"]: row for row in rows(connection, "from sources")}
+    proposals = _PROPOSERS[type(request)](connection, request)
+    refusals: dict[str, str | None] = {}
+    for name in {proposal.item.source for proposal in proposals if proposal.perform} | {
+        getattr(request, "source", LOCAL)
+    }:
+        home = Path(sources[name]["home"])
+        if name == getattr(request, "source", LOCAL) and all(proposal.item.source == name for proposal in proposals):
+            _require_changeable(home)
+        try:
+            _require_changeable(home)
+            refusals[name] = (
+                None if sources[name]["is_writable"] else f"the source {name} is read-only; add it with --writable"
+            )
+        except DshdbError as error:
+            refusals[name] = str(error)
+    return [
+        Proposal(msgspec.structs.replace(proposal.item, outcome="blocked", reason=why))
+        if proposal.perform and (why := refusals[proposal.item.source])
+        else proposal
+        for proposal in proposals
+    ]
+
+
+def _require_changeable(home: Path) -> None:
+    if why := refusal(home):
+        raise DshdbError(f"{why}.")
+    Index.read(home)
+
+
+def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
+    try:  # a request made in Python has not been validated yet
+        request = msgspec.convert(msgspec.to_builtins(request), AnyRequest)
+    except (msgspec.ValidationError, TypeError) as error:
+        raise DshdbError(f"bad request: {error}") from None
+    if isinstance(request, requests.Import):
+        request = msgspec.structs.replace(request, files=tuple(str(Path(file).absolute()) for file in request.files))
+    with _open_for(catalog, request) as connection:
+        require_journals(connection)
+        if not isinstance(request, requests.Import | requests.Flag):
+            warn_of_faults(connection)
+        items = [proposal.item for proposal in _propose(connection, request)]
+    return Plan(home=str(catalog.home), request=request, items=items)
+
+
+def _writable_homes(catalog: Catalog) -> dict[str, Path]:
+    layout.require_home(catalog.home)
+    sources = (Source(LOCAL, str(catalog.home), is_writable=True), *catalog.settings().sources)
+    return {source.name: Path(source.home) for source in sources if source.is_writable and Path(source.home).is_dir()}
+
+
+def recover(catalog: Catalog, only_if_interrupted: bool = False) -> list[Result]:
+    results = []
+    for source, home in _writable_homes(catalog).items():
+        if (home / layout.JOURNAL).exists() and (not only_if_interrupted or read_journal(home).unfinished):
+            with workbench(catalog, source, home) as work:
+                results += _recover(work)
+                pending = len(work.journal.state.pending_edits)
+                results += aftercare.finish_batch(work)
+                if pending and not work.journal.state.pending_edits:
+                    results.append(Result(layout.INDEX, "done", "the pending edits were written"))
+    return results
+
+
+def _recover(work: Workbench) -> list[Result]:
+    if work.journal.state.unfinished:
+        work.journal.spend_reserve()
+    results = work.operations.recover()
+    work.operations.clear_scratch()
+    return results
+
+
+def apply_plan(catalog: Catalog, plan: Plan) -> list[Result]:
+    if Path(plan.home).resolve() != catalog.home.resolve():
+        raise DshdbError(f"the plan was made for the home {plan.home}, not {catalog.home}. Give that one with --home.")
+    items = list({item.key: item for item in plan.items}.values())
+    results = {item.key: Result(item.key, item.outcome, item.reason) for item in items if item.outcome}
+    open_items = [item for item in items if not item.outcome]
+    wanted = {item.source for item in open_items}
+    with ExitStack() as held, _deferring_interrupts() as is_interrupted:
+        benches = {
+            source: held.enter_context(workbench(catalog, source, home))
+            for source, home in _writable_homes(catalog).items()
+            if source in wanted or (source == LOCAL and not wanted and (home / layout.JOURNAL).exists())
+        }
+        for work in benches.values():
+            for result in _recover(work):
+                log.warning("%s: %s.", result.key, result.reason)
+        fresh, existing = _check_again(catalog, plan.request, open_items, benches) if open_items else ({}, set())
+        for item in open_items:
+            if is_interrupted():
+                results[item.key] = Result(item.key, "blocked", "interrupted before it was started")
+            else:
+                results[item.key] = _apply_item(item, fresh.get(item.key), item.key in existing, benches)
+        for work in benches.values():
+            try:
+                results |= {r.key: r for r in aftercare.finish_batch(work) if _is_reported(r, results)}
+            except (OSError, DshdbError, Blocked) as error:
+                why = (
+                    f"{describe(error) if isinstance(error, OSError) else str(error).rstrip('.')}. "
+                    "Then run `dshdb recover`"
+                )
+                results[f"{work.source}:cleanup"] = Result(f"{work.source}:cleanup", "failed", why)
+                results |= {key: Result(key, "failed", why) for key in work.to_unlink & results.keys()}
+        ordered = [results.pop(item.key) for item in items] + list(results.values())
+        if is_interrupted():
+            raise Interrupted(ordered)
+    return ordered
+
+
+def _is_reported(result: Result, results: dict[str, Result]) -> bool:
+    """Attachments that the plan did not name are mentioned, but get no row unless something went wrong."""
+    if result.key in results or result.outcome == "failed":
+        return True
+    log.warning("%s: %s.", result.key, result.reason or "removed")
+    return False
+
+
+def _check_again(
+    catalog: Catalog, request: AnyRequest, items: list[Item], benches: dict[str, Workbench]
+) -> tuple[dict[str, Proposal], set[str]]:
+    """Ask the same question again, now that no other executor can change the answer."""
+    if isinstance(request, requests.Keyed) and request.keys:
+        request = msgspec.structs.replace(request, keys=tuple(item.key for item in items), whole_keys=True)
+    if isinstance(request, requests.Import):  # what arrived meanwhile stops its own item only
+        request = msgspec.structs.replace(request, skip_existing=True)
+    with _open_for(catalog, request) as connection:
+        fresh = {proposal.item.key: proposal for proposal in _propose(connection, request)}
+        existing = (
+            "select session_key from sessions where state <> 'missing' union all select attachment_id from attachments"
+        )
+        for source, work in benches.items():
+            present = "select path from sessions where state = 'present' and source = $source"
+            work.guards.listing.expect(column(connection, present, source=source))
+            if isinstance(request, _FREES_SPACE):
+                work.journal.spend_reserve()
+        return fresh, set(column(connection, existing))
+
+
+def _apply_item(item: Item, fresh: Proposal | None, still_exists: bool, benches: dict[str, Workbench]) -> Result:
+    if fresh is None:
+        if still_exists:
+            return Result(item.key, "blocked", "the rule that chose it no longer does")
+        return Result(item.key, "already_done", "it is no longer there")
+    if fresh.perform is None:
+        return Result(item.key, fresh.item.outcome or "blocked", fresh.item.reason)
+    if fresh.item.source != item.source or fresh.item.revisions != item.revisions:
+        what = "it" if fresh.item.revisions.keys() == item.revisions.keys() else "its group"
+        return Result(item.key, "blocked", f"{what} changed since the plan was made")
+    work = benches[item.source]
+    begun = len(work.journal.state.intents)
+    try:
+        work.guards.look_around()
+        freed = fresh.perform(work)
+        return Result(item.key, "done", None, fresh.item.bytes if freed is None else freed)
+    except AlreadyDone as done:
+        return Result(item.key, "already_done", str(done))
+    except (Blocked, DshdbError) as blocked:
+        failure = Result(item.key, "blocked", str(blocked))
+    except OSError as error:
+        failure = Result(item.key, "failed", describe(error))
+    return _after_failure(work, begun, fresh.item, failure)
+
+
+def _after_failure(work: Workbench, begun: int, item: Item, failure: Result) -> Result:
+    """Settle whatever the item left open, and report what really became of it."""
+    state = work.journal.state
+    work.operations.recover()
+    own = list(state.intents)[begun:]
+    if any(op in state.unfinished for op in own):
+        return Result(item.key, "failed", f"{failure.reason}. Then run `dshdb recover`")
+    if own and state.outcomes[own[-1]] == "done" and state.intents[own[-1]].key == item.key:
+        return Result(item.key, "done", None, item.bytes)
+    return failure
+
+
+@contextmanager
+def _deferring_interrupts() -> Iterator[Callable[[], bool]]:
+    """The first Ctrl-C lets the current item finish. A second one stops at once, as a crash would."""
+    interrupted = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield interrupted.is_set
+        return
+
+    def note(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    previous = signal.signal(signal.SIGINT, note)
+    try:
+        yield interrupted.is_set
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,86 @@
+"""Sizes, ages and dates as people type and read them."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from decimal import Decimal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+DAY = 86_400
+
+_AMOUNT = re.compile(r"\s*(\d{1,15}(?:\.\d*)?|\.\d+)\s*([a-z]*)\s*")
+_SIZES = {"": 1, "b": 1, "byte": 1, "bytes": 1} | {
+    prefix + suffix: base**power
+    for power, prefix in enumerate("kmgt", 1)
+    for suffix, base in (("", 1024), ("ib", 1024), ("b", 1000))
+}
+_AGES = {
+    spelling: seconds
+    for spellings, seconds in (
+        ("s sec secs second seconds", 1),
+        ("min mins minute minutes", 60),
+        ("h hr hrs hour hours", 3_600),
+        ("d day days", DAY),
+        ("w wk week weeks", 7 * DAY),
+        ("mo month months", 30 * DAY),
+        ("y yr year years", 365 * DAY),
+    )
+    for spelling in spellings.split()
+} | {"": DAY}
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[ T]+(\d{1,2})(:.*))?", re.IGNORECASE)
+
+
+def parse_size(text: str) -> int:
+    match = _AMOUNT.fullmatch(text.lower())
+    if not match or match[2] not in _SIZES or Decimal(match[1]) * _SIZES[match[2]] >= 2**63:
+        raise ValueError(f"{text!r} is not a size. Write it like 500000, 64MiB or 1.5GB.")
+    return int(Decimal(match[1]) * _SIZES[match[2]])
+
+
+def parse_age(text: str) -> float:
+    """Seconds. A bare number is days."""
+    match = _AMOUNT.fullmatch(text.lower())
+    if match and match[2] == "m":
+        raise ValueError(f"{text!r} is an ambiguous age. Write {match[1]}min for minutes or {match[1]}mo for months.")
+    if not match or match[2] not in _AGES:
+        raise ValueError(f"{text!r} is not an age. Write it like 30d, 2w or 12h.")
+    return float(Decimal(match[1]) * _AGES[match[2]])
+
+
+def parse_time(text: str) -> datetime:
+    """Year first, since 01/02/2026 is a different day in different countries."""
+    iso = text.strip()
+    if match := _YEAR_FIRST.fullmatch(iso):
+        year, month, day, hour, rest = match.groups()
+        iso = f"{year}-{month:0>2}-{day:0>2}" + (f"T{hour:0>2}{rest.upper()}" if hour else "")
+    try:
+        moment = datetime.fromisoformat(iso)
+    except ValueError:
+        raise ValueError(
+            f"{text!r} is not a date. Write the year first, like 2026-10-31 or 2026-10-31 14:00."
+        ) from None
+    if not 1900 < moment.year < 9000:
+        raise ValueError(f"{text!r} is not a date between the years 1900 and 9000.")
+    return moment
+
+
+def parse_zone(text: str) -> ZoneInfo:
+    name = text.strip()
+    with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+        return ZoneInfo(name)
+    for known in available_timezones():
+        if known.lower() == name.lower():
+            return ZoneInfo(known)
+    raise ValueError(f"{text!r} is not a time zone. Use a name such as UTC or Asia/Shanghai.")
+
+
+def format_size(size: float) -> str:
+    for unit in ("B", "KiB", "MiB", "GiB"):
+        if size < 1024:
+            return f"{size:.0f} B" if unit == "B" else f"{size:.1f} {unit}"
+        size /= 1024
+    return f"{size:.1f} TiB"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
