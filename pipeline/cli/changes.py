@@ -1,0 +1,161 @@
+"""The steps that every change shares (plan, show, ask, apply), and the commands apply, recover and history."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+import msgspec
+
+from ..catalog.health import require_journals
+from ..catalog.query import require_source
+from ..errors import DshdbError
+from ..executor import requests
+from ..executor.plans import Interrupted, Plan, Result
+from ..units import format_size, plural
+from . import options
+from .app import App, say
+from .formats import Table, render
+from .options import command
+
+_PLAN_COLUMNS = ("key", "title", "subagents", "bytes", "outcome", "reason")
+
+
+@dataclass(frozen=True)
+class Consent:
+    yes: bool
+    dry_run: bool
+    save_plan: Path | None = None
+
+
+def _consent(_: App, yes: bool, dry_run: bool, save_plan: Path | None) -> Consent:
+    return Consent(yes, dry_run, save_plan)
+
+
+_yes = click.option("--yes", "-y", is_flag=True, help="Do not ask. Required without a terminal.")
+_dry_run = click.option("--dry-run", is_flag=True, help="Show the plan and stop.")
+consent = options.bundle(
+    "consent",
+    _consent,
+    _yes,
+    _dry_run,
+    click.option("--save-plan", type=options.FILE, help="Write the plan to a file, for `apply`."),
+)
+
+
+def _question(plan: Plan) -> str:
+    match request := plan.request:
+        case requests.Delete() | requests.Prune() | requests.CollectSubagents():
+            question = "Delete {} PERMANENTLY" if request.disposal.permanent else "Move {} to the trash"
+            return question + (", after a backup" if request.disposal.backup else "")
+        case requests.CollectAttachments() | requests.CollectResidue():
+            return "Delete {} PERMANENTLY" if request.permanent else "Set {} aside until `trash empty`"
+        case requests.Purge() | requests.EmptyTrash():
+            return "Delete {} PERMANENTLY"
+        case requests.Flag():
+            return f"{request.verb.capitalize()} {{}}"
+        case _:
+            return f"{type(request).__name__} {{}}"
+
+
+def _plan_table(plan: Plan) -> Table:
+    items = [msgspec.structs.asdict(item) for item in plan.items]
+    return Table.of(
+        items, _PLAN_COLUMNS, _PLAN_COLUMNS if any(item.outcome for item in plan.items) else _PLAN_COLUMNS[:4]
+    )
+
+
+def _ask(question: str) -> bool:
+    """Standard input may have carried the keys, so the answer then comes from the terminal itself."""
+    if sys.stdin.isatty():
+        return click.confirm(question, err=True)
+    try:
+        if sys.stderr.isatty():
+            with open("CONIN$" if sys.platform == "win32" else "/dev/tty") as terminal:
+                click.echo(f"{question} [y/N]: ", err=True, nl=False)
+                return terminal.readline().strip().lower() in ("y", "yes")
+    except OSError:
+        pass
+    raise DshdbError(
+        "nothing was changed: there is no terminal to ask on. Add --yes to go ahead, or --dry-run to look."
+    )
+
+
+def change(app: App, request: requests.AnyRequest, consent: Consent) -> int:
+    from ..executor import run
+
+    if app.no_sync:
+        raise click.UsageError("A change is never planned from stale data: leave out --no-sync.")
+    if not (consent.dry_run or consent.save_plan):
+        for result in run.recover(app.catalog, only_if_interrupted=True):
+            say(f"{result.key}: {result.reason}.")
+    return _carry_out(app, run.make_plan(app.catalog, request), consent)
+
+
+def _carry_out(app: App, plan: Plan, consent: Consent) -> int:
+    from ..executor import run
+
+    doable = [item for item in plan.items if not item.outcome]
+    what = _question(plan).format(f"{plural(len(doable), 'item')} ({format_size(sum(item.bytes for item in doable))})")
+    if consent.dry_run or consent.save_plan:
+        app.show(_plan_table(plan))
+        if consent.save_plan:
+            plan.save(consent.save_plan)
+        app.note(
+            f"{what}: nothing was changed."
+            + (f" `dshdb apply {consent.save_plan}` runs the plan." if consent.save_plan else "")
+        )
+        return 1 if any(item.outcome == "failed" for item in plan.items) and not doable else 0
+    if doable:
+        say("".join(render(_plan_table(plan), "table", sys.stderr.isatty())))
+        if not consent.yes and not _ask(f"{what}?"):
+            raise DshdbError("nothing was changed.")
+    try:
+        return _report(app, run.apply_plan(app.catalog, plan))
+    except Interrupted as interrupted:
+        _report(app, interrupted.results)
+        return 130
+
+
+def _report(app: App, results: list[Result]) -> int:
+    if results or app.format != "table":
+        app.show(Table.of([msgspec.structs.asdict(result) for result in results], Result.__struct_fields__))
+    else:
+        app.note("Nothing to do.")
+    successes = sum(result.outcome in ("done", "already_done") for result in results)
+    return 0 if successes == len(results) else 3 if successes else 1
+
+
+@command()
+@click.argument("path", metavar="PLAN.json", type=options.FILE)
+@_yes
+@_dry_run
+def apply(app: App, path: Path, yes: bool, dry_run: bool) -> int:
+    """Run a saved plan. Whatever changed since is blocked."""
+    plan = Plan.load(path)
+    return _carry_out(app, plan, Consent(yes, dry_run))
+
+
+@command()
+@click.option("--yes", "-y", is_flag=True, expose_value=False, help="Accepted for scripts; recover never asks.")
+def recover(app: App) -> int:
+    """Finish or undo an interrupted change.
+
+    It also writes index edits that were waiting for the host to stop.
+    """
+    from ..executor import run
+
+    return _report(app, run.recover(app.catalog))
+
+
+@command()
+@click.option("--limit", type=options.POSITIVE, metavar="N", help="Only the last N operations.")
+@options.any_source
+def history(app: App, limit: int | None, source: str | None) -> None:
+    """Show the journal of changes."""
+    latest = "from history where $source is null or source = $source order by time desc, position desc limit $size"
+    with app.connection(warn=False) as connection:
+        require_journals(connection)
+        require_source(connection, source)
+        shown = ("time", "action", "key", "outcome", "bytes")
+        app.show_query(connection, f"from ({latest}) order by time, position", shown, source=source, size=limit)

@@ -1,0 +1,123 @@
+"""Rows as a table, JSON, JSON lines, CSV or ids."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from decimal import Decimal
+from itertools import chain
+from typing import Any
+
+import msgspec
+
+from ..units import format_size
+from .text import inert, inert_json, one_line, table_lines
+
+FORMATS = ("table", "json", "jsonl", "csv", "ids")
+_ID_COLUMNS = ("session_key", "key", "attachment_id")
+_UNCUT_COLUMNS = (*_ID_COLUMNS, "found_in", "time", "day")
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF001
+
+_encode = msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode
+
+
+@dataclass
+class Table:
+    """`shown` picks the columns for people, who also get sizes and counts in readable form."""
+
+    columns: Sequence[str]
+    rows: Iterable[Sequence[Any]]
+    shown: Sequence[str] | None = None
+
+    @classmethod
+    def of(cls, rows: Sequence[dict[str, Any]], columns: Sequence[str], shown: Sequence[str] | None = None) -> "Table":
+        return cls(columns, [[row[column] for column in columns] for row in rows], shown or columns)
+
+
+def to_json(value: object, indent: int = 0) -> str:
+    try:
+        json = _encode(value)
+    except TypeError:  # a map whose keys JSON cannot have
+        json = _encode(_with_text_keys(value))
+    return inert_json((msgspec.json.format(json, indent=indent) if indent else json).decode())
+
+
+def _with_text_keys(value: object) -> object:
+    if isinstance(value, dict):
+        return {_plain(key): _with_text_keys(item) for key, item in value.items()}
+    return [_with_text_keys(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, msgspec.Raw):
+        return bytes(value).decode()
+    if isinstance(value, bool | list | tuple | dict):
+        return to_json(value)
+    if isinstance(value, bytes):
+        return value.hex()
+    return "" if value is None else str(value)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+
+
+def readable(column: str, value: object) -> str:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
+    if isinstance(value, bool):
+        return "yes" if value else ""
+    if isinstance(value, int):
+        return format_size(value) if column.endswith("bytes") else f"{value:,}"
+    if isinstance(value, float):
+        return f"{value:,.4f}"
+    return ", ".join(map(_plain, value)) if isinstance(value, list) else _plain(value)
+
+
+def _csv_cell(value: object) -> str:
+    text = _plain(value)
+    if _is_number(value) or isinstance(value, date | time):
+        return text
+    # A spreadsheet would run such a cell. The apostrophe marks it as text.
+    return inert(f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith("\t") else text)
+
+
+def _csv(table: Table) -> Iterator[str]:
+    line = io.StringIO()
+    writer = csv.writer(line)
+    for row in chain([table.columns], table.rows):
+        writer.writerow(map(_csv_cell, row))
+        yield line.getvalue()
+        line.seek(0)
+        line.truncate()
+
+
+def _aligned(table: Table, fit: bool) -> Iterator[str]:
+    rows, names = list(table.rows), table.shown or table.columns
+    if table.shown:
+        picks = [table.columns.index(name) for name in names]
+        rows = [[row[at] for at in picks] for row in rows]
+        cells = [[one_line(readable(name, value)) for name, value in zip(names, row, strict=True)] for row in rows]
+    else:
+        cells = [["NULL" if value is None else one_line(_plain(value)) for value in row] for row in rows]
+    numeric = [at for at in range(len(names)) if any(_is_number(row[at]) for row in rows)]
+    whole = [at for at, name in enumerate(names) if name in _UNCUT_COLUMNS or name.endswith("_at")]
+    return table_lines([list(map(one_line, names)), *cells], numeric, whole, fit)
+
+
+def render(table: Table, format_name: str, fit: bool = False) -> Iterator[str]:
+    objects = (to_json(dict(zip(table.columns, row, strict=True))) for row in table.rows)
+    if format_name == "jsonl":
+        yield from (f"{line}\n" for line in objects)
+    elif format_name == "json":
+        yield "["
+        yield from (f"{',' if number else ''}\n{line}" for number, line in enumerate(objects))
+        yield "\n]\n"
+    elif format_name == "csv":
+        yield from _csv(table)
+    elif format_name == "ids":
+        at = next((table.columns.index(name) for name in _ID_COLUMNS if name in table.columns), 0)
+        yield from dict.fromkeys(f"{one_line(_plain(row[at]))}\n" for row in table.rows if row[at] is not None)
+    else:
+        yield from _aligned(table, fit)

@@ -1,0 +1,129 @@
+"""Commands that keep sessions but change their state or place: flags, compression, export and import."""
+
+import re
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from ..catalog.query import Names, require_source, rows, strings
+from ..errors import DshdbError
+from ..executor import requests
+from . import options
+from .app import App
+from .changes import Consent, change, consent
+from .formats import Table
+from .options import Command, command, read_keys
+
+_EXPORTED = f"""
+    select distinct sessions.*, home from sessions join sources using (source)
+    where if($every, state = 'present' and source = $source,
+        session_key in (select member_key from _family where list_contains({strings("keys")}, head_key)))
+    order by root_key, depth, session_key
+"""
+some_keys = click.argument("names", nargs=-1, metavar="[KEY]...")
+
+
+def _flag_command(verb: Literal["pin", "unpin", "archive", "unarchive"], summary: str) -> Command:
+    @options.keys
+    @consent
+    def flag(app: App, names: tuple[str, ...], consent: Consent) -> int:
+        return change(app, requests.Flag(*read_keys(names), verb=verb), consent)
+
+    flag.__doc__ = f"{summary}\n\nThe host must be stopped, or it would overwrite the change."
+    return command(verb)(flag)
+
+
+pin = _flag_command("pin", "Pin sessions, which protects them from deletion.")
+unpin = _flag_command("unpin", "Unpin sessions.")
+archive = _flag_command("archive", "Hide sessions in the host. This drops a pin.")
+unarchive = _flag_command("unarchive", "Show archived sessions again.")
+
+
+def _require_one(names: tuple[str, ...], is_other_given: bool, other: str) -> None:
+    if bool(names) == is_other_given:
+        raise click.UsageError(f"Give either keys or {other}.")
+
+
+@command()
+@some_keys
+@click.option("--older-than", type=options.AGE, help="Every unpinned group that last changed longer ago.")
+@consent
+def compress(app: App, names: tuple[str, ...], older_than: float | None, consent: Consent) -> int:
+    """Shrink logs in place. The host still opens them.
+
+    A key covers its subagents. The result gives the bytes saved.
+    """
+    _require_one(names, older_than is not None, "--older-than")
+    return change(app, requests.Compress(*read_keys(names), older_than=older_than), consent)
+
+
+@command()
+@some_keys
+@click.option("--all", "every", is_flag=True, help="Every such session.")
+@consent
+def decompress(app: App, names: tuple[str, ...], every: bool, consent: Consent) -> int:
+    """Unpack sessions that dsh-chat-prune compressed."""
+    _require_one(names, every, "--all")
+    return change(app, requests.Decompress(*read_keys(names), every=every), consent)
+
+
+@command()
+@some_keys
+@click.option("--all", "every", is_flag=True, help="Every session and attachment of one home.")
+@options.one_source
+def export(app: App, names: tuple[str, ...], every: bool, source: str) -> None:
+    """Write sessions to a package, given by --output.
+
+    Subagents and attachments go along. A large export continues in FILE-2, FILE-3 and so on.
+    """
+    from ..catalog.export import export
+
+    _require_one(names, every, "--all")
+    if app.output is None:
+        raise click.UsageError("Give the package's name with --output FILE.")
+    output, app.output = app.output, None
+    names, is_whole = read_keys(names)
+    with app.connection() as connection:
+        require_source(connection, source)
+        known = Names(connection, ["present", "trashed"])
+        sessions = rows(
+            connection, _EXPORTED, every=every, source=source, keys=[known.resolve(name, is_whole) for name in names]
+        )
+        stored = (
+            "from attachments join sources using (source) where not $every or source = $source order by attachment_id"
+        )
+        objects = rows(connection, stored, every=every, source=source)
+    if not sessions:
+        raise DshdbError("there are no sessions to export.")
+    app.show(Table.of(export(sessions, objects, output, every), ("file", "sessions", "attachments", "bytes")))
+
+
+def _mapping(text: str) -> tuple[str, str]:
+    match = re.fullmatch(r"(.+?)=((?:[/\\]|[A-Za-z]:[/\\]).*)", text)
+    if not match:
+        raise ValueError(f"{text!r} is not OLD=NEW with an absolute NEW, like /home/a/app=/srv/app.")
+    return match[1], match[2]
+
+
+@command("import")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", type=options.FILE)
+@click.option(
+    "--map-cwd",
+    type=options.Typed("old=new", _mapping),
+    multiple=True,
+    help="Move sessions from under one working directory to another.",
+)
+@click.option("--skip-existing", is_flag=True, help="Leave out ids that the home has, instead of refusing.")
+@options.one_source
+@consent
+def import_packages(
+    app: App,
+    files: tuple[Path, ...],
+    map_cwd: tuple[tuple[str, str], ...],
+    skip_existing: bool,
+    source: str,
+    consent: Consent,
+) -> int:
+    """Add the sessions in packages to a home."""
+    return change(app, requests.Import(tuple(map(str, files)), map_cwd, skip_existing, source), consent)

@@ -1,0 +1,187 @@
+"""Options and argument types that several commands share."""
+
+import functools
+import re
+import sys
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import click
+
+from .. import units
+from ..catalog.filters import Filters, Status
+from ..errors import DshdbError
+from .app import App
+from .formats import FORMATS
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Typed(click.ParamType[Any]):
+    def __init__(self, name: str, parse: Callable[[str], object]) -> None:
+        self.name, self._parse = name, parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(value) if isinstance(value, str) else value
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+SIZE = Typed("size", units.parse_size)
+AGE = Typed("age", units.parse_age)
+TIME = Typed("date", units.parse_time)
+COUNT = click.IntRange(0, 2**53)
+POSITIVE = click.IntRange(1, 2**31)
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def choice(*values: str) -> click.Choice[str]:
+    return click.Choice(values, case_sensitive=False)
+
+
+def shared_options(hidden: bool) -> list[click.Parameter]:
+    """Accepted before or after any command."""
+
+    def store(context: click.Context, parameter: click.Parameter, value: object) -> None:
+        if value and parameter.name and str(value) != "-":
+            setattr(context.ensure_object(App), parameter.name, value)
+
+    option = functools.partial(click.Option, callback=store, expose_value=False, hidden=hidden)
+    return [
+        option(["--home"], metavar="DIR", type=click.Path(), help="The DSH home. Default: $DSH_HOME, else ~/.dsh."),
+        option(
+            ["--db"],
+            metavar="FILE",
+            type=click.Path(),
+            help="The catalog. Default: $DSHDB_DB, else one per home in your data directory.",
+        ),
+        option(["--no-sync"], is_flag=True, help="Read the catalog as it is."),
+        option(
+            ["--tz"], type=Typed("zone", units.parse_zone), help="Time zone for days and times. Default: the system's."
+        ),
+        option(["--format"], type=choice(*FORMATS), help="Default: table."),
+        option(["--output", "-o"], type=FILE, help="Write the result to a file."),
+    ]
+
+
+class Command(click.Command):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params += shared_options(hidden=True)
+        self.epilog = (
+            self.epilog or "Also takes --home, --db, --no-sync, --tz, --format and --output: see `dshdb --help`."
+        )
+
+    def invoke(self, ctx: click.Context) -> None:
+        app = ctx.ensure_object(App)
+        app.check_output()
+        status = super().invoke(ctx)
+        app.flush()
+        ctx.exit(status or 0)
+
+
+class Group(click.Group):
+    command_class = Command
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params += shared_options(hidden=self.name != "dshdb")
+
+
+def command(name: str | None = None) -> Callable[[Callable[..., Any]], Command]:
+    """A command whose first argument is the App, and whose return value is the exit status."""
+    return lambda function: click.command(name, cls=Command)(click.pass_obj(function))
+
+
+def stack(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    return lambda function: functools.reduce(lambda inner, decorate: decorate(inner), reversed(decorators), function)
+
+
+def bundle(
+    name: str, build: Callable[..., object], *options: Callable[[Any], Any]
+) -> Callable[[Callable[..., Any]], Any]:
+    """Several options that reach a command as one argument. `build` takes the App and their values."""
+    fields = build.__code__.co_varnames[1 : build.__code__.co_argcount]
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        @functools.wraps(function)
+        def bundled(app: App, **values: Any) -> Any:
+            return function(app, **{name: build(app, *(values.pop(field) for field in fields))}, **values)
+
+        return stack(*options)(bundled)
+
+    return decorate
+
+
+def _filters(
+    app: App,
+    matching: str | None,
+    source: str | None,
+    workspace: str | None,
+    status: Status | None,
+    min_size: int | None,
+    since: datetime | None,
+    until: datetime | None,
+) -> Filters:
+    return Filters(matching, source, workspace, status, min_size, app.in_zone(since), app.in_zone(until))
+
+
+time_range = stack(
+    click.option("--since", "--from", "since", type=TIME, help="From this date or time on."),
+    click.option("--until", "--to", "until", type=TIME, help="Before this date or time."),
+)
+keys = click.argument("names", nargs=-1, required=True, metavar="KEY...")
+any_source = click.option("--source", metavar="NAME", help="Only this home.")
+one_source = click.option("--source", metavar="NAME", default="local", show_default=True, help="Which home.")
+filters = bundle(
+    "filters",
+    _filters,
+    click.option("--match", "-q", "matching", metavar="TEXT", help="Text in the title, workspace, id, source or home."),
+    any_source,
+    click.option("--workspace", metavar="NAME", help="A workspace's title, key or directory."),
+    click.option("--status", type=choice(*get_args(Status)), help="Active means neither archived nor missing."),
+    click.option("--min-size", type=SIZE, help="At least this large, subagents included."),
+    time_range,
+)
+retention_rule = stack(
+    click.option(
+        "--keep",
+        type=COUNT,
+        default=10,
+        show_default=True,
+        metavar="N",
+        help="Newest groups to keep in each workspace.",
+    ),
+    click.option("--older-than", type=AGE, default="30d", show_default=True, help="Keep anything newer."),
+)
+grace = click.option("--grace", type=AGE, default="24h", show_default=True, help="Keep what changed more recently.")
+files = click.option("--files", is_flag=True, help="Uploaded files too, not only images.")
+ignore_mentions = click.option(
+    "--ignore-mentions", metavar="KEY", multiple=True, help="Discount digests in this session's text."
+)
+prices = click.option("--prices", type=FILE, help="Default: $DSHDB_PRICES, else prices.toml in your config directory.")
+
+
+def read_text(path: Path, what: str) -> str:
+    """A file that a person wrote, or standard input."""
+    data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        raise DshdbError(f"{what} is not UTF-8 text. Save it as UTF-8.")
+    return text
+
+
+def read_keys(names: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
+    """The keys given, and whether they must be whole. Standard input is read to its end before the catalog is opened."""
+    if "-" not in names:
+        return names, False
+    if len(names) > 1:
+        raise click.UsageError("Give either keys or -, not both.")
+    lines = re.split(r"\r\n|\r|\n", read_text(Path("-"), "the list of keys"))
+    return tuple(line for line in lines if line.strip()), True
