@@ -84,7 +84,12 @@ def recall(connection: DuckDBPyConnection, path: Path) -> Memory:
 
 def scratch(spool: Path) -> DuckDBPyConnection:
     """An empty database for bulk work, which spills to `spool`."""
-    config = {"temp_directory": str(spool / "spill"), "preserve_insertion_order": False}
+    config = {
+        "temp_directory": str(spool / "spill"),
+        "preserve_insertion_order": False,
+        "max_vacuum_tasks": 0,  # merging row groups would compress their text a second time; `rewrite` tidies instead
+        "write_buffer_row_group_count": 1,
+    }
     return duckdb.connect(config=config).execute(_OFFLINE)  # type: ignore[arg-type]
 
 

@@ -22,6 +22,7 @@ OnProgress = Callable[[int, int], None]
 _BATCH_BYTES = 4 * MIB
 _FILE_COST = 8 << 10  # opening a file costs about as much as reading this many bytes
 _COMMIT_SECONDS = 20
+_READ_BEFORE = "select source, path, token, case when is_log then session_key end from _files"
 _NAMES = """unnest(from_json($names, '[{"source": "varchar", "path": "varchar"}]'), recursive := true)"""
 
 
@@ -67,22 +68,16 @@ class Sync:
         self._connection, self._memory, self._spool, self._on_progress = connection, memory, spool, on_progress
         self._loader = Loader(connection)
 
-    def start_afresh(self) -> None:
-        """Empty tables of the current schema. The purge count stays: freed pages still hold old text."""
-        memory = self._memory
-        self._connection.begin()
-        memory.objects = schema.install(self._connection, memory.objects)
-        memory.progress = Progress(definitions.version(), purges=memory.progress.purges)
-        self._commit()
-
-    def follow(self, inventory: Inventory) -> None:
-        connection, progress, fingerprints = self._connection, self._memory.progress, inventory.fingerprints()
-        known = {
-            (source, path): (token, key)
-            for source, path, token, key in connection.execute(
-                "select source, path, token, case when is_log then session_key end from _files"
-            ).fetchall()
-        }
+    def follow(self, inventory: Inventory, afresh: bool = False) -> None:
+        """`afresh` starts from empty tables of the current schema."""
+        connection, memory, fingerprints = self._connection, self._memory, inventory.fingerprints()
+        if afresh:  # the purge count stays: freed pages still hold old text
+            memory.progress = Progress(definitions.version(), memory.progress.home, purges=memory.progress.purges)
+        elif fingerprints == memory.progress.fingerprints:
+            return
+        progress = memory.progress
+        read_before = [] if afresh else connection.execute(_READ_BEFORE).fetchall()
+        known = {(source, path): (token, key) for source, path, token, key in read_before}
         tasks = [task for name, task in inventory.tasks.items() if name not in known or known[name][0] != task.token]
         # Only a file that is still the log of the same session can go on where it stopped.
         changed = {
@@ -99,6 +94,8 @@ class Sync:
         batches = batched(tasks, inventory.limits, self._spool)
         with ingesting(batches) as ingested:
             connection.begin()
+            if afresh:
+                memory.objects = schema.install(connection, memory.objects)
             self._forget(stale, [key for name in stale if (key := known[name][1])], [])
             load_inventory(
                 connection,

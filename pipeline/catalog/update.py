@@ -51,22 +51,20 @@ class Update:
     def _sync(self, connection: DuckDBPyConnection, memory: Memory, spool: Path) -> int:
         inventory = self.known[1] if self.known and self.known[0] == memory else None
         if self.change:
-            memory.settings = self.change(memory.settings)
+            memory.settings, memory.progress.fingerprints = self.change(memory.settings), {}
         inventory = inventory or take_inventory(self.home, memory)
         sync, progress = Sync(connection, memory, spool, self.on_progress), memory.progress
         if progress.home not in ("", str(self.home)):
             log.warning("The catalog held %s; it now holds %s.", progress.home, self.home)
-        if self.rebuild or progress.version != definitions.version() or seal(connection) != progress.seal:
-            sync.start_afresh()
-        memory.progress.home = str(self.home)
-        cited = progress.cited_spills
+        afresh = self.rebuild or progress.version != definitions.version() or seal(connection) != progress.seal
+        progress.home, cited = str(self.home), progress.cited_spills
         while True:  # logs name spill directories, which must be searched in turn
-            sync.follow(inventory)
+            sync.follow(inventory, afresh)
             if self.search_all:
                 sync.search_deferred(inventory)
             if cited == (cited := memory.progress.cited_spills):
                 return inventory.purges
-            inventory = take_inventory(self.home, memory)
+            inventory, afresh = take_inventory(self.home, memory), False
 
 
 def _tidy(connection: DuckDBPyConnection, memory: Memory, purges: int, file: Path, spool: Path) -> None:

@@ -98,6 +98,7 @@ def _ask(process: subprocess.Popen[bytes], batch: Batch) -> Ingested:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    bytes(16 << 20)  # once it has freed a large block, glibc keeps its heap instead of mapping each buffer anew
     gc.freeze()
     gc.set_threshold(50_000)  # events and rows hold no cycles
     for line in sys.stdin.buffer:

@@ -1,0 +1,109 @@
+"""What is measured. Each suite yields rows of: what, its figure, and what that is compared with."""
+
+import os
+import shutil
+import sys
+from functools import partial
+from itertools import count
+
+import dshdb as api
+
+from ..builder import Home
+from . import corpus
+from .corpus import MIB
+from .meters import IMPORT_DUCKDB, bare_renames, decompress_all, dshdb, seconds, seconds_and_memory, side_by_side
+
+_import_duckdb = partial(seconds, IMPORT_DUCKDB)
+
+
+def _timed(what, taken, base, base_name):
+    return what, f"{taken:.2f} s", f"{taken / base:.1f} × {base_name} ({base:.2f} s)"
+
+
+def _cold(home, db, *options):
+    db.unlink(missing_ok=True)
+    return dshdb(home, db, "sync", *options)
+
+
+def _beside_import(what, runs, measure):
+    return _timed(what, *side_by_side(3 * runs, measure, _import_duckdb), "`import duckdb`")
+
+
+def _cold_with_memory(what, home, db, *options):
+    taken, peak = seconds_and_memory(_cold(home, db, *options))
+    yield _timed(what, taken, decompress_all(home)[0], "floor")
+    yield f"{what}: peak memory", f"{peak / MIB:.0f} MiB", ""
+
+
+def sync(home, scratch, runs):
+    db, compressed = scratch / "sync.duckdb", sum(log.stat().st_size for log in corpus.logs_of(home))
+    yield "Home", f"{len(corpus.logs_of(home))} logs", f"{compressed / 1e6:.0f} MB, {decompress_all(home)[1] / 1e6:.0f} MB of text"
+    cold, floor = side_by_side(runs, lambda: seconds(_cold(home, db)), lambda: decompress_all(home)[0])
+    yield _timed("Cold sync", cold, floor, "floor")
+    yield "Cold sync: peak memory", f"{seconds_and_memory(_cold(home, db))[1] / MIB:.0f} MiB", ""
+    yield "Catalog", f"{db.stat().st_size / 1e6:.0f} MB", f"{db.stat().st_size / compressed:.2f} × the logs"
+    yield _beside_import("Idle sync", runs, partial(seconds, dshdb(home, db, "sync")))
+
+
+def reads(home, scratch, runs):
+    db = scratch / "reads.duckdb"
+    with api.connect(home, db) as connection:
+        largest = connection.execute("select arg_max(session_key, bytes) from sessions").fetchall()[0][0]
+    for arguments in (["list"], ["show", largest], ["retention"], ["usage"]):
+        yield _beside_import(f"`{arguments[0]}`", runs, partial(seconds, dshdb(home, db, *arguments)))
+    yield _beside_import("`--help`", runs, partial(seconds, [sys.executable, "-m", "dshdb", "--help"]))
+    for options in ([], ["--tools", "--reasoning"]):
+        search = partial(seconds, dshdb(home, db, "search", "no-such-words", *options))
+        taken, floor = side_by_side(runs, search, lambda: decompress_all(home)[0])
+        yield _timed(f"`{' '.join(['search', *options])}`, no hit", taken, floor, "floor")
+
+
+def append(home, scratch, runs):
+    copy, db, numbers = Home(shutil.copytree(home, scratch / "home")), scratch / "append.duckdb", count()
+    log = corpus.long_log(home, copy, 31 * MIB, 63 * MIB, 19_500)
+    seconds(_cold(copy, db))
+
+    def append_and_sync():
+        corpus.append_turn(log, next(numbers))
+        return seconds(dshdb(copy, db, "sync"))
+
+    yield _beside_import("Sync after an append to a log at the limit", runs, append_and_sync)
+
+
+def growth(home, scratch, runs):
+    small, db, sizes = Home(scratch / "home"), scratch / "growth.duckdb", []
+    log = corpus.long_log(home, small, MIB)
+    for number in range(1_000):
+        corpus.append_turn(log, number)
+        api.connect(small, db).close()
+        sizes.append(db.stat().st_size / 1e6)
+    quarters = ", ".join(f"{max(sizes[start : start + 250]):.1f}" for start in range(0, 1_000, 250))
+    yield "Catalog over 1,000 appends: largest in each quarter", f"{quarters} MB", f"{sizes[0]:.1f} MB at first"
+
+
+def scale(home, scratch, runs):
+    db = scratch / "scale.duckdb"
+    yield from _cold_with_memory("Ten times the sessions", corpus.multiplied(home, scratch / "ten", 10), db)
+    shutil.rmtree(scratch / "ten")
+    corpus.long_log(home, one := Home(scratch / "one"), 160_000_000)
+    yield from _cold_with_memory("One 160 MB log", one, db, "--no-limits")
+    for sessions in (2_000, 20_000):
+        many = corpus.small_sessions(scratch / str(sessions), sessions)
+        taken, peak = seconds_and_memory(_cold(many, db))
+        idle = seconds(dshdb(many, db, "sync"))
+        yield f"{sessions:,} small sessions", f"{taken:.2f} s, {peak / MIB:.0f} MiB", f"idle sync {idle:.2f} s"
+
+
+def trash(home, scratch, runs):
+    for sessions in (1_000, 10_000):
+        ours, bare = (corpus.small_sessions(scratch / f"{name}{sessions}", sessions) for name in "ab")
+        db = scratch / "trash.duckdb"
+        synced = seconds(_cold(ours, db))
+        os.sync()
+        renames = bare_renames(bare)
+        taken = seconds(dshdb(ours, db, "delete", "-", "--yes"), "\n".join(ours.present()).encode())
+        against = f"{(taken - synced) / renames:.1f} × bare renames ({renames:.2f} s) plus a cold sync ({synced:.2f} s)"
+        yield f"Trashing {sessions:,} sessions", f"{taken:.2f} s", against
+
+
+SUITES = {suite.__name__: suite for suite in (sync, reads, append, growth, scale, trash)}
