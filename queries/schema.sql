@@ -223,7 +223,7 @@ create table shelved_sessions (
     source varchar, -- The home.
     session_id varchar, -- The id its directory is named after.
     path varchar, -- The directory, relative to the home.
-    backup varchar, -- The stamp of its backup under `deleted-sessions/`, if it is in one.
+    backup_key varchar, -- The key of its backup under `deleted-sessions/`, if it is in one.
     bytes bigint, -- Size on disk.
     revision varchar -- Changes whenever a file changes.
 );

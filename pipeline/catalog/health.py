@@ -1,10 +1,11 @@
 """Tells the user what the catalog could not read, and what is wrong in a home."""
 
-import hashlib
 import logging
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..dsh.folder import file_hash
 from ..errors import DshdbError
 from ..units import plural
 from .query import Row, rows
@@ -62,8 +63,7 @@ def diagnose(connection: "DuckDBPyConnection") -> list[Row]:
         connection, "select source, home, path, attachment_id from attachments join sources using (source) order by all"
     ):
         try:
-            with open(os.path.join(stored["home"], stored["path"]), "rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()
+            digest = file_hash(Path(stored["home"], stored["path"]))
             detail = None if stored["attachment_id"] == f"sha256:{digest}" else f"{stored['path']} fails its hash"
         except OSError as error:
             detail = f"{stored['path']} cannot be read: {error.strerror}"

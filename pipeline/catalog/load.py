@@ -7,7 +7,7 @@ from collections import defaultdict
 from duckdb import DuckDBPyConnection
 
 from ..dsh.limits import MIB
-from ..projection.rows import Rows
+from ..projection.rows import Rows, json_key
 from . import definitions
 from .query import quoted
 from .spool import Spooled
@@ -25,12 +25,13 @@ def spooled_rows(table: str, files: list[Spooled]) -> str:
     for column in definitions.tables()[table].columns:
         if column.formula:
             continue
-        name, is_time = f'"{column.name}"', column.type == "timestamptz"
-        types.append(f"{name}: '{'bigint' if is_time else column.type}'")
+        value, is_time = f'"{json_key(table, column.name)}"', column.type == "timestamptz"
+        types.append(f"{value}: '{'bigint' if is_time else column.type}'")
         if is_time:
-            values.append(f"make_timestamptz({name} * 1000) as {name}")
-        else:
-            values.append(f"coalesce({name}, false) as {name}" if "not null" in column.options else name)
+            value = f"make_timestamptz({value} * 1000)"
+        elif "not null" in column.options:
+            value = f"coalesce({value}, false)"
+        values.append(f'{value} as "{column.name}"')
     paths = ", ".join(quoted(glob.escape(file.path)) for file in files)
     return (
         f"select {', '.join(values)} from read_json([{paths}], format = 'newline_delimited', "

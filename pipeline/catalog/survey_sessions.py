@@ -11,6 +11,7 @@ from ..dsh.folder import Folder
 from ..dsh.journal import JournalState
 from ..dsh.workspace import Index, Place
 from .inventory import Survey, printable
+from .settings import key_prefix
 
 
 def survey_present(survey: Survey) -> list[dict[str, Any]]:
@@ -155,13 +156,13 @@ def _shelf(survey: Survey, path: str, seen: set[str]) -> None:
     with survey.guarding(path, hides_sessions=True):
         folder, parts = Folder(survey.absolute(path)), path.split("/")
         session_id = layout.unescape_id(parts[-1])
-        backup = parts[1] if len(parts) == 3 and parts[0] == layout.BACKUPS else None
+        is_backup = len(parts) == 3 and parts[0] == layout.BACKUPS
         survey.session_keys.setdefault(session_id, None)
         survey.add(
             "shelved_sessions",
             session_id=session_id,
             path=path,
-            backup=backup,
+            backup_key=f"{key_prefix(survey.source.name)}backup:{parts[1]}" if is_backup else None,
             bytes=folder.size(),
             revision=folder.revision(),
         )

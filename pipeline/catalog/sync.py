@@ -16,10 +16,10 @@ from .query import as_json, strings
 from .seal import seal
 from .settings import Memory, Progress, remember
 from .spool import Spool
-from .workers import ingesting
+from .workers import ingesting, worker_count
 
 OnProgress = Callable[[int, int], None]
-_BATCH_BYTES = 4 * MIB
+_SMALLEST_BATCH, _LARGEST_BATCH = 3 * MIB, 16 * MIB
 _FILE_COST = 8 << 10  # opening a file costs about as much as reading this many bytes
 _COMMIT_SECONDS = 20
 _READ_BEFORE = "select source, path, token, case when is_log then session_key end from _files"
@@ -30,15 +30,16 @@ def _weight(task: Task) -> int:
     return task.size + _FILE_COST
 
 
-def batched(tasks: Iterable[Task], limits: Limits, spool: Path) -> list[Batch]:
+def batched(tasks: list[Task], limits: Limits, spool: Path) -> list[Batch]:
+    """Large batches first, since each has a fixed cost; small ones last, so that the workers finish together."""
     batches: list[Batch] = []
-    room = 0
+    room, remaining = 0, sum(map(_weight, tasks))
     for task in tasks:
         if room <= 0:
             batches.append(Batch([], limits, str(spool / str(len(batches)))))
-            room = _BATCH_BYTES
+            room = min(max(remaining // (4 * worker_count()), _SMALLEST_BATCH), _LARGEST_BATCH)
         batches[-1].tasks.append(task)
-        room -= _weight(task)
+        room, remaining = room - _weight(task), remaining - _weight(task)
     return batches
 
 

@@ -21,7 +21,7 @@ from ..errors import DshdbError
 from .ingest import Batch, Ingested, ingest
 
 _MAX_WORKERS = 8
-_AHEAD_PER_WORKER = 6  # bounds the spool on disk when loading is the slower side
+_AHEAD_PER_WORKER = 4  # bounds the spool on disk when loading is the slower side
 
 
 class _Failure(msgspec.Struct):

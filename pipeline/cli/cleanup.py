@@ -16,9 +16,8 @@ _TRASH = """
     from session_groups where state = 'trashed'
 """
 _BACKUPS = """
-    select if(source = 'local', '', source || ':') || 'backup:' || backup as key,
-        list(session_id order by session_id) as session_ids, sum(bytes) as bytes, source
-    from shelved_sessions where backup is not null group by source, backup
+    select backup_key as key, list(session_id order by session_id) as session_ids, sum(bytes) as bytes, source
+    from shelved_sessions where backup_key is not null group by source, backup_key
 """
 
 

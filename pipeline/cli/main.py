@@ -1,5 +1,6 @@
 """The `dshdb` command: finds the subcommand, and turns failures into one message and an exit status."""
 
+import gc
 import importlib
 import io
 import logging
@@ -29,9 +30,9 @@ _MODULES = {
 }
 
 
-class _Warnings(logging.Handler):
+class _Remarks(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(f"Warning: {record.getMessage()}")
+        say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
 
 
 class _Root(Group):
@@ -55,8 +56,9 @@ class _Root(Group):
                 )
 
     def invoke(self, ctx: click.Context) -> Any:
-        logger, handler = logging.getLogger("dshdb"), _Warnings()
+        logger, handler = logging.getLogger("dshdb"), _Remarks()
         logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit):
@@ -106,4 +108,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    cli(prog_name="dshdb", windows_expand_args=False)  # a * in SQL is no file pattern
+    gc.set_threshold(50_000)  # a command makes many objects and few cycles
+    try:
+        cli(prog_name="dshdb", windows_expand_args=False)  # a * in SQL is no file pattern
+    finally:
+        gc.freeze()  # spares the interpreter a last collection

@@ -178,7 +178,7 @@ def read_text(path: Path, what: str) -> str:
 
 
 def read_keys(names: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
-    """The keys given, and whether they must be whole. Standard input is read to its end before the catalog is opened."""
+    """The keys, and whether they must be whole. Standard input is read to its end before the catalog is opened."""
     if "-" not in names:
         return names, False
     if len(names) > 1:

@@ -246,6 +246,14 @@ class Note(Event, tag="session"):
     data: Raw = ABSENT
 
 
+class StepStart(Note, tag="step/start"):
+    pass
+
+
+class StepEnd(Note, tag="step/end"):
+    pass
+
+
 class Envelope(Struct, gc=False):
     """The envelope alone: enough to keep an event whose type is new or whose payload makes no sense."""
 
@@ -259,4 +267,5 @@ STRUCTURED = (
     *(UserMessage, SteeringMessage, SystemMessage, AssistantMessage, AssistantAttempt),
     *(StreamEvent, TextRun, ReasoningRun, ToolCallRun),
     *(ToolCall, ToolResult, NestedCall, EarlyNestedCall, NestedResult, EarlyNestedResult),
+    *(StepStart, StepEnd),
 )

@@ -16,6 +16,11 @@ def change_token(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
+def file_hash(path: Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def walk_files(folder: str, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
     """Everything but directories, by relative path. Links are listed, never followed."""
     with os.scandir(folder) as entries:

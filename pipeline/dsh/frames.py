@@ -13,8 +13,8 @@ from .limits import Limits, OverLimit
 MAGIC = b"\x28\xb5\x2f\xfd"
 _BLOCK_MAX = 128 << 10
 _WINDOW = 512 << 10
-_CHUNK = 128 << 10  # text handed on at a time: small enough to stay in the processor's cache
-_SMALL_FRAME_BLOCKS = 8
+_CHUNK = 128 << 10
+_RUN, _RUN_TEXT = 64 << 10, 1 << 20  # frames decoded at a time: few enough to stay in the processor's cache
 
 
 def _header_size(descriptor: int) -> int:
@@ -30,22 +30,20 @@ def _block_size(header: int) -> int:
     return 1 if header & 6 == 2 else header >> 3  # a run-length block stores one byte
 
 
-def _small_frame_end(window: bytes, at: int) -> int:
-    """Where the frame at `at` ends, or 0 unless it has few blocks and lies whole in the window."""
-    if not window.startswith(MAGIC, at):
-        return 0
-    try:
-        descriptor = window[at + 4]
-        at += _HEADER_SIZES[descriptor]
-        for _ in range(_SMALL_FRAME_BLOCKS):
-            header = window[at] | window[at + 1] << 8 | window[at + 2] << 16
-            at += 3 + _block_size(header)
-            if header & 1:
-                at += descriptor & 4
-                return at if at <= len(window) else 0
-    except IndexError:
-        pass
-    return 0
+def _small_frame_ends(window: bytes) -> list[int]:
+    """Where each frame ends, for as long as they lie whole in the window."""
+    ends, at = [], 0
+    with suppress(IndexError):
+        while window.startswith(MAGIC, at):
+            descriptor, header = window[at + 4], 0
+            at += _HEADER_SIZES[descriptor]
+            while not header & 1:
+                header = window[at] | window[at + 1] << 8 | window[at + 2] << 16
+                at += 3 + _block_size(header)
+            at += descriptor & 4
+            if at <= len(window):
+                ends.append(at)
+    return ends
 
 
 class Position(Struct, frozen=True):
@@ -68,9 +66,9 @@ class _Unfinished(Exception):
 class LogStream:
     """One pass over a log: `settled()` text that an append cannot change, then the torn `tail()`."""
 
-    def __init__(self, file: BinaryIO, is_zstd: bool, limits: Limits, first_window: int = _WINDOW) -> None:
+    def __init__(self, file: BinaryIO, is_zstd: bool, limits: Limits, first_run: int = _RUN) -> None:
         self._file, self._is_zstd, self._limits = file, is_zstd, limits
-        self._window = first_window
+        self._run = first_run
         self._size = file.seek(0, 2)
         self._content_end = self._trimmed_end(lambda piece: len(piece.rstrip(b"\0")))
         self._zstd = zstandard.ZstdDecompressor()
@@ -185,25 +183,22 @@ class LogStream:
                 yield b"\n"  # so that a cut line does not spoil the next frame's first
 
     def _small_frames(self) -> Iterator[bytes]:
-        """The usual case: many frames per read, one library call each."""
-        window = self._read(self._offset, min(self._offset + self._window, self._size))
-        self._window = _WINDOW
-        view, decoder = memoryview(window), self._zstd.decompressobj
-        used, size, texts = 0, 0, []
-        while end := _small_frame_end(window, used):
-            try:
-                text = decoder().decompress(view[used:end])
-            except zstandard.ZstdError:
+        """The usual case: a run of whole frames, decoded in one library call."""
+        for size in (self._run, _WINDOW):
+            window = self._read(self._offset, min(self._offset + size, self._size))
+            if ends := _small_frame_ends(window):
                 break
-            texts.append(text)
-            self._frames += 1
-            used, size = end, size + len(text)
-            if size >= _CHUNK:
-                yield b"".join(texts)
-                size, texts = 0, []
-        self._hash.update(view[:used])
-        self._offset += used
-        yield b"".join(texts)
+        self._run = _RUN
+        while ends:
+            run = memoryview(window)[: ends[-1]]
+            with suppress(zstandard.ZstdError):
+                text = self._zstd.stream_reader(run, read_size=_RUN, read_across_frames=True).read(_RUN_TEXT)
+                if len(text) < _RUN_TEXT:
+                    self._hash.update(run)
+                    self._offset, self._frames = self._offset + len(run), self._frames + len(ends)
+                    yield text
+                    return
+            del ends[len(ends) // 2 :]  # one of them is bad, or they hold too much text
 
     def _large_frame(self) -> Iterator[bytes]:
         start = self._offset

@@ -52,7 +52,7 @@ class Header(Struct, frozen=True, rename="camel"):
 def read_header(file: BinaryIO, is_zstd: bool) -> Header | None:
     """None unless the log starts with one whole, valid header line."""
     start = b""
-    for text in LogStream(file, is_zstd, NO_LIMITS, first_window=1024).text():
+    for text in LogStream(file, is_zstd, NO_LIMITS, first_run=1024).text():
         start += text
         if b"\n" in start or len(start) > MIB:
             break

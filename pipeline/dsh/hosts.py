@@ -65,14 +65,13 @@ def _may_use(process: psutil.Process, home: Path) -> bool:
         return True
 
 
-def running_host(home: Path, probe_locks: bool = True) -> str | None:
-    """The sign of a running host, if there is one. Probe only while holding no session lock yourself."""
+def running_host(home: Path) -> str | None:
+    """The sign of a running host, if there is one. Ask only while holding no session lock yourself."""
     for process in psutil.process_iter():
         with suppress(psutil.Error):
             if is_host_command(process.cmdline()) and _may_use(process, home):
                 return f"process {process.pid}"
-    if probe_locks:
-        for folder in home.glob(f"{layout.SESSIONS}/*/*"):
-            if is_held(folder):
-                return f"{layout.unescape_id(folder.name)} is open"
+    for folder in home.glob(f"{layout.SESSIONS}/*/*"):
+        if is_held(folder):
+            return f"{layout.unescape_id(folder.name)} is open"
     return None

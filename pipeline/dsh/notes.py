@@ -16,14 +16,6 @@ class TurnEnded(Step):
     reason: Reason | None = None
 
 
-class StepStarted(Step):
-    pass
-
-
-class StepEnded(Step):
-    pass
-
-
 class RetryStarted(Step):
     pass
 
@@ -87,8 +79,6 @@ SEED_END = "session/end-seed"
 PAYLOADS: dict[str, type[Payload]] = {
     "turn/start": TurnStarted,
     "turn/end": TurnEnded,
-    "step/start": StepStarted,
-    "step/end": StepEnded,
     "llm/retry-started": RetryStarted,
     "session/title": Titled,
     "subagent/descriptor": Labelled,

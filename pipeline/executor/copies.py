@@ -1,13 +1,12 @@
 """Verified copies of session directories, for backups and for restoring from them."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..dsh import layout
-from ..dsh.folder import Folder
+from ..dsh.folder import Folder, file_hash
 from ..dsh.limits import MIB
 from . import fs
 from .plans import Blocked
@@ -16,11 +15,6 @@ from .plans import Blocked
 def file_chunks(path: Path) -> Iterator[bytes]:
     with open(path, "rb") as file:
         yield from iter(lambda: file.read(MIB), b"")
-
-
-def file_hash(path: Path) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def copy_verified(folder: Folder, target: Path) -> None:

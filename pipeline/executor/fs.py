@@ -27,7 +27,7 @@ def make_directories(path: Path) -> None:
         make_directories(path.parent)
         with suppress(FileExistsError):
             os.mkdir(path, 0o700)
-            _inherit_owner(path)
+            inherit_owner(path)
         sync_directory(path.parent)
 
 
@@ -48,10 +48,10 @@ def write_new(path: Path, chunks: Iterable[bytes], mtime_ns: int | None = None, 
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
-    _inherit_owner(path)
+    inherit_owner(path)
 
 
-def _inherit_owner(path: Path) -> None:
+def inherit_owner(path: Path) -> None:
     """Run by root, as from a system crontab, dshdb must not lock the user's host out of its own files."""
     if sys.platform != "win32" and os.geteuid() == 0 and (parent := path.parent.stat()).st_uid != 0:
         os.chown(path, parent.st_uid, parent.st_gid, follow_symlinks=False)
@@ -122,7 +122,7 @@ class Appender:
         self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND | _BINARY, 0o600)
         self._size = size
         if is_new:
-            _inherit_owner(path)
+            inherit_owner(path)
         sync_directory(path.parent)
 
     def append(self, record: bytes, durable: bool) -> None:

@@ -40,6 +40,4 @@ class Journal:
         with suppress(OSError):  # tried again after the next change
             if not self._reserve.exists() or self._reserve.stat().st_size < _RESERVE_BYTES:
                 fs.remove(self._reserve)
-                fs.write_new(
-                    self._reserve, [os.urandom(_RESERVE_BYTES)]
-                )  # random, or a compressing disk reserves nothing
+                fs.write_new(self._reserve, [os.urandom(_RESERVE_BYTES)])  # zeros might be compressed away

@@ -13,7 +13,7 @@ from duckdb import DuckDBPyConnection
 
 from ..catalog.catalog import Catalog
 from ..catalog.health import require_journals, warn_of_faults
-from ..catalog.query import column, require_source, rows
+from ..catalog.query import Row, column, rows, source_home
 from ..catalog.settings import LOCAL, Source
 from ..dsh import layout
 from ..dsh.journal import read_journal
@@ -23,7 +23,7 @@ from . import aftercare, requests
 from .actions import collect_attachments, compress, decompress, delete, flag, importing, purge, residue, restore
 from .plans import AlreadyDone, Blocked, Interrupted, Item, Plan, Result
 from .requests import AnyRequest
-from .workbench import Proposal, Workbench, refusal, workbench
+from .workbench import Proposal, Workbench, require_log_backend, workbench
 
 log = logging.getLogger("dshdb")
 
@@ -53,24 +53,14 @@ def _open_for(catalog: Catalog, request: AnyRequest) -> DuckDBPyConnection:
 
 
 def _propose(connection: DuckDBPyConnection, request: AnyRequest) -> list[Proposal]:
-    """Homes that must not be changed block their own items, and only those."""
-    require_source(connection, getattr(request, "source", None))
-    sources = {row["source"]: row for row in rows(connection, "from sources")}
+    """A home that must not be changed refuses a request that is all its own, and otherwise blocks its own items."""
+    asked = getattr(request, "source", LOCAL)
+    home = source_home(connection, asked)
     proposals = _PROPOSERS[type(request)](connection, request)
-    refusals: dict[str, str | None] = {}
-    for name in {proposal.item.source for proposal in proposals if proposal.perform} | {
-        getattr(request, "source", LOCAL)
-    }:
-        home = Path(sources[name]["home"])
-        if name == getattr(request, "source", LOCAL) and all(proposal.item.source == name for proposal in proposals):
-            _require_changeable(home)
-        try:
-            _require_changeable(home)
-            refusals[name] = (
-                None if sources[name]["is_writable"] else f"the source {name} is read-only; add it with --writable"
-            )
-        except DshdbError as error:
-            refusals[name] = str(error)
+    if all(proposal.item.source == asked for proposal in proposals):
+        _require_changeable(home)
+    involved = {proposal.item.source for proposal in proposals if proposal.perform}
+    refusals = {row["source"]: _refusal(row) for row in rows(connection, "from sources") if row["source"] in involved}
     return [
         Proposal(msgspec.structs.replace(proposal.item, outcome="blocked", reason=why))
         if proposal.perform and (why := refusals[proposal.item.source])
@@ -79,9 +69,16 @@ def _propose(connection: DuckDBPyConnection, request: AnyRequest) -> list[Propos
     ]
 
 
+def _refusal(source: Row) -> str | None:
+    try:
+        _require_changeable(Path(source["home"]))
+    except DshdbError as error:
+        return str(error)
+    return None if source["is_writable"] else f"the source {source['source']} is read-only; add it with --writable"
+
+
 def _require_changeable(home: Path) -> None:
-    if why := refusal(home):
-        raise DshdbError(f"{why}.")
+    require_log_backend(home)
     Index.read(home)
 
 
@@ -169,7 +166,7 @@ def _is_reported(result: Result, results: dict[str, Result]) -> bool:
     """Attachments that the plan did not name are mentioned, but get no row unless something went wrong."""
     if result.key in results or result.outcome == "failed":
         return True
-    log.warning("%s: %s.", result.key, result.reason or "removed")
+    log.info("The attachment %s: %s.", result.key, result.reason or "removed")
     return False
 
 

@@ -44,18 +44,16 @@ class Proposal:
     perform: Callable[[Workbench], int | None] | None = None
 
 
-def refusal(home: Path) -> str | None:
-    if (home / layout.SEGMENTS).exists():
-        return (
-            f"{home / layout.SEGMENTS} exists: the host keeps sessions in SQLite, so dshdb changes nothing in this home"
+def require_log_backend(home: Path) -> None:
+    if (segments := home / layout.SEGMENTS).exists():
+        raise DshdbError(
+            f"{segments} exists: the host keeps sessions in SQLite, so dshdb changes nothing in this home."
         )
-    return None
 
 
 @contextmanager
 def workbench(catalog: Catalog, source: str, home: Path) -> Iterator[Workbench]:
-    if why := refusal(home):
-        raise DshdbError(f"{why}.")
+    require_log_backend(home)
     fs.make_directories(home / layout.OWN)
     _allow_many_locks()
     lock = FileLock(home / layout.OWN / "lock", timeout=_WAIT_SECONDS, mode=0o600)
@@ -64,6 +62,8 @@ def workbench(catalog: Catalog, source: str, home: Path) -> Iterator[Workbench]:
     except Timeout:
         raise DshdbError(f"another dshdb is changing {home}. Try again when it is done.") from None
     try:
+        with suppress(FileNotFoundError):
+            fs.inherit_owner(Path(lock.lock_file))
         journal = Journal(home)
         guards = Guards(home, journal.state)
         try:

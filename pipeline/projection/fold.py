@@ -15,6 +15,7 @@ from .rows import AttachmentRefRow, BlockRow, EventRow, Rows, TitleRow, ToolCall
 
 _TITLE_LENGTH = 100
 _ONE_SHOT_SCHEDULES = ("after", "at")
+_decode_step = msgspec.json.Decoder(events.Step, strict=False).decode
 
 
 class State(Struct):
@@ -231,15 +232,20 @@ class Projector:
             self._attach(event, None, content.attachments_in(data))
         return data
 
+    def _step(self, event: events.StepStart | events.StepEnd) -> Raw | None:
+        state, is_start = self.state, type(event) is events.StepStart
+        try:
+            at = _decode_step(event.data)
+        except UNDECODABLE:
+            self.report(f"the {event.type} event at seq {event.seq} has an unexpected shape")
+            return event.data or None
+        state.at = at if is_start else events.Step(at.turn)
+        state.meter.restart(event.time if is_start else None, self.rows.model_calls)
+        return event.data
+
     def _read_note(self, event: AnyEvent, payload: events.Payload) -> None:
         state, meter, calls = self.state, self.state.meter, self.rows.model_calls
         match payload:
-            case notes.StepStarted():
-                state.at = events.Step(payload.turn, payload.step)
-                meter.restart(event.time, calls)
-            case notes.StepEnded():
-                state.at = events.Step(payload.turn)
-                meter.restart(None, calls)
             case notes.RetryStarted() | notes.CompactionStarted() | notes.CompactionEnded():
                 meter.restart(event.time, calls)
             case notes.TurnStarted():
@@ -330,6 +336,8 @@ _BY_FAMILY: dict[type, _Handler] = {
     events.ToolResult: Projector._result,
     events.NestedCall: Projector._nested_call,
     events.NestedResult: Projector._nested_result,
+    events.StepStart: Projector._step,
+    events.StepEnd: Projector._step,
     events.Note: Projector._note,
     events.Envelope: Projector._note,
 }

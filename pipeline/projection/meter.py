@@ -7,6 +7,8 @@ from ..dsh.notes import Summarised
 from .rows import ModelCallRow
 
 Calls = list[ModelCallRow]
+_BOUNDARIES = frozenset({"block-start", "block-end"})
+_BOUNDARIES_AND_USAGE = _BOUNDARIES | {"usage"}
 
 
 def _set_usage(call: ModelCallRow, usage: Usage) -> None:
@@ -81,9 +83,10 @@ class Meter(Struct):
             self.restart(call.time, calls)
         call = self.streaming or self._call(None, None, data)
         call.seq, call.time, self.streaming, self.started_at = event.seq, event.time, None, event.time
+        moot = _BOUNDARIES_AND_USAGE if data.usage else _BOUNDARIES
         for record in data.stream:
             chunk = record.chunk
-            if chunk is None or chunk.type[:6] != "block-":
+            if call.first_token_at is None if chunk is None else chunk.type not in moot:
                 _observe(call, chunk, record.time0 or record.time)
         if data.usage:
             _set_usage(call, data.usage)

@@ -2,10 +2,15 @@
 
 from msgspec import Raw, Struct
 
-Text = Raw | str | None
+_KEYS: dict[str, str] = {}
 
 
-class Row(Struct, omit_defaults=True, gc=False):
+def _short_key(column: str) -> str:
+    """Column names would be a seventh of all the bytes that DuckDB has to parse."""
+    return _KEYS.setdefault(column, f"{len(_KEYS):x}")
+
+
+class Row(Struct, omit_defaults=True, rename=_short_key, gc=False):
     session_key: str
 
 
@@ -27,7 +32,7 @@ class BlockRow(Row):
     step: int | None
     kind: str
     is_inherited: bool = False
-    text: Text = None
+    text: Raw | None = None
     source_kind: str | None = None
     is_human: bool = False
     is_provisional: bool = False
@@ -107,6 +112,11 @@ class AttachmentRefRow(Row):
     height: int | None
     is_inherited: bool = False
     is_provisional: bool = False
+
+
+def json_key(table: str, column: str) -> str:
+    """A column's name in the JSON that rows are encoded to."""
+    return _KEYS[column] if table in Rows.__struct_fields__ else column
 
 
 class Rows(Struct):

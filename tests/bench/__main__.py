@@ -1,10 +1,12 @@
 """The benchmark: python -m tests.bench [SUITE ...] [--home DIR]. It prints a Markdown table."""
 
+import compileall
 import platform
 import tempfile
 from pathlib import Path
 
 import click
+import dshdb
 import duckdb
 from dshdb.catalog.workers import worker_count
 
@@ -18,7 +20,10 @@ from .suites import SUITES
 @click.option("--sessions", default=500, show_default=True, help="Size of the home generated otherwise.")
 @click.option("--runs", default=5, show_default=True, help="Runs per median.")
 def main(names, home, sessions, runs):
-    print(f"{worker_count()} cores, {platform.machine()}, Python {platform.python_version()}, DuckDB {duckdb.__version__}")
+    compileall.compile_dir(Path(dshdb.__file__).parent, quiet=1)  # as an installed wheel is
+    print(
+        f"{worker_count()} cores, {platform.machine()}, Python {platform.python_version()}, DuckDB {duckdb.__version__}"
+    )
     print("\n| What | Measured | Compared with |\n|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="dshdb-bench-") as top:
         home = home or corpus.generate(Path(top, "home"), sessions).path

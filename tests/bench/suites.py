@@ -37,7 +37,11 @@ def _cold_with_memory(what, home, db, *options):
 
 def sync(home, scratch, runs):
     db, compressed = scratch / "sync.duckdb", sum(log.stat().st_size for log in corpus.logs_of(home))
-    yield "Home", f"{len(corpus.logs_of(home))} logs", f"{compressed / 1e6:.0f} MB, {decompress_all(home)[1] / 1e6:.0f} MB of text"
+    yield (
+        "Home",
+        f"{len(corpus.logs_of(home))} logs",
+        f"{compressed / 1e6:.0f} MB, {decompress_all(home)[1] / 1e6:.0f} MB of text",
+    )
     cold, floor = side_by_side(runs, lambda: seconds(_cold(home, db)), lambda: decompress_all(home)[0])
     yield _timed("Cold sync", cold, floor, "floor")
     yield "Cold sync: peak memory", f"{seconds_and_memory(_cold(home, db))[1] / MIB:.0f} MiB", ""

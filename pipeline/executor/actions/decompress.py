@@ -7,9 +7,9 @@ from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Names, Row
 from ...dsh import layout, package
+from ...dsh.folder import file_hash
 from ...dsh.journal import Move
 from .. import fs
-from ..copies import file_hash
 from ..groups import Sessions, settled
 from ..guards import locked
 from ..operations import SCRATCH, doomed, is_behind_link, new_op

@@ -13,7 +13,7 @@ from msgspec import Struct
 from ...catalog.query import column, source_home
 from ...catalog.settings import key_prefix
 from ...dsh import layout, package
-from ...dsh.folder import change_token
+from ...dsh.folder import change_token, file_hash
 from ...dsh.frames import LogStream
 from ...dsh.header import Header, read_header
 from ...dsh.journal import Move
@@ -23,7 +23,7 @@ from ...dsh.reframe import with_header
 from ...dsh.workspace import IndexEdit
 from ...errors import DshdbError
 from .. import fs
-from ..copies import file_hash, sync_tree
+from ..copies import sync_tree
 from ..groups import settled
 from ..listing import Listing
 from ..operations import SCRATCH, new_op
@@ -183,15 +183,11 @@ def propose(connection: DuckDBPyConnection, request: Import) -> list[Proposal]:
             item = Item(key=f"attachments:{path}", source=source, title="attachments", bytes=sum(lacking))
             loose.append(Proposal(item, partial(importer.stock, path)))
     for group in _groups(members):
-        revisions = {member.id: _revision(member.package) for member in group}
+        revisions = {member.id: change_token(member.package.stat()) for member in group}
         sizes: dict[str, Any] = {"subagents": len(group) - 1, "bytes": sum(member.size for member in group)}
         item = Item(key=prefix + group[0].id, source=source, title=group[0].title, revisions=revisions, **sizes)
         proposals.append(Proposal(item, partial(importer.add, item, group)))
     return list({proposal.item.key: proposal for proposal in proposals + loose}.values())
-
-
-def _revision(path: Path) -> str:
-    return change_token(path.stat())
 
 
 def _check_addable(member: _Member, existing: set[str], listing: Listing) -> None:

@@ -22,25 +22,22 @@ from ..requests import Restore
 from ..workbench import Proposal, Workbench
 from .purge import trash_folder
 
-_BACKUPS = """
-    select if(source = 'local', '', source || ':') as prefix, prefix || 'backup:' || backup as key, *
-    from shelved_sessions join sources using (source) where backup is not null order by key, path
-"""
+_BACKUPS = "from shelved_sessions join sources using (source) where backup_key is not null order by backup_key, path"
 
 
 def propose(connection: DuckDBPyConnection, request: Restore) -> list[Proposal]:
     sessions, names = Sessions(connection), Names(connection, ["trashed"], "trash entry or backup")
     backups = defaultdict(list)
     for row in rows(connection, _BACKUPS):
-        backups[row["key"]].append(row)
+        backups[row["backup_key"]].append(row)
     # A session's id means its trash entry if it has one, and its backup otherwise.
     in_trash = {
         key_prefix(row["source"]) + row["session_id"] for row in sessions.by_key.values() if row["state"] == "trashed"
     }
     for key, members in backups.items():
-        folder = f"{layout.BACKUPS}/{members[0]['backup']}"
-        ids = {row["prefix"] + row["session_id"] for row in members} - in_trash - sessions.by_key.keys()
-        for alias in (members[0]["backup"], folder, f"{folder}/", str(Path(members[0]["home"], folder)), *ids):
+        folder = f"{layout.BACKUPS}/{_stamp(members)}"
+        ids = {key_prefix(row["source"]) + row["session_id"] for row in members} - in_trash - sessions.by_key.keys()
+        for alias in (_stamp(members), folder, f"{folder}/", str(Path(members[0]["home"], folder)), *ids):
             names.add(key, alias)
     present = [
         name
@@ -69,6 +66,10 @@ def propose(connection: DuckDBPyConnection, request: Restore) -> list[Proposal]:
     return proposals
 
 
+def _stamp(backup: list[Row]) -> str:
+    return Path(backup[0]["path"]).parent.name
+
+
 def _destination(folder: Path, session_id: str, noted_project: str | None) -> str:
     """The host wants a session where its header says. The noted directory serves when there is no header."""
     header = folder_header(folder)
@@ -95,7 +96,7 @@ def _from_trash(item: Item, members: list[Row], work: Workbench) -> None:
 def _from_backup(item: Item, members: list[Row], work: Workbench) -> None:
     """The backup itself stays."""
     op, moves, edits = new_op(), [], []
-    backup = work.home / layout.BACKUPS / Path(members[0]["backup"]).name
+    backup = work.home / layout.BACKUPS / _stamp(members)
     manifest = storages.read_optional(backup / storages.BACKUP_MANIFEST, storages.BackupManifest)
     for member in members:
         session_id = member["session_id"]
