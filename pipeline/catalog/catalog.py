@@ -46,6 +46,8 @@ class Catalog:
         self.home = layout.resolve_home(home)
         chosen = db or os.environ.get("DSHDB_DB", "").strip()
         self.path = Path(chosen).expanduser().resolve() if chosen else default_path(self.home)
+        if "?" in str(self.path).removeprefix("\\\\?\\"):
+            raise DshdbError(f"DuckDB cannot write to {self.path}, because of the '?'. Choose another path with --db.")
         self.on_progress: Callable[[int, int], None] | None = None
         self._file = self.path  # a temporary copy, once the real one proves busy
 

@@ -68,8 +68,13 @@ def patiently(attempt: Callable[[], T]) -> T:
 
 
 def connect(path: Path, read_only: bool = True) -> DuckDBPyConnection:
+    # Any setting given here would keep a notebook's own plain connection out. But replaying the log of a killed
+    # sync happens before a `set` can run, and would try to download the JSON extension that is built in.
+    is_replayed = os.path.exists(f"{path}.wal")
     with _opening(path):
-        return duckdb.connect(path, read_only=read_only).execute(_OFFLINE)
+        return duckdb.connect(path, read_only, {"autoinstall_known_extensions": False} if is_replayed else {}).execute(
+            _OFFLINE
+        )
 
 
 def recall(connection: DuckDBPyConnection, path: Path) -> Memory:

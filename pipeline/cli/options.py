@@ -75,6 +75,11 @@ class Command(click.Command):
             self.epilog or "Also takes --home, --db, --no-sync, --tz, --format and --output: see `dshdb --help`."
         )
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """SQL that opens with a comment is no option."""
+        is_sql = self.name == "sql"
+        return super().parse_args(ctx, [f" {arg}" if is_sql and re.match(r"--+\s", arg) else arg for arg in args])
+
     def invoke(self, ctx: click.Context) -> None:
         app = ctx.ensure_object(App)
         app.check_output()

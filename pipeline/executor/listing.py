@@ -21,10 +21,16 @@ def has_log(folder: Path) -> bool:
         return False
 
 
+def _state(directory: str | Path) -> tuple[int, int]:
+    """Its time, and its link count, which most filesystems raise with each subdirectory."""
+    status = os.stat(directory)
+    return status.st_mtime_ns, status.st_nlink
+
+
 class Listing:
     def __init__(self, home: Path) -> None:
         self._root = home / layout.SESSIONS
-        self._projects: dict[str, tuple[int, set[str]]] = {}
+        self._projects: dict[str, tuple[tuple[int, int], set[str]]] = {}
         self._listed_at = 0.0
         self._known: set[tuple[str, str]] | None = None
         self._unread: set[tuple[str, str]] = set()
@@ -40,7 +46,7 @@ class Listing:
             self._projects, self._listed_at = {}, time.monotonic()
         current = {}
         with suppress(FileNotFoundError), os.scandir(self._root) as entries:
-            current = {entry.name: os.stat(entry.path).st_mtime_ns for entry in entries if entry.is_dir()}
+            current = {entry.name: _state(entry.path) for entry in entries if entry.is_dir()}
         if ".segments" in current:
             raise Blocked(
                 "the host keeps this home's sessions in SQLite (sessions/.segments), which dshdb cannot change"
@@ -53,12 +59,14 @@ class Listing:
                 self._unread |= {(name, folder) for folder in folders} - self._known
 
     def moved(self, path: str, is_there: bool) -> None:
-        """Take note of our own rename, so that it does not count as someone else's change."""
+        """Take note of our own rename, unless the host may have changed the directory at the same moment."""
         _, project, folder = path.split("/")
         if project in self._projects:
-            folders = self._projects[project][1]
+            (_, links), folders = self._projects[project]
             (folders.add if is_there else folders.discard)(folder)
-            self._projects[project] = (self._root / project).stat().st_mtime_ns, folders
+            state = _state(self._root / project)
+            is_only_change = state[1] == links + (1 if is_there else -1)
+            self._projects[project] = state if is_only_change else (0, 0), folders
 
     def folders(self, session_id: str) -> list[Path]:
         """The directories that hold a log under this id, in any project."""

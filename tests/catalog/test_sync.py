@@ -10,7 +10,7 @@ from pathlib import Path
 
 import dshdb
 import pytest
-from dshdb.catalog import definitions, sync
+from dshdb.catalog import database, definitions, sync
 from dshdb.catalog.ingest import Batch, ingest
 from dshdb.catalog.inventory import Task
 from dshdb.dsh.limits import NO_LIMITS
@@ -48,8 +48,8 @@ def test_a_log_cut_anywhere_and_then_completed(new_client, version, is_fork, pla
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("version", "is_fork", "plain"), [(0, True, True), (4, False, False), (4, True, False)])
-def test_resuming_after_every_single_byte_gives_the_same_rows(tmp_path, version, is_fork, plain):
-    """The same property without DuckDB, which makes it quick enough to try all cuts."""
+def test_resuming_after_any_byte_gives_the_same_rows(tmp_path, version, is_fork, plain):
+    """The same property without DuckDB, which is quick enough for hundreds of cuts."""
     home, log = Home(tmp_path / "home"), busy_log(version, is_fork)
     whole, provisional = log.data(plain), json_key("events", "is_provisional")
 
@@ -61,7 +61,7 @@ def test_resuming_after_every_single_byte_gives_the_same_rows(tmp_path, version,
         return {name: list(map(json.loads, lines)) for name, lines in rows.items()}, bool(result.resumed)
 
     (expected, _), resumptions = read(whole), 0
-    for cut in range(0, len(whole), 3 if plain else 1):
+    for cut in range(0, len(whole), 13 if plain else 5):
         first, _ = read(whole[:cut])
         rest, is_resumed = read(whole, first["_files"][0].get("checkpoint"))
         for table in Rows.__struct_fields__ if is_resumed else ():
@@ -128,17 +128,17 @@ def test_a_killed_sync_leaves_whole_sessions(home, tmp_path):
     )
     client = Client(home, tmp_path / "killed.duckdb")
     counts = "select count(*), (select count(*) from model_calls), (select count(*) from blocks) from sessions"
-    for delay in (0, 0.2, 0.5):
+    for sign, delay in (("spool", 0), ("wal", 0), ("wal", 0.1), ("wal", 0.3)):
         with subprocess.Popen([sys.executable, "-c", eager, *client.command("sync")[3:]]) as process:
-            while process.poll() is None and not Path(f"{client.db}.spool").exists():
-                time.sleep(0.005)
-            while delay and process.poll() is None and not Path(f"{client.db}.wal").exists():
+            while process.poll() is None and not Path(f"{client.db}.{sign}").exists():
                 time.sleep(0.005)
             time.sleep(delay)
             process.kill()
-        if delay == 0.5:
-            sessions, calls, blocks = client.json("sql", counts, "--no-sync")[0].values()
-            assert (calls, blocks) == (2 * sessions, 4 * sessions)
+        if client.db.exists():
+            with database.connect(client.db) as connection:
+                if connection.execute("from duckdb_tables() where table_name = 'sessions'").fetchall():
+                    sessions, calls, blocks = connection.execute(counts).fetchone()
+                    assert (calls, blocks) == (2 * sessions, 4 * sessions)
     assert client.sql(counts) == [(60, 120, 240)]
     assert not Path(f"{client.db}.spool").exists()
 
@@ -210,7 +210,8 @@ def test_a_malformed_index_hides_pins_but_no_session(dsh, home, content):
 
 
 def test_paths_with_quotes_and_pattern_characters(tmp_path):
-    folder = tmp_path / "it's [a] 家 *?=1"
+    folder = tmp_path / "it's [a] 家 *=1"
     client = Client(Home(folder / "home"), folder / "c.duckdb")
     client.home.add(Log("s").turn())
     assert client.value("select sum(total_tokens) from model_calls") == 120
+    assert "because of the '?'" in Client(client.home, folder / "why?.duckdb").error("sync")

@@ -55,6 +55,7 @@ def test_bad_sql_names_the_cause(dsh, tmp_path):
     assert "sessions" in dsh.error("sql", "from session")
     assert "Add --write" in dsh.error("sql", "delete from sessions")
     assert "no SQL" in dsh.error("sql", "-- nothing")
+    assert dsh.json("sql", "-- a comment first\nselect 1 as n") == [{"n": 1}]
     assert "absent.sql" in dsh.error("sql", "-f", tmp_path / "absent.sql")
     assert "catalog itself" in dsh.error("sql", "select 1", "--output", dsh.db)
 

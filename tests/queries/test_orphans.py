@@ -63,7 +63,7 @@ HOLDERS = [
 def test_a_digest_in_any_known_place_keeps_its_object(dsh, home):
     for number, hold in enumerate(HOLDERS):
         home.image(data := b"%d" % number)
-        hold(home, f"s{number}", f"see {digest_of(data)}")
+        hold(home, f"session-{number}", f"see {digest_of(data)}")
     home.image(b"orphan")
     report = dsh.json(*ORPHANS)
     assert (report["count"], report["total_bytes"]) == (1, 6)
@@ -82,7 +82,7 @@ def test_no_mentioned_digest_is_ever_an_orphan(new_client, objects):
     for number, (hold, before, after, is_upper) in enumerate(objects):
         client.home.image(data := f"{client.db}{number}".encode())
         if hold:
-            hold(client.home, f"s{number}", before + (str.upper if is_upper else str)(digest_of(data)) + after)
+            hold(client.home, f"session-{number}", before + (str.upper if is_upper else str)(digest_of(data)) + after)
         else:
             unmentioned.append(f"sha256:{digest_of(data)}")
     assert sorted(client.column("from orphan_attachments(grace_hours := 0)")) == sorted(unmentioned)

@@ -45,7 +45,8 @@ def test_every_session_agrees_with_what_the_script_did(recorded):
             prompts = ask(
                 "select text from blocks where {own} and kind = 'user' and not is_inherited order by position", key
             )
-            assert [text for (text,) in prompts] == session["prompts"]
+            # The host adds a paragraph of its own to the brief of a subagent that runs in the background.
+            assert [text.partition("\nYour parent agent id is ")[0] for (text,) in prompts] == session["prompts"]
 
             outcomes = "select if(exit_code <> 0, 'nonzero-exit', status), count(*) from tool_calls"
             assert dict(ask(f"{outcomes} where {{own}} and not is_inherited group by 1", key)) == session["tool_calls"]
