@@ -106,7 +106,7 @@ def _writable_homes(catalog: Catalog) -> dict[str, Path]:
 def recover(catalog: Catalog, only_if_interrupted: bool = False) -> list[Result]:
     results = []
     for source, home in _writable_homes(catalog).items():
-        if (home / layout.JOURNAL).exists() and (not only_if_interrupted or read_journal(home).unfinished):
+        if (home / layout.OWN).exists() and (not only_if_interrupted or read_journal(home).unfinished):
             with workbench(catalog, source, home) as work:
                 results += _recover(work)
                 pending = len(work.journal.state.pending_edits)

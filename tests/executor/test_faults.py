@@ -10,7 +10,7 @@ from itertools import count
 import pytest
 from dshdb import DshdbError, requests
 from dshdb.dsh import layout
-from dshdb.dsh.journal import read_journal
+from dshdb.dsh.journal import Start, encode_record, read_journal
 from dshdb.executor import fs
 
 from ..builder import Log, package, packed_file, packed_session
@@ -141,7 +141,7 @@ def assert_whole(dsh, before, done, moment):
         assert stored in (before[1], done[1]), moment
     else:
         assert stored.items() >= (before if placed == before[0] else done)[1].items(), moment
-    assert aside | set(stored.values()) >= done[2], moment
+    assert aside | {*stored.values(), *placed.values()} >= done[2], moment
     assert not read_journal(dsh.home.path).unfinished, moment
     assert dsh.home.files(layout.DOOMED) == dsh.home.files("dshdb/scratch") == {}, moment
     return (placed, stored) == done[:2]
@@ -153,8 +153,12 @@ def copy_home(source, target):
 
 
 @pytest.fixture(autouse=True)
-def small_reserve(monkeypatch):
+def used_before(home, action, monkeypatch):
+    """Starting the journal and its reserve takes the same steps whatever the action, so only one begins there."""
     monkeypatch.setattr("dshdb.executor.journal._RESERVE_BYTES", 8)
+    if action != "delete":
+        home.write(layout.JOURNAL, encode_record(Start(1)))
+        home.write("dshdb/reserve", bytes(8))
 
 
 @pytest.mark.parametrize("action", ACTIONS)
@@ -187,7 +191,7 @@ def test_a_crash_at_every_step(dsh, home, tmp_path, action):
         copy_home(copy, home.path)
         sides.add(assert_whole(dsh, before, done, moment))
     assert True in sides
-    assert len(crashes) > 5
+    assert len(crashes) > 3
 
 
 @pytest.mark.parametrize("action", ACTIONS)
@@ -217,4 +221,4 @@ def test_an_error_at_every_step(dsh, home, tmp_path, action):
         moment = f"step {failing}, {taken[failing]}: {results}"
         is_done = assert_whole(dsh, before, done, moment)
         assert is_done or {result.outcome for result in results} != {"done"}, moment
-    assert failing > 5
+    assert failing > 3

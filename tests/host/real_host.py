@@ -1,0 +1,52 @@
+"""Starts `driver.py` with loopback only, telemetry off, and none of this process's environment."""
+
+import base64
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..namespaces import LOOPBACK_ONLY
+
+
+def turn(session_id, words, image=None, is_new=False):
+    parts = [{"type": "text", "text": words}]
+    if image:
+        parts.append({"type": "image", "mimeType": "image/png", "data": base64.b64encode(image).decode()})
+    return {"id": session_id, "parts": parts, "is_new": is_new}
+
+
+@contextmanager
+def _driving(home, *arguments):
+    (project := Path.home() / "project").mkdir(exist_ok=True)
+    environment = {name: os.environ[name] for name in ("HOME", "TMPDIR")} | {
+        "PATH": "/usr/sbin:/usr/bin:/sbin:/bin",
+        "LANG": "C.UTF-8",
+        "DSH_TELEMETRY_DISABLED": "1",
+        "DEEPSEEK_API_KEY": "dummy",
+    }
+    command = [*LOOPBACK_ONLY, sys.executable, Path(__file__).with_name("driver.py"), home, *arguments]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, env=environment, cwd=project, **pipes) as driver:
+        yield json.loads(driver.stdout.readline())
+    assert driver.returncode == 0
+
+
+@contextmanager
+def holding(home, *turns):
+    """Completes the turns, and keeps their sessions open. Yields the conversation that each sent to the model."""
+    with _driving(home, "talk", json.dumps(turns)) as results:
+        assert [result["ends"] for result in results] == [["completed"]] * len(turns)
+        yield [result["sent"] for result in results]
+
+
+def talk(home, *turns):
+    with holding(home, *turns) as sent:
+        return sent
+
+
+def look(home):
+    with _driving(home, "look") as seen:
+        return seen
