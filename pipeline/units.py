@@ -30,6 +30,13 @@ _AGES = {
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[ T]+(\d{1,2})(:.*))?", re.IGNORECASE)
 
 
+def parse_count(text: str, least: int, most: int) -> int:
+    with suppress(ValueError):
+        if least <= int(text) <= most:
+            return int(text)
+    raise ValueError(f"{text!r} is not a whole number from {least} to {most:,}.")
+
+
 def parse_size(text: str) -> int:
     match = _AMOUNT.fullmatch(text.lower())
     if not match or match[2] not in _SIZES or Decimal(match[1]) * _SIZES[match[2]] >= 2**63:

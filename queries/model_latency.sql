@@ -18,7 +18,7 @@ select
     provider, model,
     count(*) as calls,
     median(wait_ms) as median_first_token_ms,
-    quantile_cont(wait_ms, 0.95) as p95_first_token_ms,
+    round(quantile_cont(wait_ms, 0.95), 2) as p95_first_token_ms,
     median(duration_ms) as median_duration_ms,
     1000 * sum(output_tokens) filter (streaming_ms > 0)
         / sum(streaming_ms) filter (streaming_ms > 0 and output_tokens is not null) as output_tokens_per_second

@@ -1,4 +1,5 @@
 -- counted_calls with the price in force at each call's time. `dshdb usage` and `dshdb sql --prices` load the prices.
+-- root_key: As in counted_calls.
 -- cost: What the call cost. NULL if it is unmetered, or uses a kind of token that has no price.
 -- currency: The currency of that cost.
 create view priced_calls as

@@ -15,7 +15,7 @@ select
     count(*) filter (exit_code <> 0) as nonzero_exits,
     errors / nullif(calls - unfinished, 0) as error_rate,
     median(epoch_ms(finished_at) - epoch_ms(started_at)) as median_ms,
-    quantile_cont(epoch_ms(finished_at) - epoch_ms(started_at), 0.95) as p95_ms
+    round(quantile_cont(epoch_ms(finished_at) - epoch_ms(started_at), 0.95), 2) as p95_ms
 from tool_calls
 where not is_inherited
 group by name;

@@ -144,7 +144,7 @@ def schema(app: App, names: tuple[str, ...]) -> None:
     for item in objects:
         app.write([one_line(f"{item['signature']} ({item['kind']})"), "\n  ", one_line(item["comment"] or ""), "\n"])
         app.write(
-            f"    {one_line(c['name']):<26}{one_line(c['type']):<13}{one_line(c['comment'] or '')}\n"
+            f"    {one_line(c['name']):<25} {one_line(c['type']):<12} {one_line(c['comment'] or '')}\n"
             for c in item["columns"]
         )
         app.write("\n")

@@ -33,8 +33,8 @@ class Typed(click.ParamType[Any]):
 SIZE = Typed("size", units.parse_size)
 AGE = Typed("age", units.parse_age)
 TIME = Typed("date", units.parse_time)
-COUNT = click.IntRange(0, 2**53)
-POSITIVE = click.IntRange(1, 2**31)
+COUNT = Typed("count", functools.partial(units.parse_count, least=0, most=2**53))
+POSITIVE = Typed("count", functools.partial(units.parse_count, least=1, most=2**31))
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 

@@ -13,7 +13,7 @@ import click
 from ..catalog.health import require_journals
 from ..catalog.query import Row, require_no_gaps, rows
 from ..errors import DshdbError
-from ..units import DAY, format_size
+from ..units import DAY, format_size, plural
 from . import options
 from .app import App
 from .formats import readable
@@ -80,9 +80,10 @@ def report(app: App, path: Path, keep: int, older_than: float, grace: float, fil
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: one_line(value) if type(value) is str else "" if value is None else value,
     )
-    environment.filters |= {"size": format_size, "readable": lambda value: readable("", value), "short": _short}
+    environment.filters |= {"size": format_size, "short": _short, "plural": plural}
+    environment.filters["readable"] = lambda value: readable("", value)
     template = environment.from_string(resources.files(__package__).joinpath("report.html.jinja").read_text("utf-8"))
-    rule = {"keep": keep, "days": f"{older_than / DAY:g}", "grace_hours": f"{grace / 3600:g}"}
+    rule = {"keep": keep, "days": f"{older_than / DAY:g}", "grace_hours": f"{grace / 3600:g}", "files": files}
     app.write([template.render(**facts, **rule, buckets=_BUCKETS, max_rows=MAX_ROWS, now=datetime.now(app.tz))])
     app.note(f"Wrote {path}.")
 
