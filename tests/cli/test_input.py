@@ -32,7 +32,7 @@ def test_spellings(parse, spellings, value):
         ("--since", "01/02/2026", "year first"),
         ("--since", "2026-02-30", "not a date"),
         ("--tz", "Mars/Base", "not a time zone"),
-        ("--keep", "-1", "not in the range"),
+        ("--keep", "-1", "not a whole number"),
     ],
 )
 def test_a_bad_value_is_a_usage_error(dsh, option, value, cause):

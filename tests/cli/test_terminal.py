@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from contextlib import suppress
 
 import pytest
@@ -10,7 +11,12 @@ import pytest
 from ..builder import Log
 
 pty = pytest.importorskip("pty")
-ADOPT = "import fcntl, os, sys, termios; fcntl.ioctl(2, termios.TIOCSCTTY, 0); os.execv(sys.argv[1], sys.argv[1:])"
+ADOPT = """
+import fcntl, os, signal, sys, termios
+fcntl.ioctl(2, termios.TIOCSCTTY, 0)
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits it as ignored
+os.execv(sys.argv[1], sys.argv[1:])
+"""
 
 
 def on_terminal(dsh, *arguments, answer=None, piped=None, meanwhile=lambda: None):
@@ -27,6 +33,7 @@ def on_terminal(dsh, *arguments, answer=None, piped=None, meanwhile=lambda: None
                 shown += piece
                 if answer and b"[y/N]" in shown:
                     meanwhile()
+                    time.sleep(0.3)  # Python misses a Ctrl-C that comes between its prompt and its read
                     os.write(ours, answer)
                     answer = None
     os.close(ours)

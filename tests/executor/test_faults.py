@@ -148,8 +148,18 @@ def assert_whole(dsh, before, done, moment):
 
 
 def copy_home(source, target):
-    shutil.rmtree(target, ignore_errors=True)
-    shutil.copytree(source, target, symlinks=True)
+    """Files that are already the same stay as they are, which spares the catalog a sync."""
+    target.mkdir(exist_ok=True)
+    for path in target.iterdir():
+        original = source / path.name
+        if not original.exists() or (path.is_file() and path.read_bytes() != original.read_bytes()):
+            fs.remove(path)
+    for path in source.iterdir():
+        if path.is_dir():
+            copy_home(path, target / path.name)
+        elif not (target / path.name).exists():
+            shutil.copy2(path, target)
+    shutil.copystat(source, target)
 
 
 @pytest.fixture(autouse=True)
