@@ -97,9 +97,9 @@ def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
     return Plan(home=str(catalog.home), request=request, items=items)
 
 
-def _writable_homes(catalog: Catalog) -> dict[str, Path]:
+def _writable_homes(catalog: Catalog, only_local: bool = False) -> dict[str, Path]:
     layout.require_home(catalog.home)
-    sources = (Source(LOCAL, str(catalog.home), is_writable=True), *catalog.settings().sources)
+    sources = (Source(LOCAL, str(catalog.home), is_writable=True), *(() if only_local else catalog.settings().sources))
     return {source.name: Path(source.home) for source in sources if source.is_writable and Path(source.home).is_dir()}
 
 
@@ -134,7 +134,7 @@ def apply_plan(catalog: Catalog, plan: Plan) -> list[Result]:
     with ExitStack() as held, _deferring_interrupts() as is_interrupted:
         benches = {
             source: held.enter_context(workbench(catalog, source, home))
-            for source, home in _writable_homes(catalog).items()
+            for source, home in _writable_homes(catalog, only_local=wanted <= {LOCAL}).items()
             if source in wanted or (source == LOCAL and not wanted and (home / layout.JOURNAL).exists())
         }
         for work in benches.values():

@@ -34,6 +34,13 @@ def after(*earlier, then):
     return prepare
 
 
+def trashed_with_image(dsh):
+    dsh.home.add(log := Log("session-a").turn("Look", dsh.home.image(b"its own")))
+    dsh.home.add(log.subagent(CHILD))
+    dsh.do(requests.Delete(HEAD))
+    return requests.Purge(HEAD, collecting=AT_ONCE)
+
+
 def orphaned_subagent(dsh):
     dsh.home.add(Log("lost").subagent(CHILD).turn(), days_old=9)
     return requests.CollectSubagents()
@@ -83,7 +90,7 @@ ACTIONS = {
     "delete for good": after(then=requests.Delete((CHILD,), disposal=FOR_GOOD)),
     "restore": after(requests.Delete(HEAD), then=requests.Restore(HEAD)),
     "restore a backup": after(BACKED_UP, then=requests.Restore(HEAD)),
-    "purge": after(requests.Delete(HEAD), then=requests.Purge(HEAD, collecting=AT_ONCE)),
+    "purge": trashed_with_image,
     "empty the trash": set_aside,
     "gc attachments": orphaned_upload,
     "gc subagents": orphaned_subagent,
@@ -132,6 +139,14 @@ def state(home):
     return placed, home.files(layout.STORE), set(home.files(layout.ASIDE).values())
 
 
+def shape(home):
+    """Equal for two failures that leave the same files, so that recovery need be tried on only one."""
+    return frozenset(
+        (re.sub(r"\b[0-9a-f]{16}\b", "OP", str(path)), path.is_file() and path.stat().st_size)
+        for path in home.path.rglob("*")
+    )
+
+
 def assert_whole(dsh, before, done, moment):
     """Returns whether the change took place."""
     assert {result.outcome for result in dsh.recover()} <= {"done"}, moment
@@ -164,11 +179,14 @@ def copy_home(source, target):
 
 @pytest.fixture(autouse=True)
 def used_before(home, action, monkeypatch):
-    """Starting the journal and its reserve takes the same steps whatever the action, so only one begins there."""
+    """Making dshdb's own files takes the same steps whatever the action, so only a few begin without them."""
     monkeypatch.setattr("dshdb.executor.journal._RESERVE_BYTES", 8)
     if action != "delete":
         home.write(layout.JOURNAL, encode_record(Start(1)))
         home.write("dshdb/reserve", bytes(8))
+    if action == "purge":
+        for folder in (layout.DOOMED, f"{layout.ASIDE}/objects"):
+            (home / folder).mkdir(parents=True)
 
 
 @pytest.mark.parametrize("action", ACTIONS)
@@ -178,8 +196,7 @@ def test_a_crash_at_every_step(dsh, home, tmp_path, action):
     before = state(home)
 
     def note_state(moment):
-        tree = frozenset((path, path.is_file() and path.stat().st_size) for path in home.path.rglob("*"))
-        if tree not in crashes:
+        if (tree := shape(home)) not in crashes:
             crashes[tree] = moment, tmp_path / f"crash-{len(crashes)}"
             copy_home(home.path, crashes[tree][1])
 
@@ -211,7 +228,7 @@ def test_an_error_at_every_step(dsh, home, tmp_path, action):
     before = state(home)
     copy_home(home.path, tmp_path / "before")
     dsh.do(request)
-    done = state(home)
+    done, recovered = state(home), {}
     for failing in count():
         taken, results = [], []
 
@@ -229,6 +246,7 @@ def test_an_error_at_every_step(dsh, home, tmp_path, action):
         if len(taken) <= failing:
             break
         moment = f"step {failing}, {taken[failing]}: {results}"
-        is_done = assert_whole(dsh, before, done, moment)
-        assert is_done or {result.outcome for result in results} != {"done"}, moment
+        if (left := shape(home)) not in recovered:
+            recovered[left] = assert_whole(dsh, before, done, moment)
+        assert recovered[left] or {result.outcome for result in results} != {"done"}, moment
     assert failing > 3

@@ -53,17 +53,18 @@ def test_a_plan_never_grows(dsh, home, saved):
     assert dsh.change("apply", saved) == {"session-a": "done"}
 
 
-@pytest.mark.parametrize("key", ["session-b", "../x", "../../storages", "/", "session-a/../session-b", "", "session-"])
 @pytest.mark.parametrize("action", ["prune", "delete", "purge"])
-def test_an_edited_key_reaches_nothing(dsh, home, saved, key, action):
+def test_an_edited_key_reaches_nothing(dsh, home, saved, action):
+    keys = ["session-b", "../x", "../../storages", "/", "session-a/../session-b", "", "session-"]
+
     def change(plan):
-        plan["items"][0]["key"] = key
+        plan["items"] = [plan["items"][0] | {"key": key} for key in keys]
         if action != "prune":
-            plan["request"] = {"action": action, "keys": [key]}
+            plan["request"] = {"action": action, "keys": keys}
 
     edit(saved, change)
     before = home.files()
-    assert [result.outcome == "done" for result in dsh.apply(Plan.load(saved))] == [False]
+    assert [result.outcome == "done" for result in dsh.apply(Plan.load(saved))] == [False] * len(keys)
     assert home.files() == before
 
 
