@@ -94,6 +94,7 @@ def scratch(spool: Path) -> DuckDBPyConnection:
         "preserve_insertion_order": False,
         "max_vacuum_tasks": 0,  # merging row groups would compress their text a second time; `rewrite` tidies instead
         "write_buffer_row_group_count": 1,
+        "disabled_compression_methods": "fsst,roaring",  # trying these on every column costs more than they save
     }
     return duckdb.connect(config=config).execute(_OFFLINE)  # type: ignore[arg-type]
 

@@ -15,7 +15,7 @@ from .spool import Spooled
 SESSION_TABLES = Rows.__struct_fields__
 FILE_TABLES = ("digest_mentions", "spill_mentions", "scan_gaps")
 
-_BULK = 96 * MIB
+_BULK = 64 * MIB
 _MEMORY = 448 * MIB
 
 
