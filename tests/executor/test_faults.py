@@ -249,4 +249,5 @@ def test_an_error_at_every_step(dsh, home, tmp_path, action):
         if (left := shape(home)) not in recovered:
             recovered[left] = assert_whole(dsh, before, done, moment)
         assert recovered[left] or {result.outcome for result in results} != {"done"}, moment
+    assert [result.outcome for result in results] == ["done"]  # the loop ended for want of steps, not on a refusal
     assert failing > 3
