@@ -4,7 +4,7 @@ create view counted_calls as
 with holders as (
     select
         member.session_key as holder, member.session_id, member.created_at, member.source, member.root_key,
-        head.workspace_key, head.workspace, if(member.state = 'present', 0, 1) as staleness
+        head.workspace_key, head.workspace, case when member.state = 'present' then 0 else 1 end as staleness
     from sessions as member
     join sessions as head on head.session_key = member.root_key
     union all

@@ -4,7 +4,7 @@
 create view file_activity as
 select
     session_key, block_position, started_at,
-    if(name = 'read_image', 'read', name) as operation,
+    case when name = 'read_image' then 'read' else name end as operation,
     coalesce(meta ->> 'path', args ->> 'file_path') as file_path,
     status
 from tool_calls

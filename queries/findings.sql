@@ -25,7 +25,8 @@ with found as (
     group by source having count(distinct ends_with(path, '.zstd')) > 1
     union all
     select distinct
-        sessions.source, if(aside.attachment_id is null, 'missing_attachment', 'attachment_set_aside'),
+        sessions.source,
+        case when aside.attachment_id is null then 'missing_attachment' else 'attachment_set_aside' end,
         ref.session_key, ref.attachment_id || ' is not in the store'
     from attachment_refs as ref
     join sessions using (session_key)

@@ -29,10 +29,10 @@ costed as (
     select
         calls.* exclude (utc_minute),
         (
-            if(input_tokens = 0, 0, input_tokens::decimal(38, 0) * input)
-            + if(output_tokens = 0, 0, output_tokens::decimal(38, 0) * output)
-            + if(cache_read_tokens = 0, 0, cache_read_tokens::decimal(38, 0) * cache_read)
-            + if(cache_write_tokens = 0, 0, cache_write_tokens::decimal(38, 0) * cache_write)
+            case when input_tokens = 0 then 0 else input_tokens::decimal(38, 0) * input end
+            + case when output_tokens = 0 then 0 else output_tokens::decimal(38, 0) * output end
+            + case when cache_read_tokens = 0 then 0 else cache_read_tokens::decimal(38, 0) * cache_read end
+            + case when cache_write_tokens = 0 then 0 else cache_write_tokens::decimal(38, 0) * cache_write end
         ) * 0.000001 as amount,
         in_force.currency as priced_in
     from calls

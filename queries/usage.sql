@@ -27,7 +27,10 @@ by_currency as (
     from facts
     where (since is null or time >= since::timestamptz) and (until is null or time < until::timestamptz)
         and (in_source is null or source = in_source::varchar)
-        and if(grain in ('day', 'model', 'workspace', 'session'), true, error('grain is day, model, workspace or session'))
+        and case
+            when grain in ('day', 'model', 'workspace', 'session') then true
+            else error('grain is day, model, workspace or session')
+        end
     group by 1, 2, 3, 4, 5
 ),
 totals as (

@@ -1,0 +1,52 @@
+"""DuckDB 1.2 opens the catalog, and every table, view and macro answers as it does for dshdb."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from dshdb.catalog import definitions
+
+from ..builder import Home
+from ..conftest import ROOT
+
+OLD_DUCKDB = os.environ.get("DSHDB_TEST_OLD_DUCKDB")
+CLIENT = """
+import duckdb, json, sys
+connection = duckdb.connect(sys.argv[1], read_only=True)
+answers = {name: connection.execute(f"select to_json(t) from {name} as t").fetchall() for name in sys.argv[2:]}
+print(json.dumps([duckdb.__version__, {name: sorted(row for (row,) in rows) for name, rows in answers.items()}]))
+"""
+KEY = "'session-2217bead-dbc4-46cb-8e81-973e0becd7b0'"
+ARGUMENTS = {
+    "attachment_verdicts": "grace_hours := 0",
+    "compressible": "days := 0",
+    "detail": KEY,
+    "detail_summary": KEY,
+    "orphan_attachments": "grace_hours := 0, files := true",
+    "retention": "keep := 1, days := 0",
+    "search": "'the'",
+    "transcript": KEY,
+    "usage": "grain := 'model'",
+}
+
+
+def ask(db, relations, **environment):
+    command = [sys.executable, "-c", CLIENT, db, *relations]
+    return json.loads(subprocess.check_output(command, env=os.environ | environment))
+
+
+@pytest.mark.skipif(not OLD_DUCKDB, reason="needs $DSHDB_TEST_OLD_DUCKDB")
+def test_an_old_client_gets_the_same_answers(new_client, tmp_path):
+    dsh = new_client(Home(shutil.copytree(ROOT / "fixtures/home", tmp_path / "home")))
+    dsh.run("sync")
+    relations = [*definitions.tables()] + [
+        f"{query.name}({ARGUMENTS.get(query.name, '')})" if query.kind == "macro" else query.name
+        for query in definitions.queries()
+    ]
+    version, answers = ask(dsh.db, relations, PYTHONPATH=OLD_DUCKDB)
+    assert version.startswith("1.2.")
+    assert answers == ask(dsh.db, relations)[1]
+    assert all(answers[f"{name}({arguments})"] for name, arguments in ARGUMENTS.items())
