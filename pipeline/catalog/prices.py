@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _HOURS = re.compile(r"\s*(\d{1,2})(?::([0-5]\d))?\s*-\s*(\d{1,2})(?::([0-5]\d))?\s*")
+_CURRENCY = re.compile("[A-Z]{3}")
 _RATES = ("input", "output", "cache_read", "cache_write")
 _DAY_MINUTES = 1440
 
@@ -91,6 +92,11 @@ def _entry_rules(price: _Price) -> list[dict[str, Any]]:
         raise ValueError("a price must be zero or more, and below a billion")
     if all(rate is None for rate in rates.values()):
         raise ValueError(f"it has no price: give at least one of {', '.join(_RATES)}")
+    model, currency = price.model.strip().lower(), price.currency.strip().upper()
+    if not model:
+        raise ValueError("its model is empty")
+    if not _CURRENCY.fullmatch(currency):  # two spellings of one currency would never be added up
+        raise ValueError(f'{price.currency!r} is not a currency code: write three letters, like "USD" or "CNY"')
     first, last = _day(price.valid_from), _day(price.valid_through)
     if first > last:
         raise ValueError("valid_from is after valid_through")
@@ -98,9 +104,9 @@ def _entry_rules(price: _Price) -> list[dict[str, Any]]:
     if is_peak and not price.timezone:
         raise ValueError('hours and weekdays need a timezone, such as "Asia/Shanghai"')
     common = {
-        "model": price.model.strip().lower(),
+        "model": model,
         "provider": price.provider and price.provider.strip().lower(),
-        "currency": price.currency.strip().upper(),
+        "currency": currency,
         "timezone": parse_zone(price.timezone or "UTC").key,
         "weekdays": [_weekday(name) for name in _listed(price.weekdays) or _WEEKDAYS],
         "valid_from": first,

@@ -99,6 +99,11 @@ def test_a_bad_prices_file_names_the_cause(dsh, prices):
         PRICES.replace("mon", "funday"): "'funday' is not a weekday",
         PRICES.replace("12:00", "25:00"): "not a range of hours",
         PRICES.replace('timezone = "Asia/Shanghai"', ""): "need a timezone",
+        PRICES.replace('"flash"', '" "'): "its model is empty",
+        **{
+            PRICES + f'[[price]]\nmodel = "m"\ninput = 1\ncurrency = "{c}"': "not a currency code"
+            for c in ("", "USD.", "元")
+        },
         PRICES.encode("utf-16"): "not UTF-8",
     }.items():
         assert cause in (message := dsh.error("usage", "--prices", prices(content))) and "prices.toml" in message
