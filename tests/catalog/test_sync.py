@@ -34,7 +34,7 @@ def assert_equals_rebuild(client, new_client):
 
 
 @pytest.mark.slow
-@settings(max_examples=10)
+@settings(max_examples=15)
 @given(st.sampled_from([0, 2, 4]), st.booleans(), st.booleans(), st.data())
 def test_a_log_cut_anywhere_and_then_completed(new_client, version, is_fork, plain, data):
     client, log = new_client(), busy_log(version, is_fork)

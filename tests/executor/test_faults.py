@@ -14,7 +14,7 @@ from dshdb.dsh.journal import Start, encode_record, read_journal
 from dshdb.executor import fs
 
 from ..builder import Log, package, packed_file, packed_session
-from .scenes import CHILD, family, side_chat
+from .scenes import CHILD, OWN, SHARED, family, side_chat
 
 pytestmark = pytest.mark.slow
 
@@ -35,8 +35,10 @@ def after(*earlier, then):
 
 
 def trashed_with_image(dsh):
-    dsh.home.add(log := Log("session-a").turn("Look", dsh.home.image(b"its own")))
+    shared = dsh.home.image(SHARED)
+    dsh.home.add(log := Log("session-a").turn("Look", dsh.home.image(OWN), shared))
     dsh.home.add(log.subagent(CHILD))
+    dsh.home.add(Log("session-b").turn("Bystander", shared))
     dsh.do(requests.Delete(HEAD))
     return requests.Purge(HEAD, collecting=AT_ONCE)
 
@@ -156,7 +158,7 @@ def assert_whole(dsh, before, done, moment):
         assert stored in (before[1], done[1]), moment
     else:
         assert stored.items() >= (before if placed == before[0] else done)[1].items(), moment
-    assert aside | {*stored.values(), *placed.values()} >= done[2], moment
+    assert aside | {*stored.values(), *placed.values()} >= done[2], moment  # residue is set aside from `placed`
     assert not read_journal(dsh.home.path).unfinished, moment
     assert dsh.home.files(layout.DOOMED) == dsh.home.files("dshdb/scratch") == {}, moment
     return (placed, stored) == done[:2]
@@ -218,7 +220,7 @@ def test_a_crash_at_every_step(dsh, home, tmp_path, action):
         copy_home(copy, home.path)
         sides.add(assert_whole(dsh, before, done, moment))
     assert True in sides
-    assert len(crashes) > 3
+    assert len(crashes) > 5
 
 
 @pytest.mark.parametrize("action", ACTIONS)
@@ -250,4 +252,4 @@ def test_an_error_at_every_step(dsh, home, tmp_path, action):
             recovered[left] = assert_whole(dsh, before, done, moment)
         assert recovered[left] or {result.outcome for result in results} != {"done"}, moment
     assert [result.outcome for result in results] == ["done"]  # the loop ended for want of steps, not on a refusal
-    assert failing > 3
+    assert failing > 5

@@ -49,7 +49,7 @@ def test_a_key_takes_its_subagents_and_attachments_along(dsh, home, new_client, 
     target = new_client()
     target.home.index(app=[])
     assert target.change("import", output) == {"session-a": "done"}
-    assert target.home.present() == set(listed(target.home)) == GROUP
+    assert (target.home.present(), listed(target.home)) == (GROUP, [CHILD, "session-a"])
     assert flagged(target.home, "pinned") == ["session-a"]
     assert set(target.home.files("attachments").values()) == {OWN, SHARED}
     assert "already exists" in dsh.error("export", "session-b", "--output", output)
