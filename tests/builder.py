@@ -4,6 +4,7 @@ import base64
 import copy
 import gzip
 import hashlib
+import io
 import json
 import os
 import time
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import zstandard
 from dshdb.dsh import layout
+from PIL import Image
 
 T0 = 1_790_000_000_000  # Monday 2026-09-21 14:13:20 UTC
 DAY = 86_400
@@ -25,6 +27,11 @@ def line(value):
 
 def text(words):
     return {"type": "text", "text": words}
+
+
+def png(colour):
+    Image.new("RGB", (16, 16), colour).save(file := io.BytesIO(), "png")
+    return file.getvalue()
 
 
 def digest_of(data):

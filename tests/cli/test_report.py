@@ -1,9 +1,6 @@
-import io
 from html.parser import HTMLParser
 
-from PIL import Image
-
-from ..builder import Log
+from ..builder import Log, png
 from .test_output import HOSTILE
 
 
@@ -22,12 +19,6 @@ class Page(HTMLParser):
         self.text += data
 
 
-def png(number):
-    drawn = io.BytesIO()
-    Image.new("RGB", (4, 4), (number, 0, 0)).save(drawn, "PNG")
-    return drawn.getvalue()
-
-
 def test_the_page_is_self_contained_and_shows_text_as_text(dsh, home, tmp_path):
     home.add(Log("s", f"/{HOSTILE}", model=HOSTILE).turn().tool("", HOSTILE).title(HOSTILE), days_old=90)
     home.image(b"<svg onload='x()'>")
@@ -39,7 +30,7 @@ def test_the_page_is_self_contained_and_shows_text_as_text(dsh, home, tmp_path):
 
 def test_at_most_200_thumbnails_with_complete_totals(dsh, home, tmp_path):
     for number in range(203):
-        home.image(png(number))
+        home.image(png((number, 0, 0)))
     page = Page(dsh, tmp_path / "report.html")
     assert page.tags.count("img") == 200 and "203" in page.text
 

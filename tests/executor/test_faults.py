@@ -35,6 +35,8 @@ def after(*earlier, then):
 
 
 def trashed_with_image(dsh):
+    for folder in (layout.DOOMED, f"{layout.ASIDE}/objects"):  # other actions fail the steps that make these
+        (dsh.home / folder).mkdir(parents=True)
     shared = dsh.home.image(SHARED)
     dsh.home.add(log := Log("session-a").turn("Look", dsh.home.image(OWN), shared))
     dsh.home.add(log.subagent(CHILD))
@@ -181,14 +183,11 @@ def copy_home(source, target):
 
 @pytest.fixture(autouse=True)
 def used_before(home, action, monkeypatch):
-    """Making dshdb's own files takes the same steps whatever the action, so only a few begin without them."""
+    """Making dshdb's own files takes the same steps whatever the action, so only one begins without them."""
     monkeypatch.setattr("dshdb.executor.journal._RESERVE_BYTES", 8)
     if action != "delete":
         home.write(layout.JOURNAL, encode_record(Start(1)))
         home.write("dshdb/reserve", bytes(8))
-    if action == "purge":
-        for folder in (layout.DOOMED, f"{layout.ASIDE}/objects"):
-            (home / folder).mkdir(parents=True)
 
 
 @pytest.mark.parametrize("action", ACTIONS)

@@ -1,11 +1,10 @@
 """What the real host makes of a home that dshdb changed."""
 
-import io
 from importlib.util import find_spec
 
 import pytest
-from PIL import Image
 
+from ..builder import png
 from ..namespaces import needs_namespaces
 from .real_host import holding, look, talk, turn
 
@@ -15,11 +14,6 @@ pytestmark = [
     pytest.mark.skipif(not find_spec("deepseek_harness"), reason="needs the `host` extra"),
 ]
 SENT_IMAGE = '"type": "image"'
-
-
-def png(colour):
-    Image.new("RGB", (16, 16), colour).save(file := io.BytesIO(), "png")
-    return file.getvalue()
 
 
 def test_delete_purge_gc_and_restore(dsh, home):
