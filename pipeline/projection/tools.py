@@ -1,5 +1,7 @@
 """Joins tool results to their calls."""
 
+from collections import OrderedDict
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -36,27 +38,65 @@ def finish(call: ToolCallRow, time: int | None, result: events.Result, parts: li
         call.exit_code = exit_code(memoryview(call.result))
 
 
-class OpenCalls(Struct):
-    """Calls without a result yet. Providers reuse ids, so one id can have several."""
+# A call's id or seq, alone or with its turn and step.
+_Key = tuple[object, ...]
+# The numbers of the calls under each key, earliest first. A plain dict gets slow when emptied from its front.
+_Index = dict[_Key, OrderedDict[int, None]]
 
-    by_id: dict[str, list[ToolCallRow]] = {}
+
+def _keys(call: ToolCallRow) -> tuple[_Key, ...]:
+    """Every way in which a result can name this call. An id is a string and a seq is not, so they cannot clash."""
+    return (call.call_id,), (call.call_id, call.turn, call.step), (call.seq,), (call.seq, call.turn, call.step)
+
+
+def _enter(index: _Index, number: int, call: ToolCallRow) -> None:
+    for key in _keys(call):
+        index.setdefault(key, OrderedDict())[number] = None
+
+
+def _cited_seq(source_seqs: Any) -> int | None:
+    match source_seqs:
+        case [int(seq)]:
+            return seq
+    return None
+
+
+class OpenCalls(Struct, dict=True, forbid_unknown_fields=True):
+    """Calls without a result yet, numbered as they came. Providers reuse ids, so one id can have several."""
+
+    by_number: dict[int, ToolCallRow] = {}
+    next_number: int = 0
+
+    @cached_property
+    def _index(self) -> _Index:
+        """No checkpoint holds this, so it is built again after resuming."""
+        index: _Index = {}
+        for number, call in self.by_number.items():
+            _enter(index, number, call)
+        return index
 
     def add(self, call: ToolCallRow) -> None:
-        self.by_id.setdefault(call.call_id, []).append(call)
+        _enter(self._index, self.next_number, call)
+        self.by_number[self.next_number] = call
+        self.next_number += 1
 
     def latest(self, call_id: str) -> ToolCallRow | None:
-        return self.by_id[call_id][-1] if call_id in self.by_id else None
+        numbers = self._index.get((call_id,))
+        return self.by_number[next(reversed(numbers))] if numbers else None
 
     def all(self) -> list[ToolCallRow]:
-        return [call for calls in self.by_id.values() for call in calls]
+        return list(self.by_number.values())
 
     def take(self, call_id: str | None, at: events.Step, source_seqs: Any = None) -> ToolCallRow | None:
         """The earliest open call of that turn and step with that id; without an id, the call the result cites."""
-        calls = self.by_id.get(call_id, []) if call_id else [call for call in self.all() if source_seqs == [call.seq]]
-        for call in calls:
-            if at.turn is None or (call.turn == at.turn and call.step == at.step):
-                siblings = self.by_id.pop(call.call_id)
-                if len(siblings) > 1:
-                    self.by_id[call.call_id] = [other for other in siblings if other is not call]
-                return call
-        return None
+        name = call_id or _cited_seq(source_seqs)
+        numbers = self._index.get((name,) if at.turn is None else (name, at.turn, at.step))
+        if name is None or not numbers:
+            return None
+        number = next(iter(numbers))
+        call = self.by_number.pop(number)
+        for key in _keys(call):
+            del self._index[key][number]
+            if not self._index[key]:
+                del self._index[key]
+        return call
