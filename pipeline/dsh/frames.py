@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain, pairwise
 from typing import BinaryIO
 
 import zstandard
@@ -11,6 +12,9 @@ from msgspec import Struct
 from .limits import Limits, OverLimit
 
 MAGIC = b"\x28\xb5\x2f\xfd"
+_SKIPPABLE_MAGICS = range(0x184D2A50, 0x184D2A60)
+# Finding that a frame is bad can take a walk to the end of the file, so only this many are followed that far.
+_MAX_FAILURES = 16
 _BLOCK_MAX = 128 << 10
 _WINDOW = 512 << 10
 _CHUNK = 128 << 10
@@ -66,9 +70,13 @@ class _Unfinished(Exception):
 class LogStream:
     """One pass over a log: `settled()` text that an append cannot change, then the torn `tail()`."""
 
-    def __init__(self, file: BinaryIO, is_zstd: bool, limits: Limits, first_run: int = _RUN) -> None:
+    def __init__(
+        self, file: BinaryIO, is_zstd: bool, limits: Limits, first_run: int = _RUN, *, allow_skippable: bool = False
+    ) -> None:
+        """Other programs, such as pzstd, write skippable frames. The host does not, so in a log they are damage."""
         self._file, self._is_zstd, self._limits = file, is_zstd, limits
-        self._run = first_run
+        self._run, self._allow_skippable = first_run, allow_skippable
+        self._failures = 0
         self._size = file.seek(0, 2)
         self._content_end = self._trimmed_end(lambda piece: len(piece.rstrip(b"\0")))
         self._zstd = zstandard.ZstdDecompressor()
@@ -169,18 +177,45 @@ class LogStream:
 
     def _whole_frames(self) -> Iterator[bytes]:
         while (start := self._offset) < self._content_end:
+            if self._allow_skippable and self._step_over_skippable():
+                continue
             yield from self._small_frames()
             if self._offset > start:
                 continue
             try:
                 yield from self._large_frame()
             except (_BadFrame, _Unfinished) as error:
+                self._failures += 1
                 following = self._next_sound_frame(start + 1)
                 if following is None and isinstance(error, _Unfinished):
                     return
                 self._note_damage(error)
                 self._offset = following or self._size
                 yield b"\n"  # so that a cut line does not spoil the next frame's first
+                if self._failures >= _MAX_FAILURES:
+                    yield from self._salvage()
+
+    def _step_over_skippable(self) -> bool:
+        head = self._read(self._offset, min(self._offset + 8, self._size))
+        end = self._offset + 8 + int.from_bytes(head[4:], "little")
+        # One that claims more bytes than are left could hide real frames, so it stays damage.
+        if int.from_bytes(head[:4], "little") not in _SKIPPABLE_MAGICS or end > self._size:
+            return False
+        for window in self._windows(self._offset, end):
+            self._hash.update(window)
+        self._offset = end
+        return True
+
+    def _salvage(self) -> Iterator[bytes]:
+        """The rest of a badly damaged file in one pass: no frame is followed past the next magic number."""
+        for start, limit in pairwise(chain(self._magic_offsets(self._offset), [self._size])):
+            if self._is_sound(start, limit):
+                if start > self._offset:
+                    yield b"\n"
+                yield from self._decode(start, limit)
+                self._offset, self._frames = max(self._block_ends(start, limit)), self._frames + 1
+                self._check_limits(self._text_bytes)
+        self._offset = self._size
 
     def _small_frames(self) -> Iterator[bytes]:
         """The usual case: a run of whole frames, decoded in one library call."""
@@ -211,7 +246,7 @@ class LogStream:
 
     def _verify(self, start: int, end: int) -> None:
         """Check a frame before any of its text is used. Too slow for the huge ones that migration writes."""
-        if self._is_sound(start):
+        if self._is_sound(start, self._size):
             return
         # A crash can leave zeros where a frame's last bytes should be, but a checksum can end in zero too.
         if end > self._content_end and (end < self._size or self._size - self._content_end >= 4):
@@ -249,23 +284,31 @@ class LogStream:
             except zstandard.ZstdError as error:
                 raise _BadFrame(str(error).rpartition(": ")[2]) from None
 
-    def _is_sound(self, start: int) -> bool:
+    def _is_sound(self, start: int, limit: int) -> bool:
         with suppress(_BadFrame, _Unfinished):
             text_bytes = self._text_bytes
-            for text in self._decode(start, self._size):
+            for text in self._decode(start, limit):
                 text_bytes += len(text)
                 self._check_limits(text_bytes)
             return True
         return False
 
-    def _next_sound_frame(self, start: int) -> int | None:
-        """Frames are independent, so those after a bad one still count."""
+    def _magic_offsets(self, start: int) -> Iterator[int]:
         for base in range(start, self._content_end, _WINDOW):
             window = self._read(base, min(base + _WINDOW + len(MAGIC) - 1, self._content_end))
             at = -1
             while (at := window.find(MAGIC, at + 1)) >= 0:
-                if self._is_sound(base + at):
-                    return base + at
+                yield base + at
+
+    def _next_sound_frame(self, start: int) -> int | None:
+        """Frames are independent, so those after a bad one still count.
+
+        After too many failures this returns the next candidate unchecked, for `_salvage` to start from.
+        """
+        for candidate in self._magic_offsets(start):
+            if self._failures >= _MAX_FAILURES or self._is_sound(candidate, self._size):
+                return candidate
+            self._failures += 1
         return None
 
     def _note_damage(self, error: Exception) -> None:
