@@ -24,6 +24,7 @@ from ...dsh.workspace import IndexEdit
 from ...errors import DshdbError
 from .. import fs
 from ..copies import sync_tree
+from ..cwd_map import mapped_cwd
 from ..groups import settled
 from ..listing import Listing
 from ..operations import SCRATCH, new_op
@@ -77,14 +78,7 @@ class _Importer:
         return _Member(path, session.id, header, session.title, size, names)
 
     def _mapped(self, cwd: str | None) -> str | None:
-        for old, new in sorted(self._request.map_cwd, key=lambda pair: -len(pair[0])):
-            stem = old.rstrip("/\\")
-            if cwd and (cwd == stem or cwd.startswith((f"{stem}/", f"{stem}\\"))):
-                rest, separator = cwd[len(stem) :].replace("\\", "/").strip("/"), "\\" if "\\" in new else "/"
-                return (
-                    new.rstrip("/\\") + separator + rest.replace("/", separator) if rest else new.rstrip("/\\") or new
-                )
-        return cwd
+        return mapped_cwd(cwd, self._request.map_cwd)
 
     def _content(self, file: PackedFile) -> bytes:
         data = file.data()
