@@ -4,11 +4,13 @@ import hashlib
 import ntpath
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from . import layout
+from .spellings import spellings, without_long_prefix
 
 _WAIT_TIMEOUT = 258
 
@@ -18,22 +20,29 @@ class Held(Exception):
 
 
 def semaphore_name(lock_path: str) -> str:
-    return "Local\\dsh-session-lock-" + hashlib.sha256(ntpath.normpath(lock_path).lower().encode()).hexdigest()
+    spelling = ntpath.normpath(without_long_prefix(lock_path)).lower()
+    return "Local\\dsh-session-lock-" + hashlib.sha256(spelling.encode()).hexdigest()
 
 
 class SemaphoreLock:
-    def __init__(self, folder: Path, kernel32: Any) -> None:
-        self._kernel32 = kernel32
-        self._handle = kernel32.CreateSemaphoreW(None, 1, 1, semaphore_name(str(folder / layout.LOCK)))
-        if not self._handle:
-            raise OSError(f"cannot open the write lock of {folder}")
-        if answer := kernel32.WaitForSingleObject(self._handle, 0):
-            kernel32.CloseHandle(self._handle)
-            raise Held if answer == _WAIT_TIMEOUT else OSError(f"cannot take the write lock of {folder}")
+    """The host names its semaphore after the path as it spells it, so each spelling has one. All are taken, or none."""
+
+    def __init__(self, folder: Path, kernel32: Any, other_spellings: Iterable[Path] = ()) -> None:
+        # Two spellings can give one name. Taking that twice would look as if a host held it.
+        names = {semaphore_name(str(path / layout.LOCK)) for path in (folder, *other_spellings)}
+        with ExitStack() as taken:
+            for name in sorted(names):
+                handle = kernel32.CreateSemaphoreW(None, 1, 1, name)
+                if not handle:
+                    raise OSError(f"cannot open the write lock of {folder}")
+                taken.callback(kernel32.CloseHandle, handle)
+                if answer := kernel32.WaitForSingleObject(handle, 0):
+                    raise Held if answer == _WAIT_TIMEOUT else OSError(f"cannot take the write lock of {folder}")
+                taken.callback(kernel32.ReleaseSemaphore, handle, 1, None)
+            self._taken = taken.pop_all()
 
     def release(self) -> None:
-        self._kernel32.ReleaseSemaphore(self._handle, 1, None)
-        self._kernel32.CloseHandle(self._handle)
+        self._taken.close()
 
 
 if sys.platform == "win32":
@@ -48,15 +57,23 @@ if sys.platform == "win32":
     _kernel32.CloseHandle.argtypes = (wintypes.HANDLE,)
 
     class SessionLock(SemaphoreLock):
-        def __init__(self, folder: Path) -> None:
-            super().__init__(folder, _kernel32)
+        """Taken under every known spelling of the folder, which need not exist."""
 
-    def is_held(folder: Path) -> bool:
-        try:
-            SessionLock(folder).release()
-        except Held:
-            return True
-        return False
+        def __init__(self, folder: Path) -> None:
+            super().__init__(folder, _kernel32, spellings(folder))
+
+    def lock_probe(root: Path) -> Callable[[str], bool]:
+        """A function that tells whether a folder below `root` is locked, or raises OSError."""
+        roots = spellings(root)  # only once, as a root can hold thousands of sessions
+
+        def is_locked(relative: str) -> bool:
+            try:
+                SemaphoreLock(root / relative, _kernel32, (other / relative for other in roots)).release()
+            except Held:
+                return True
+            return False
+
+        return is_locked
 
 else:
     import fcntl
@@ -98,12 +115,26 @@ else:
                 os.close(self._created_in)
             os.close(self._descriptor)
 
-    def is_held(folder: Path) -> bool:
-        try:
-            descriptor = os.open(folder / layout.LOCK, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
-        except OSError:
-            return False
-        try:
-            return not _flock(descriptor, fcntl.LOCK_SH)
-        finally:
-            os.close(descriptor)
+    def lock_probe(root: Path) -> Callable[[str], bool]:
+        """A function that tells whether a folder below `root` is locked, or raises OSError."""
+
+        def is_locked(relative: str) -> bool:
+            try:
+                descriptor = os.open(
+                    os.path.join(root, relative, layout.LOCK), os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+                )
+            except (FileNotFoundError, NotADirectoryError):
+                return False
+            try:
+                return not _flock(descriptor, fcntl.LOCK_SH)
+            finally:
+                os.close(descriptor)
+
+        return is_locked
+
+
+def is_held(folder: Path) -> bool:
+    try:
+        return lock_probe(folder.parent)(folder.name)
+    except OSError:
+        return True  # a lock that cannot be examined is not known to be free
