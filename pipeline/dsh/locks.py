@@ -77,6 +77,10 @@ if sys.platform == "win32":
 
 else:
     import fcntl
+    import threading
+
+    _READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+    _changing_user = threading.Lock()  # all threads share one effective user
 
     def _flock(descriptor: int, mode: int) -> bool:
         try:
@@ -85,26 +89,45 @@ else:
             return False
         return True
 
+    def _create_lock_file(folder: Path, directory: int) -> int:
+        """Root creates it as the directory's owner, whose host could not open a file of root's.
+
+        Changing the owner afterwards would not do, as a kill could come in between.
+        """
+        owner = os.fstat(directory)
+        with _changing_user, ExitStack() as undo:
+            try:
+                if os.geteuid() == 0 and owner.st_uid != 0:
+                    undo.callback(os.setegid, os.getegid())
+                    os.setegid(owner.st_gid)
+                    undo.callback(os.seteuid, 0)
+                    os.seteuid(owner.st_uid)
+                return os.open(layout.LOCK, _READ | os.O_CREAT, 0o600, dir_fd=directory)
+            except OSError as error:
+                error.filename = str(folder / layout.LOCK)  # the bare name would not say which session it is
+                raise
+
     class SessionLock:
         """Follows its directory through a rename. A lock file that it had to create goes away again."""
 
         def __init__(self, folder: Path) -> None:
             path = folder / layout.LOCK
             for _ in range(3):
-                self._created_in = None
-                existed = os.path.lexists(path)
-                self._descriptor = os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)
-                try:
-                    if not _flock(self._descriptor, fcntl.LOCK_EX):
+                with ExitStack() as opened:
+                    self._created_in = None
+                    try:
+                        descriptor = os.open(path, _READ)
+                    except FileNotFoundError:
+                        self._created_in = os.open(folder, os.O_RDONLY)
+                        opened.callback(os.close, self._created_in)
+                        descriptor = _create_lock_file(folder, self._created_in)
+                    opened.callback(os.close, descriptor)
+                    if not _flock(descriptor, fcntl.LOCK_EX):
                         raise Held
                     with suppress(FileNotFoundError):
-                        if os.path.samestat(os.fstat(self._descriptor), os.stat(path)):
-                            self._created_in = None if existed else os.open(folder, os.O_RDONLY)
+                        if os.path.samestat(os.fstat(descriptor), os.stat(path)):
+                            self._opened = opened.pop_all()
                             return
-                except BaseException:
-                    os.close(self._descriptor)
-                    raise
-                os.close(self._descriptor)
             raise Held
 
         def release(self) -> None:
@@ -112,17 +135,14 @@ else:
                 # Safe while still held: a host that opened this file notices that it is gone, and opens anew.
                 with suppress(OSError):
                     os.unlink(layout.LOCK, dir_fd=self._created_in)
-                os.close(self._created_in)
-            os.close(self._descriptor)
+            self._opened.close()
 
     def lock_probe(root: Path) -> Callable[[str], bool]:
         """A function that tells whether a folder below `root` is locked, or raises OSError."""
 
         def is_locked(relative: str) -> bool:
             try:
-                descriptor = os.open(
-                    os.path.join(root, relative, layout.LOCK), os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-                )
+                descriptor = os.open(os.path.join(root, relative, layout.LOCK), _READ)
             except (FileNotFoundError, NotADirectoryError):
                 return False
             try:
