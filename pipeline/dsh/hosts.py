@@ -1,77 +1,105 @@
 """Whether a host may be running on a home. There is no pid file, so every sign counts."""
 
-import re
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-from . import layout
-from .locks import is_held
-
-_PROGRAM = re.compile(
-    r"dsh(?:[-_ ](?:desktop|web|cli|acp|jsonrpc)[\w-]*)?(?:\.\w+)?|deepseek[-_ ]harness.*", re.IGNORECASE
-)
-_PACKAGE = re.compile(r"@deepseek-ai[/+]dsh|/deepseek-harness/", re.IGNORECASE)
-_INTERPRETER = re.compile(
-    r"(?:node|nodejs|bun|deno|tsx|electron|npx|python[\d.]*|(?:ba|da|z)?sh)(?:\.exe)?", re.IGNORECASE
-)
+from ..errors import describe
+from . import accounts, layout, runtimes
+from .host_commands import is_host_command, is_host_program, is_window_helper
+from .locks import lock_probe
+from .spellings import home_of, is_same_folder
+from .watches import Watches
 
 
-def _base_name(argument: str) -> str:
-    return re.split(r"[/\\]", argument)[-1]
-
-
-def is_host_command(arguments: list[str]) -> bool:
-    """The process name says nothing (it is `MainThread`), so go by the command line."""
-    if not arguments:
-        return False
-    program = _base_name(arguments[0])
-    if not _INTERPRETER.fullmatch(program):
-        return bool(_PROGRAM.fullmatch(program) or _PROGRAM.fullmatch(_base_name(arguments[0].split(" -")[0])))
-    is_javascript = not program.lower().startswith("python") and not program.endswith("sh")
-    scripts = [argument.replace("\\", "/") for argument in arguments[1:] if not argument.startswith("-")]
-    if is_javascript and any(_PACKAGE.search(script) for script in scripts):
+def _host_uses(host: psutil.Process, home: Path) -> bool:
+    environment = host.environ()
+    if sys.platform != "linux" and not environment.get("DSH_HOME", "").strip():
+        return accounts.could_write(host, home)  # its home may come from a setting that cannot be seen from here
+    if is_same_folder(home_of(host), home):
         return True
-    return any(_PROGRAM.fullmatch(_base_name(script)) for script in scripts[:1])
+    if is_same_folder(Path(host.cwd(), environment.get("DSH_SESSION_ROOT", ".sessions")), home / layout.SESSIONS):
+        return True
+    return Watches.of(host.pid).include(home)
 
 
-def _watches(pid: int, home: Path) -> bool:
-    """Hosts from 0.1.2 on keep an inotify watch on their home, however it was configured."""
-    mark = f" ino:{home.stat().st_ino:x} "
-    for info in Path(f"/proc/{pid}/fdinfo").iterdir():
-        with suppress(FileNotFoundError):
-            if any(line.startswith("inotify") and mark in line for line in info.read_text().splitlines()):
-                return True
-    return False
+def _watches_as_a_host_does(process: psutil.Process, home: Path) -> bool:
+    """Hosts from 0.1.2 on watch the home itself. Editors and sync clients watch the directories in it as well."""
+    watches = Watches.of(process.pid)
+    watches_the_tree = watches.include(home / layout.SESSIONS) and watches.include((home / layout.INDEX).parent)
+    return watches.include(home) and not watches_the_tree
 
 
-def _may_use(process: psutil.Process, home: Path) -> bool:
+def _name(process: psutil.Process) -> str:
+    """Node calls itself `MainThread`, so the program on the command line is tried first."""
+    with suppress(psutil.Error, OSError, IndexError):
+        return os.path.basename(process.cmdline()[0])
+    with suppress(psutil.Error, OSError):
+        return process.name()
+    return "a program"
+
+
+def _has_ended(process: psutil.Process) -> bool:
     try:
-        environment = process.environ()
-        named = environment.get("DSH_HOME", "").strip()
-        if not named and sys.platform != "linux":
-            return True  # its home may come from a setting that cannot be seen from here
-        user = environment.get("HOME") or str(Path.home())
-        theirs = Path(process.cwd(), re.sub(r"^~", lambda _: user, named or "~/.dsh"))
-        session_root = Path(process.cwd(), environment.get("DSH_SESSION_ROOT", ".sessions"))
-        if theirs.resolve() == home.resolve() or session_root.resolve() == (home / layout.SESSIONS).resolve():
-            return True
-        return sys.platform == "linux" and _watches(process.pid, home)
-    except (psutil.NoSuchProcess, FileNotFoundError):
-        return False
-    except (psutil.AccessDenied, OSError):
+        return process.status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
+    except psutil.NoSuchProcess:
         return True
+    except (psutil.Error, OSError):
+        return False
+
+
+def _sign_from(process: psutil.Process, home: Path) -> str | None:
+    is_javascript, is_host = runtimes.runs_javascript(process), False
+    try:
+        arguments = process.cmdline()
+        if is_window_helper(arguments):
+            return None
+        is_host = is_host_command(arguments, is_javascript) or (is_javascript and runtimes.carries_host(process))
+        is_here = _host_uses(process, home) if is_host else is_javascript and _watches_as_a_host_does(process, home)
+        return f"{_name(process)}, process {process.pid}" if is_here else None
+    except (psutil.Error, OSError) as error:
+        if is_host or is_host_program(_name(process)):
+            may_be_here = accounts.could_write(process, home)
+        else:
+            # Every system denies access to many processes, so that alone is no sign. An unexplained failure is one.
+            is_suspect = is_javascript or isinstance(error, OSError)
+            may_be_here = is_suspect and accounts.runs_as_owner(process, home)
+        if may_be_here and not _has_ended(process):
+            return f"or may be: dshdb cannot examine {_name(process)}, process {process.pid}"
+        return None
+
+
+def _entries(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def _open_session(root: Path) -> str | None:
+    is_locked = lock_probe(root)
+    for project in _entries(root):
+        for name in _entries(root / project):
+            if is_locked(os.path.join(project, name)):
+                return f"{layout.unescape_id(name)} is open"
+    return None
 
 
 def running_host(home: Path) -> str | None:
-    """The sign of a running host, if there is one. Ask only while holding no session lock yourself."""
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if is_host_command(process.cmdline()) and _may_use(process, home):
-                return f"process {process.pid}"
-    for folder in home.glob(f"{layout.SESSIONS}/*/*"):
-        if is_held(folder):
-            return f"{layout.unescape_id(folder.name)} is open"
-    return None
+    """The sign of a running host, or the reason why one cannot be ruled out. It reads well after "a host is running".
+
+    Ask only while holding no session lock yourself.
+    """
+    try:
+        for process in psutil.process_iter():
+            if sign := _sign_from(process, home):
+                return sign
+    except (psutil.Error, OSError) as error:
+        return f"or may be: dshdb cannot list the processes: {error}"
+    try:
+        return _open_session(home / layout.SESSIONS)
+    except OSError as error:
+        return f"or may be: dshdb cannot check every session's lock: {describe(error)}"
