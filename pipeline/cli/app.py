@@ -66,7 +66,14 @@ class App:
     def in_zone(self, moment: datetime | None) -> datetime | None:
         if moment is None or moment.tzinfo:
             return moment
-        return moment.replace(tzinfo=self.tz) if self.tz else moment.astimezone()
+        if self.tz:
+            return moment.replace(tzinfo=self.tz)
+        try:
+            return moment.astimezone()
+        except (OSError, OverflowError):
+            # Windows knows local time only from 1970 to 3000, so take the offset from a leap year just inside.
+            nearby = moment.replace(year=1972 if moment.year < 1972 else 2996)
+            return moment.replace(tzinfo=nearby.astimezone().tzinfo)
 
     @property
     def is_on_terminal(self) -> bool:

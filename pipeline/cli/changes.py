@@ -17,6 +17,7 @@ from . import options
 from .app import App, say
 from .formats import Table, render
 from .options import command
+from .streams import is_terminal
 
 _PLAN_COLUMNS = ("key", "title", "subagents", "bytes", "outcome", "reason")
 
@@ -67,10 +68,10 @@ def _plan_table(plan: Plan) -> Table:
 
 def _ask(question: str) -> bool:
     """Standard input may have carried the keys, so the answer then comes from the terminal itself."""
-    if sys.stdin.isatty():
+    if is_terminal(sys.stdin):
         return click.confirm(question, err=True)
     try:
-        if sys.stderr.isatty():
+        if is_terminal(sys.stderr):
             with open("CONIN$" if sys.platform == "win32" else "/dev/tty") as terminal:
                 click.echo(f"{question} [y/N]: ", err=True, nl=False)
                 return terminal.readline().strip().lower() in ("y", "yes")

@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import io
 import logging
 import os
 import sys
@@ -13,6 +12,7 @@ import click
 from ..errors import DshdbError, describe
 from .app import say
 from .options import Group
+from .streams import prepared
 
 # Only the module of the command that runs is loaded.
 _SECTIONS = {
@@ -105,9 +105,7 @@ def cli() -> None:
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.stdout, sys.stderr = prepared(sys.stdout), prepared(sys.stderr)
     gc.set_threshold(50_000)  # a command makes many objects and few cycles
     try:
         cli(prog_name="dshdb", windows_expand_args=False)  # a * in SQL is no file pattern
