@@ -81,6 +81,8 @@ def _explain(error: Exception) -> str:
         return describe(error)
     if isinstance(error, UnicodeError):
         return f"an argument or file name is not valid UTF-8 ({error})"
+    if isinstance(error, RecursionError):
+        return "a file, directory or argument is nested too deeply for dshdb to read."
     duckdb = sys.modules.get("duckdb")
     if duckdb and isinstance(error, duckdb.Error):
         is_corrupt = "corrupt" in str(error).lower() or isinstance(error, duckdb.SerializationException)
