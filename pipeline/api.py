@@ -2,11 +2,11 @@
 
 from duckdb import DuckDBPyConnection
 
-from .catalog.catalog import Catalog, PathName
 from .catalog.health import warn_of_faults
 from .executor import run
 from .executor.plans import Plan, Result
 from .executor.requests import AnyRequest
+from .sync.catalog import Catalog, PathName
 
 
 def connect(home: PathName = None, db: PathName = None) -> DuckDBPyConnection:

@@ -13,8 +13,8 @@ from hypothesis import HealthCheck, settings
 os.environ["TZ"] = "UTC"  # before DuckDB reads it
 pytest.register_assert_rewrite("tests.client")
 
-from dshdb.catalog import database  # noqa: E402
 from dshdb.catalog.settings import remember  # noqa: E402
+from dshdb.sync import database  # noqa: E402
 
 from .builder import Home  # noqa: E402
 from .client import Client  # noqa: E402

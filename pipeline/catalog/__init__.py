@@ -1,1 +1,1 @@
-"""The DuckDB catalog: keeping it in step with the homes, and querying it."""
+"""What the catalog holds and how it is asked: the schema, the settings and the queries."""

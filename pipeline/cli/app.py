@@ -24,7 +24,7 @@ from .text import inert
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from ..catalog.catalog import Catalog
+    from ..sync.catalog import Catalog
 
 
 @dataclass
@@ -38,7 +38,7 @@ class App:
 
     @cached_property
     def catalog(self) -> "Catalog":
-        from ..catalog.catalog import Catalog  # here, so that --help needs no DuckDB
+        from ..sync.catalog import Catalog  # here, so that --help needs no DuckDB
 
         catalog = Catalog(self.home, self.db)
         if sys.stderr.isatty():

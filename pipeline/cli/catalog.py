@@ -73,7 +73,7 @@ def sync(app: App, rebuild: bool, no_limits: bool, default_limits: bool, **maxim
 @command()
 def status(app: App) -> None:
     """Show what the catalog holds and what it could not read."""
-    from ..catalog.database import recall
+    from ..sync.database import recall
 
     with app.connection() as connection:
         unread = rows(connection, _INCOMPLETE.replace("is_incomplete", "log_status <> 'ok'"))

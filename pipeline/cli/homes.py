@@ -105,7 +105,7 @@ def parquet(app: App, folder: Path, scheduler: str | None, no_limits: bool) -> N
 
     DIR/catalog.duckdb holds views of them, so `dshdb --db DIR/catalog.duckdb usage` and every other read works there.
     """
-    from ..catalog.parquet import CATALOG, Lake
+    from ..transfer.parquet import CATALOG, Lake
 
     settings = (
         msgspec.structs.replace(app.catalog.settings(), limits=NO_LIMITS) if no_limits else app.catalog.settings()

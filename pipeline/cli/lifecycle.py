@@ -77,7 +77,7 @@ def export(app: App, names: tuple[str, ...], every: bool, source: str) -> None:
 
     Subagents and attachments go along. A large export continues in FILE-2, FILE-3 and so on.
     """
-    from ..catalog.export import export
+    from ..transfer.export import export
 
     _require_one(names, every, "--all")
     if app.output is None:

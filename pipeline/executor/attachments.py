@@ -7,12 +7,12 @@ from collections import defaultdict
 
 from duckdb import DuckDBPyConnection
 
-from ..catalog import database
 from ..catalog.query import Row, rows, strings
 from ..dsh import layout
 from ..dsh.folder import walk_files
 from ..dsh.journal import Move
 from ..errors import describe
+from ..sync import database
 from ..units import DAY
 from .operations import doomed, new_op
 from .plans import Blocked, Result

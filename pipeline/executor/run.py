@@ -11,7 +11,6 @@ from typing import Any
 import msgspec
 from duckdb import DuckDBPyConnection
 
-from ..catalog.catalog import Catalog
 from ..catalog.health import require_journals, warn_of_faults
 from ..catalog.query import Row, column, rows, source_home
 from ..catalog.settings import LOCAL, Source
@@ -19,6 +18,7 @@ from ..dsh import layout
 from ..dsh.journal import read_journal
 from ..dsh.workspace import Index
 from ..errors import DshdbError, describe
+from ..sync.catalog import Catalog
 from . import aftercare, requests
 from .actions import collect_attachments, compress, decompress, delete, flag, importing, purge, residue, restore
 from .plans import AlreadyDone, Blocked, Interrupted, Item, Plan, Result

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..catalog.catalog import Catalog
 from ..dsh import layout
 from ..errors import DshdbError
+from ..sync.catalog import Catalog
 from . import fs
 from .guards import Guards
 from .journal import Journal

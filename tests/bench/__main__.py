@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 import dshdb
 import duckdb
-from dshdb.catalog.workers import worker_count
+from dshdb.sync.workers import worker_count
 
 from . import corpus
 from .suites import SUITES

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 import duckdb
 import pytest
-from dshdb.catalog import parquet
+from dshdb.transfer import parquet
 
 from ..builder import Log
 from ..client import Client

@@ -10,11 +10,12 @@ from pathlib import Path
 
 import dshdb
 import pytest
-from dshdb.catalog import database, definitions, sync
-from dshdb.catalog.ingest import Batch, ingest
-from dshdb.catalog.inventory import Task
+from dshdb.catalog import definitions
 from dshdb.dsh.limits import NO_LIMITS
 from dshdb.projection.rows import Rows, json_key
+from dshdb.scan.inventory import Task
+from dshdb.sync import database, sync
+from dshdb.sync.ingest import Batch, ingest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -123,9 +124,7 @@ def test_worker_processes_give_the_same_rows(dsh, home, new_client, monkeypatch)
 def test_a_killed_sync_leaves_whole_sessions(home, tmp_path):
     for number in range(60):
         home.add(Log(f"s{number}").turn(reply="word " * 20_000).turn())
-    eager = (
-        "from dshdb.catalog import sync; sync._COMMIT_SECONDS = 0; sync._LARGEST_BATCH = 50_000; import dshdb.__main__"
-    )
+    eager = "from dshdb.sync import sync; sync._COMMIT_SECONDS = 0; sync._LARGEST_BATCH = 50_000; import dshdb.__main__"
     client = Client(home, tmp_path / "killed.duckdb")
     counts = "select count(*), (select count(*) from model_calls), (select count(*) from blocks) from sessions"
     for sign, delay in (("spool", 0), ("wal", 0), ("wal", 0.1), ("wal", 0.3)):

@@ -1,6 +1,6 @@
 import pytest
 from dshdb.dsh import layout
-from dshdb.dsh.mentions import Mentions
+from dshdb.scan.mentions import Mentions
 from hypothesis import given
 from hypothesis import strategies as st
 

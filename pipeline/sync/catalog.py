@@ -16,14 +16,15 @@ from typing import TYPE_CHECKING
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from ..catalog import definitions
+from ..catalog.settings import Memory, Settings
 from ..dsh import layout
 from ..errors import DshdbError, describe
-from . import database, definitions
+from ..scan.inventory import Inventory
+from ..scan.survey import take_inventory
+from . import database
 from .database import Busy, Corrupt
-from .inventory import Inventory
 from .seal import seal
-from .settings import Memory, Settings
-from .survey import take_inventory
 
 if TYPE_CHECKING:
     from .update import Update

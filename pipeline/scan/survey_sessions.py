@@ -6,12 +6,12 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from ..catalog.settings import key_prefix
 from ..dsh import layout, storages
 from ..dsh.folder import Folder
 from ..dsh.journal import JournalState
 from ..dsh.workspace import Index, Place
 from .inventory import Survey, printable
-from .settings import key_prefix
 
 
 def survey_present(survey: Survey) -> list[dict[str, Any]]:

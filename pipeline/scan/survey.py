@@ -5,12 +5,12 @@ from pathlib import Path
 
 import msgspec
 
+from ..catalog.settings import LOCAL, Memory, Source
 from ..dsh import layout
 from ..dsh.journal import JournalState, read_journal
 from ..dsh.workspace import Index
 from ..errors import DshdbError
 from .inventory import Inventory, Survey
-from .settings import LOCAL, Memory, Source
 from .survey_sessions import placed, survey_present, survey_shelves, survey_trash
 from .survey_stores import survey_attachments, survey_side_chats, survey_spills, survey_storages
 

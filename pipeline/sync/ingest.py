@@ -15,11 +15,11 @@ from ..dsh.frames import LogStream, Position
 from ..dsh.header import Header, read_header, unsupported
 from ..dsh.limits import MIB, NO_LIMITS, Limits, OverLimit
 from ..dsh.lines import MAX_LINE, LineJoiner
-from ..dsh.mentions import Mentions
 from ..dsh.package import BadPackage, read_archive
-from ..dsh.search import Unsearchable, searchable_text
 from ..projection.fold import Projector, State
-from .inventory import Task
+from ..scan.inventory import Task
+from ..scan.mentions import Mentions
+from ..scan.search import Unsearchable, searchable_text
 from .spool import Spool, Spooled
 
 _ALL_INHERITED = 2**62

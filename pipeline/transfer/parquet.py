@@ -17,18 +17,19 @@ from duckdb import DuckDBPyConnection
 from filelock import FileLock, Timeout
 from msgspec import Struct
 
+from ..catalog import definitions, schema
+from ..catalog.query import quoted
+from ..catalog.settings import Memory, Progress, Settings, remember
 from ..dsh.limits import MIB, Limits
 from ..errors import DshdbError
-from . import database, definitions, schema
-from .ingest import Batch, Ingested, ingest
-from .inventory import FILES, TABLES, Inventory, Task
-from .load import FILE_TABLES, SESSION_TABLES, fit_memory, spooled_rows
-from .query import quoted
-from .settings import Memory, Progress, Settings, remember
-from .spool import Spooled
-from .survey import take_inventory
-from .sync import cited_spills, derive_sessions, load_inventory
-from .workers import ingesting
+from ..scan.inventory import FILES, TABLES, Inventory, Task
+from ..scan.survey import take_inventory
+from ..sync import database
+from ..sync.ingest import Batch, Ingested, ingest
+from ..sync.load import FILE_TABLES, SESSION_TABLES, fit_memory, spooled_rows
+from ..sync.spool import Spooled
+from ..sync.sync import cited_spills, derive_sessions, load_inventory
+from ..sync.workers import ingesting
 
 log = logging.getLogger("dshdb")
 

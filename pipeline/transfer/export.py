@@ -14,15 +14,15 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
+from ..catalog.query import Row
 from ..dsh import layout, package
 from ..dsh.folder import Folder, walk_files
 from ..dsh.limits import MIB, NO_LIMITS
 from ..dsh.logical import logical_form
-from ..dsh.mentions import Mentions
 from ..dsh.package import BadPackage, PackedAttachment, PackedFile, PackedSession
-from ..dsh.search import Unsearchable, searchable_text
 from ..errors import DshdbError
-from .query import Row
+from ..scan.mentions import Mentions
+from ..scan.search import Unsearchable, searchable_text
 
 _ENVELOPE = 4096
 

@@ -10,13 +10,14 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from ..catalog import definitions
+from ..catalog.settings import Memory, Settings, remember
 from ..dsh.limits import MIB
 from ..errors import DshdbError
-from . import database, definitions
-from .inventory import Inventory
+from ..scan.inventory import Inventory
+from ..scan.survey import take_inventory
+from . import database
 from .seal import seal
-from .settings import Memory, Settings, remember
-from .survey import take_inventory
 from .sync import OnProgress, Sync
 
 log = logging.getLogger("dshdb")

@@ -11,10 +11,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from ..catalog.settings import Source, key_prefix
 from ..dsh import layout
 from ..dsh.folder import change_token
 from ..dsh.limits import Limits
-from .settings import Source, key_prefix
 
 TABLES = (
     *("_folders", "attachments", "set_aside", "sources", "problems", "shelved_sessions"),

@@ -14,9 +14,9 @@ import duckdb
 import msgspec
 from duckdb import DuckDBPyConnection
 
+from ..catalog.query import quoted
+from ..catalog.settings import Memory
 from ..errors import DshdbError
-from .query import quoted
-from .settings import Memory
 
 T = TypeVar("T")
 

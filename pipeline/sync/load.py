@@ -6,10 +6,10 @@ from collections import defaultdict
 
 from duckdb import DuckDBPyConnection
 
+from ..catalog import definitions
+from ..catalog.query import quoted
 from ..dsh.limits import MIB
 from ..projection.rows import Rows, json_key
-from . import definitions
-from .query import quoted
 from .spool import Spooled
 
 SESSION_TABLES = Rows.__struct_fields__

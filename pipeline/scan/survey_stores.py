@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterable
 
+from ..catalog.settings import key_prefix
 from ..dsh import layout, side_chats, spill
 from ..dsh.folder import walk_files
 from ..dsh.journal import JournalState
 from ..dsh.storages import CACHE_NAME
 from .inventory import Survey
-from .settings import key_prefix
 
 _Files = list[tuple[str, os.stat_result]]
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import msgspec
 from duckdb import DuckDBPyConnection
 
+from ..catalog import definitions, schema
+from ..catalog.query import as_json, strings
+from ..catalog.settings import Memory, Progress, remember
 from ..dsh.limits import MIB, Limits
-from . import definitions, schema
+from ..scan.inventory import FILES, TABLES, Inventory, Task
 from .ingest import Batch, Ingested
-from .inventory import FILES, TABLES, Inventory, Task
 from .load import FILE_TABLES, SESSION_TABLES, Loader
-from .query import as_json, strings
 from .seal import seal
-from .settings import Memory, Progress, remember
 from .spool import Spool
 from .workers import ingesting, worker_count
 

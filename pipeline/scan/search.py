@@ -7,11 +7,11 @@ from typing import BinaryIO
 
 from msgspec import UNSET
 
-from . import layout
-from .frames import MAGIC, LogStream
-from .header import read_header, unsupported
-from .limits import NO_LIMITS, Limits
-from .package import BadPackage, read_archive
+from ..dsh import layout
+from ..dsh.frames import MAGIC, LogStream
+from ..dsh.header import read_header, unsupported
+from ..dsh.limits import NO_LIMITS, Limits
+from ..dsh.package import BadPackage, read_archive
 
 
 class Unsearchable(Exception):

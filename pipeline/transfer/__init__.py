@@ -1,0 +1,1 @@
+"""Writes what a home holds to files outside it: packages and Parquet."""
