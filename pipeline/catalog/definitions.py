@@ -11,6 +11,7 @@ from msgspec import Struct
 # Raise this when the same files should give other rows: catalogs then rebuild themselves.
 PROJECTION_VERSION = 1
 
+_TOPICS = ("browsing", "usage", "decisions", "internal")
 _TABLE = re.compile(r"-- (.*)\n(create table (\w+) \(\n((?:.+\n)+?)\);)")
 _COLUMN = re.compile(r" +(\w+) (\S+?)((?: .*?)??),? -- (.*)")
 _COLUMN_COMMENT = re.compile(r"(\w+): (.*)")
@@ -41,6 +42,11 @@ class Query(Struct, frozen=True):
     comment: str
     sql: str
     column_comments: dict[str, str]
+    topic: str = ""
+
+    def reads(self) -> set[str]:
+        """The names that it selects from."""
+        return set(re.findall(r"(?:from|join) (\w+)", self.sql))
 
     @property
     def signature(self) -> str:
@@ -50,9 +56,14 @@ class Query(Struct, frozen=True):
 
 @functools.cache
 def _files() -> dict[str, str]:
-    folder = resources.files(f"{__name__.partition('.')[0]}.queries")
-    files = sorted((file for file in folder.iterdir() if file.name.endswith(".sql")), key=lambda file: file.name)
-    return {file.name.removesuffix(".sql"): file.read_text("utf-8") for file in files}
+    """The text of each SQL file, by its path below `queries/` without the ending."""
+    top = resources.files(f"{__name__.partition('.')[0]}.queries")
+    texts = {"schema": top.joinpath("schema.sql").read_text("utf-8")}
+    for topic in _TOPICS:
+        for file in sorted(top.joinpath(topic).iterdir(), key=lambda file: file.name):
+            if file.name.endswith(".sql"):
+                texts[f"{topic}/{file.name.removesuffix('.sql')}"] = file.read_text("utf-8")
+    return texts
 
 
 @functools.cache
@@ -71,18 +82,21 @@ def tables() -> dict[str, Table]:
 @functools.cache
 def queries() -> list[Query]:
     """Views and macros, each after those it uses."""
-    parsed: dict[str, Query] = {}
-    for name, text in _files().items():
-        if name != "schema":
-            head, _, body = text.partition("\ncreate ")
-            lines = [line.removeprefix("-- ") for line in head.splitlines()]
-            columns = {
-                match[1]: match[2] for line in lines if (match := _COLUMN_COMMENT.match(line)) and line[0].islower()
-            }
-            comment = " ".join(line for line in lines if line.partition(":")[0] not in columns)
-            parsed[name] = Query(name, body.split()[0], comment, f"create {body}", columns)
-    uses = {
-        name: sorted(set(re.findall(r"(?:from|join) (\w+)", query.sql)) & parsed.keys())
-        for name, query in parsed.items()
-    }
-    return [parsed[name] for name in TopologicalSorter(uses).static_order()]
+    parsed = [_parse_query(path, text) for path, text in _files().items() if path != "schema"]
+    by_name = {query.name: query for query in parsed}
+    uses = {query.name: sorted(query.reads() & by_name.keys()) for query in parsed}
+    return [by_name[name] for name in TopologicalSorter(uses).static_order()]
+
+
+def _parse_query(path: str, text: str) -> Query:
+    """The leading comment describes the query, except for lines like `column: Meaning.`, which describe a column."""
+    topic, _, name = path.partition("/")
+    head, _, body = text.partition("\ncreate ")
+    description, column_comments = [], {}
+    for line in head.splitlines():
+        sentence = line.removeprefix("-- ")
+        if (match := _COLUMN_COMMENT.match(sentence)) and sentence[0].islower():
+            column_comments[match[1]] = match[2]
+        else:
+            description.append(sentence)
+    return Query(name, body.split()[0], " ".join(description), f"create {body}", column_comments, topic)
