@@ -2,13 +2,11 @@
 
 import hashlib
 import os
-import stat
-from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
-from . import layout
+from . import disk, layout, paths
 from .storages import read_optional
 
 
@@ -17,24 +15,8 @@ def change_token(status: os.stat_result) -> str:
 
 
 def file_hash(path: Path) -> str:
-    with open(path, "rb") as file:
+    with open(paths.for_disk(path), "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def walk_files(folder: str, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
-    """Everything but directories, by relative path. Links are listed, never followed."""
-    with os.scandir(folder) as entries:
-        names = sorted(entry.name for entry in entries)
-    for name in names:
-        path = f"{folder}/{name}"
-        try:
-            status = os.lstat(path)
-            if stat.S_ISDIR(status.st_mode) and not layout.is_link(path):
-                yield from walk_files(path, f"{prefix}{name}/")
-            else:
-                yield prefix + name, status
-        except FileNotFoundError:
-            continue
 
 
 class _Sidecar(Struct):
@@ -45,8 +27,9 @@ class Folder:
     """Lock files count for nothing here: taking a lock is not a change."""
 
     def __init__(self, path: str | Path) -> None:
-        self.path = os.fspath(path)
-        self.files = {name: status for name, status in walk_files(self.path) if name != layout.LOCK or status.st_size}
+        self.path = paths.for_disk(path)
+        found = disk.files_below(self.path)
+        self.files = {name: status for name, status in found if name != layout.LOCK or status.st_size}
         self.log = layout.newest_log(self.files) or (layout.ARCHIVE if layout.ARCHIVE in self.files else None)
 
     def size(self) -> int:

@@ -7,7 +7,7 @@ from typing import Annotated, BinaryIO, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from . import layout
+from . import disk, layout, paths
 from .frames import LogStream
 from .limits import MIB, NO_LIMITS
 from .text import decode_json
@@ -64,12 +64,15 @@ def read_header(file: BinaryIO, is_zstd: bool) -> Header | None:
 
 
 def folder_header(folder: Path) -> Header | None:
-    """The header of the newest log in a session directory."""
-    name = layout.newest_log(path.name for path in folder.iterdir())
+    """The header of the newest log in a session directory. None if there is no log, or it has no header."""
+    name = layout.newest_log(disk.names_in(folder))
     if name is None:
         return None
-    with open(folder / name, "rb") as file:
-        return read_header(file, layout.is_zstd(name))
+    try:
+        with open(paths.on_disk(folder, name), "rb") as file:
+            return read_header(file, layout.is_zstd(name))
+    except OSError as error:
+        raise disk.Unknown(folder / name, f"it cannot be read: {error.strerror or error}") from None
 
 
 def unsupported(log_name: str, header: Header | None) -> str | None:

@@ -10,8 +10,8 @@ from typing import Literal
 import msgspec
 from msgspec import Raw, Struct
 
-from ..errors import DshdbError, describe
-from . import layout
+from ..errors import DshdbError
+from . import disk, layout, paths
 from .workspace import IndexEdit, Place
 
 VERSION = 1
@@ -164,13 +164,8 @@ class JournalState:
 
 def read_journal(home: Path) -> JournalState:
     """A last record without its newline was never relied on, so it is left out. Other damage raises."""
-    path, state = home / layout.JOURNAL, JournalState()
-    try:
-        *lines, _ = path.read_bytes().split(b"\n")
-    except FileNotFoundError:
-        return state
-    except OSError as error:
-        raise DshdbError(f"cannot read the journal: {describe(error)}") from None
+    path, state = Path(paths.for_people(home), layout.JOURNAL), JournalState()
+    *lines, _ = (disk.content_of(path) or b"").split(b"\n")
     decode_line, decode_record = msgspec.json.Decoder(_Line).decode, msgspec.json.Decoder(AnyRecord).decode
     for number, text in enumerate(lines, 1):
         try:
@@ -179,11 +174,11 @@ def read_journal(home: Path) -> JournalState:
             if zlib.crc32(line.record) != line.crc or isinstance(record, Start) != (number == 1):
                 raise ValueError
             state.add(record)
-        except (msgspec.DecodeError, ValueError, KeyError):
+        except (msgspec.DecodeError, ValueError, KeyError, RecursionError):
             raise DshdbError(
                 f"the journal {path} is damaged at line {number}. Restore it from a backup, or rename it to start "
                 "a new one: the trash stays restorable, but purged token counts and pending index edits are lost, "
-                f"and anything in {home / layout.DOOMED} must be moved back by hand."
+                f"and anything in {path.with_name('doomed')} must be moved back by hand."
             ) from None
         if isinstance(record, Start) and record.version > VERSION:
             raise DshdbError(f"the journal {path} has format {record.version}, from a newer dshdb. Upgrade dshdb.")

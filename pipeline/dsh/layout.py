@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import DshdbError
+from . import disk, paths
 
 SESSIONS = "sessions"
 SEGMENTS = "sessions/.segments"
@@ -45,7 +46,7 @@ _DESKTOP_FILES = frozenset({".ds_store", "thumbs.db", "ehthumbs.db", "desktop.in
 
 def resolve_home(home: str | os.PathLike[str] | None = None) -> Path:
     """The given home, else $DSH_HOME, else ~/.dsh. Links stay unresolved, as in the host."""
-    chosen = os.fspath(home or os.environ.get("DSH_HOME", "").strip() or "~/.dsh")
+    chosen = paths.for_people(home or os.environ.get("DSH_HOME", "").strip() or "~/.dsh")
     return Path(os.path.abspath(os.path.expanduser(re.sub(r"^~\\", "~/", chosen))))
 
 
@@ -124,15 +125,6 @@ def aside_path(folder: str, digest: str) -> str:
     return f"{ASIDE}/{folder}/{digest}"
 
 
-def is_link(path: str | Path) -> bool:
-    """True for a symbolic link, and for a junction on Windows."""
-    try:
-        os.readlink(path)
-    except (OSError, ValueError):
-        return False
-    return True
-
-
 def is_store_linked(home: Path) -> bool:
     folders = [f"{STORE}/{folder}" for folders in OBJECT_FOLDERS.values() for folder in folders]
-    return any(is_link(home / path) for path in ("attachments", STORE, *folders))
+    return any(disk.is_link(home / path) for path in ("attachments", STORE, *folders))

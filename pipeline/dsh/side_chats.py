@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from . import layout
+from . import disk, layout, paths
 from .storages import CACHE_NAME, read_optional
 
 _NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,126}[A-Za-z0-9_-])?")
@@ -56,13 +56,13 @@ def read_side_chat(home: Path, name: str) -> SideChat:
     folder = home / layout.SIDE_CHATS / name
     journal_path, marker_path = folder.with_name("journal.json"), folder / "marker.json"
     journal, marker = read_optional(journal_path, _Journal), read_optional(marker_path, _Marker)
-    is_broken = (journal is None and journal_path.exists()) or (marker is None and marker_path.exists())
-    if is_broken or layout.is_link(folder) or (marker and marker.side_chat_id != name):
+    is_broken = (journal is None and disk.exists(journal_path)) or (marker is None and disk.exists(marker_path))
+    if is_broken or disk.is_link(folder) or (marker and marker.side_chat_id != name):
         return SideChat("unknown")
     pending = journal.pending.get(name) if journal else None
     scratch = folder / "workspace"
     if marker is None and pending is None:
-        is_plugins = _GENERATED_NAME.fullmatch(name) and scratch.is_dir() and not layout.is_link(scratch)
+        is_plugins = _GENERATED_NAME.fullmatch(name) and scratch.is_dir() and not disk.is_link(scratch)
         return SideChat("markerless" if is_plugins else "unknown")
     status = marker.status if marker and not pending else "closing"
     session_id = (marker and marker.session_id) or (pending and pending.session_id) or None
@@ -74,7 +74,7 @@ def read_side_chat(home: Path, name: str) -> SideChat:
 
 def _ran_in(home: Path, session_id: str, scratch: Path) -> bool:
     """The scratch directory comes from the chat's own name, never from what its marker claims."""
-    spellings = {str(scratch), str(scratch.resolve())}
+    spellings = {paths.for_people(scratch), paths.for_people(scratch.resolve())}
     if any(
         (home / layout.SESSIONS / layout.project_key(cwd) / layout.escape_id(session_id)).is_dir() for cwd in spellings
     ):

@@ -1,5 +1,6 @@
 """Per-session data kept outside a session's directory, by the host and by plugins."""
 
+import codecs
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from ..errors import DshdbError
-from . import layout
+from . import disk, layout, paths
 from .journal import JournalState
 from .text import decode_json
 from .workspace import Place
@@ -22,18 +23,20 @@ BACKUP_MANIFEST = "restore.json"
 
 def read_optional(path: Path, kind: type[T]) -> T | None:
     """A file that only adds detail, so that one which is absent or broken can be done without."""
-    with suppress(OSError, msgspec.DecodeError, RecursionError):
-        return decode_json(path.read_bytes(), kind)
+    with suppress(DshdbError):
+        return _read_required(path, kind)
     return None
 
 
 def _read_required(path: Path, kind: type[T]) -> T | None:
-    try:
-        return decode_json(path.read_bytes(), kind)
-    except FileNotFoundError:
+    """None only if the file is proved to be absent."""
+    content = disk.content_of(path)
+    if content is None:
         return None
-    except (OSError, msgspec.DecodeError, RecursionError) as error:
-        raise DshdbError(f"cannot read {path} ({error}). Repair it or move it away.") from None
+    try:
+        return decode_json(content.removeprefix(codecs.BOM_UTF8), kind)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise DshdbError(f"cannot read {paths.for_people(path)} ({error}). Repair it or move it away.") from None
 
 
 class _Task(Struct, rename="camel"):
@@ -95,7 +98,7 @@ def without_sessions(path: Path, session_ids: set[str]) -> bytes | None:
     """Such a store's content without those sessions; None if it holds none of them."""
     if session_ids.isdisjoint(stored_ids(path)):
         return None
-    document: dict[str, Any] = decode_json(path.read_bytes(), dict[str, Raw])
+    document: dict[str, Any] = _read_required(path, dict[str, Raw]) or {}
     tables: dict[str, Any] = msgspec.json.decode(document["tables"], type=dict[str, Raw])
     records = msgspec.json.decode(tables["sessions"], type=dict[str, Raw])
     tables["sessions"] = {name: record for name, record in records.items() if name not in session_ids}

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct, field
 
 from ..errors import DshdbError
-from . import layout
+from . import disk, layout, paths
 from .text import decode_json
 
 _PINNED, _ARCHIVED = "pinnedSessionIds", "archivedSessionIds"
@@ -77,12 +77,12 @@ class Index:
     def read(cls, home: Path) -> "Index":
         path = home / layout.INDEX
         try:
-            return cls(path.read_text("utf-8-sig").encode())
-        except FileNotFoundError:
-            return cls(None)
-        except (OSError, ValueError, msgspec.DecodeError, RecursionError) as error:
+            content = disk.content_of(path)
+            return cls(None if content is None else content.decode("utf-8-sig").encode())
+        except (disk.Unknown, ValueError, msgspec.DecodeError, RecursionError) as error:
+            why = error.why if isinstance(error, disk.Unknown) else error
             raise DshdbError(
-                f"cannot read {path} ({error}), so workspaces, pins and archive state are unknown. "
+                f"cannot read {paths.for_people(path)} ({why}), so workspaces, pins and archive state are unknown. "
                 "Repair it or restore it from a backup."
             ) from None
 

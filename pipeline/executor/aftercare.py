@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..catalog.query import column, require_no_gaps, rows
-from ..dsh import layout, spill, storages
+from ..dsh import disk, layout, spill, storages
 from ..dsh.hosts import running_host
 from ..dsh.journal import Indexed, Intent, Swept
 from ..dsh.workspace import Index
@@ -76,7 +76,7 @@ def _remove_caches(work: Workbench, session_ids: set[str]) -> None:
 def own_spill_folders(session_id: str) -> list[Path]:
     """From the id alone. A path that a log names is searched, but never removed."""
     folders = (Path(path) for path in spill.spill_folders() if os.path.basename(path) == spill.folder_name(session_id))
-    return [folder for folder in folders if not layout.is_link(folder.parent)]
+    return [folder for folder in folders if not disk.is_link(folder.parent)]
 
 
 def _sweep(work: Workbench, purges: list[Intent]) -> None:

@@ -8,8 +8,7 @@ from collections import defaultdict
 from duckdb import DuckDBPyConnection
 
 from ..catalog.query import Row, rows, strings
-from ..dsh import layout
-from ..dsh.folder import walk_files
+from ..dsh import disk, layout
 from ..dsh.journal import Move
 from ..errors import describe
 from ..sync import database
@@ -68,8 +67,8 @@ def set_aside(work: Workbench, objects: list[Row], collecting: Collecting, ignor
     places = [(stored, aside) for stored, aside in _places(objects) if os.path.lexists(work.home / stored)]
     for stored, _ in places:
         path = work.home / stored
-        statuses = [status for _, status in walk_files(str(path))] if path.is_dir() else [path.lstat()]
-        if layout.is_link(path) or layout.is_link(path.parent):
+        statuses = [status for _, status in disk.files_below(str(path))] if path.is_dir() else [path.lstat()]
+        if disk.is_link(path) or disk.is_link(path.parent):
             raise Blocked(f"{path} is behind a link")
         if any(
             max(s.st_mtime_ns, s.st_ctime_ns) // 1_000_000 > max(row["changed_ms"] for row in objects) for s in statuses

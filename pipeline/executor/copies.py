@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..dsh import layout
+from ..dsh import disk
 from ..dsh.folder import Folder, file_hash
 from ..dsh.limits import MIB
 from . import fs
@@ -20,7 +20,7 @@ def file_chunks(path: Path) -> Iterator[bytes]:
 def copy_verified(folder: Folder, target: Path) -> None:
     for name, status in folder.files.items():
         original, copy = Path(folder.path, name), target / name
-        if layout.is_link(original):
+        if disk.is_link(original):
             fs.copy_link(original, copy)
         elif not stat.S_ISREG(status.st_mode):
             raise Blocked(f"{original} is not a regular file, so it cannot be copied")

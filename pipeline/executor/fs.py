@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ..dsh import layout
+from ..dsh import disk
 
 _BINARY = getattr(os, "O_BINARY", 0)
 
@@ -98,11 +98,11 @@ def remove(path: Path) -> None:
     except FileNotFoundError:
         return
     if not stat.S_ISDIR(status.st_mode):
-        if sys.platform == "win32" and not status.st_mode & stat.S_IWRITE and not layout.is_link(path):
+        if sys.platform == "win32" and not status.st_mode & stat.S_IWRITE and not disk.is_link(path):
             os.chmod(path, stat.S_IWRITE)
         os.unlink(path)
         return
-    if not layout.is_link(path):
+    if not disk.is_link(path):
         if status.st_mode & 0o700 != 0o700:
             os.chmod(path, 0o700)
         for name in os.listdir(path):

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from ..dsh import layout
+from ..dsh import disk, layout
 from ..dsh.header import folder_header
 from .plans import Blocked
 
@@ -79,7 +79,7 @@ class Listing:
         if len(folders) != 1:
             why = "is in several project directories; see `dshdb doctor`" if folders else "is no longer in sessions/"
             raise Blocked(f"{session_id} {why}")
-        if layout.is_link(folders[0]) or layout.is_link(folders[0].parent):
+        if disk.is_link(folders[0]) or disk.is_link(folders[0].parent):
             raise Blocked(f"{folders[0]} is behind a link")
         return folders[0]
 

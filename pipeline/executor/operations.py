@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from ..dsh import layout
+from ..dsh import disk, layout
 from ..dsh.journal import Commit, End, Intent, Move
 from ..dsh.workspace import IndexEdit
 from ..errors import DshdbError, describe
@@ -120,7 +120,7 @@ class Operations:
     def _check_landing(self, source: Path, target: Path) -> None:
         if layout.holds_session(names := os.listdir(source)):
             self._guards.listing.check_vacant(layout.unescape_id(target.name), names)
-        if layout.is_link(target) or layout.is_link(target.parent):
+        if disk.is_link(target) or disk.is_link(target.parent):
             raise Blocked(f"{target} is behind a link")
         if target.exists() and not (
             target.is_dir()
@@ -234,7 +234,7 @@ class Operations:
 def is_behind_link(home: Path, relative: str) -> bool:
     """Whether a directory on the way is a link. `sessions/` itself may be one, as for the host."""
     parents = [parent for parent in Path(relative).parents if parent.as_posix() not in (".", layout.SESSIONS)]
-    return any(layout.is_link(home / parent) for parent in parents)
+    return any(disk.is_link(home / parent) for parent in parents)
 
 
 def remove_unlinked(home: Path, relative: str) -> None:

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from ..catalog.settings import Source, key_prefix
-from ..dsh import layout
+from ..dsh import disk
 from ..dsh.folder import change_token
 from ..dsh.limits import Limits
 
@@ -108,8 +108,11 @@ class Survey:
         """What vanished holds no references; what cannot be read might."""
         try:
             yield
+        except disk.Unknown as unknown:
+            self.problem("unlisted", path, unknown.why, hides_sessions)
+            self.gap(path, unknown.why)
         except OSError as error:
-            if isinstance(error, FileNotFoundError) and not layout.is_link(self.absolute(path)):
+            if isinstance(error, FileNotFoundError) and not disk.is_link(self.absolute(path)):
                 return
             why = f"it cannot be read: {error.strerror}"
             self.problem("unlisted", path, why, hides_sessions)

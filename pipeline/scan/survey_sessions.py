@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from ..catalog.settings import key_prefix
-from ..dsh import layout, storages
+from ..dsh import disk, layout, storages
 from ..dsh.folder import Folder
 from ..dsh.journal import JournalState
 from ..dsh.workspace import Index, Place
@@ -78,7 +78,7 @@ def placed(place: Place, index: Index | None) -> dict[str, Any]:
 
 def _is_own_directory(survey: Survey, entry: os.DirEntry[str], path: str) -> bool:
     """The host skips anything else, but it may still hold references."""
-    is_linked = layout.is_link(entry.path)
+    is_linked = disk.is_link(entry.path)
     if not is_linked and entry.is_dir():
         return True
     if is_linked:
@@ -91,10 +91,8 @@ def _session(survey: Survey, path: str, session_id: str, wanted_key: str, place:
     row: dict[str, Any] = {"session_id": session_id, "path": path}
     try:
         folder = Folder(survey.absolute(path))
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        why = f"it cannot be listed: {error.strerror}"
+    except disk.Unknown as unknown:
+        why = unknown.why
         survey.gap(path, why)
         return row | {"session_key": survey.new_key(wanted_key, place), "listing_error": why, "bytes": 0}
     if folder.log is None:

@@ -4,8 +4,7 @@ import os
 from collections.abc import Iterable
 
 from ..catalog.settings import key_prefix
-from ..dsh import layout, side_chats, spill
-from ..dsh.folder import walk_files
+from ..dsh import disk, layout, side_chats, spill
 from ..dsh.journal import JournalState
 from ..dsh.storages import CACHE_NAME
 from .inventory import Survey
@@ -75,7 +74,7 @@ def survey_storages(survey: Survey) -> None:
                 status.st_size,
             )
     with survey.guarding(layout.ASIDE_RESIDUE):
-        for _, status in walk_files(survey.absolute(layout.ASIDE_RESIDUE)):
+        for _, status in disk.files_below(survey.absolute(layout.ASIDE_RESIDUE)):
             survey.count("trash/residue", status.st_size)
 
 
@@ -103,7 +102,7 @@ def survey_side_chats(survey: Survey) -> None:
         if side_chats.is_side_chat_name(entry.name) and entry.is_dir():
             with survey.guarding(path):
                 chat = side_chats.read_side_chat(survey.home, entry.name)
-                files = [] if layout.is_link(entry.path) else [status for _, status in walk_files(entry.path)]
+                files = [] if disk.is_link(entry.path) else [status for _, status in disk.files_below(entry.path)]
                 newest = max(status.st_mtime_ns for status in (entry.stat(), *files))
                 facts = {"session_id": chat.session_id, "status": chat.status, "is_proven": chat.is_proven}
                 survey.leftover("side_chat", path, sum(status.st_size for status in files), newest, **facts)

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import msgspec
 from msgspec import Struct
 
-from ..dsh import layout
+from ..dsh import disk, layout
 from ..dsh.decode import decode_events, find_cut
 from ..dsh.frames import LogStream, Position
 from ..dsh.header import Header, read_header, unsupported
@@ -83,7 +83,7 @@ class _Reading:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):  # the spool's disk, not the log's fault
                 raise
             self._abandon("unreadable", f"it cannot be read: {error.strerror or error}")
-            if not isinstance(error, PermissionError) and not layout.is_link(self._path):
+            if not isinstance(error, PermissionError) and not disk.is_link(self._path):
                 self.file_row["token"] = ""  # may pass by itself, so the next sync tries again
         self._mentions.finish()
         self._write_mentions()

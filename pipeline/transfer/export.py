@@ -15,8 +15,8 @@ import msgspec
 from msgspec import Raw, Struct
 
 from ..catalog.query import Row
-from ..dsh import layout, package
-from ..dsh.folder import Folder, walk_files
+from ..dsh import disk, layout, package
+from ..dsh.folder import Folder
 from ..dsh.limits import MIB, NO_LIMITS
 from ..dsh.logical import logical_form
 from ..dsh.package import BadPackage, PackedAttachment, PackedFile, PackedSession
@@ -171,7 +171,7 @@ def _attachment(stored: Row) -> _Piece:
     if fields["sha256"] != digest:
         raise DshdbError(f"cannot export {path}: it fails its hash. See `dshdb doctor`.")
     named = Path(stored["home"], layout.object_path("files", digest))
-    names = [name for name, _ in walk_files(str(named))] if stored["kind"] == "file" and named.is_dir() else []
+    names = [name for name, _ in disk.files_below(str(named))] if stored["kind"] == "file" and named.is_dir() else []
     return _Piece.of(
         "attachments", stored["kind"] + digest, PackedAttachment(kind=stored["kind"], names=names, **fields)
     )

@@ -8,7 +8,7 @@ import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Names, Row, column, rows
-from ...dsh import layout
+from ...dsh import disk, layout
 from ...dsh.frames import LogStream
 from ...dsh.limits import NO_LIMITS
 from ...dsh.reframe import dense_frames, is_dense
@@ -78,7 +78,7 @@ def _compress(session: Row, must_be_unpinned: list[str], work: Workbench) -> int
         folder = work.guards.check_idle(session, path)
         assert folder.log
         log, status, dense = path / folder.log, folder.files[folder.log], work.home / SCRATCH / op
-        if layout.is_link(log):
+        if disk.is_link(log):
             raise Blocked(f"{log} is a link")
         try:
             with open(log, "rb") as file:

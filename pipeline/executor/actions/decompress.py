@@ -6,7 +6,7 @@ from functools import partial
 from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Names, Row
-from ...dsh import layout, package
+from ...dsh import disk, layout, package
 from ...dsh.folder import file_hash
 from ...dsh.journal import Move
 from .. import fs
@@ -47,7 +47,7 @@ def _decompress(session: Row, work: Workbench) -> None:
             packed.files, key=lambda file: ((v := layout.log_version(file.path)) is not None, -(v or 0))
         ):
             data, target = file.data(), f"{here}/{file.path}"
-            if is_behind_link(work.home, target) or layout.is_link(work.home / target):
+            if is_behind_link(work.home, target) or disk.is_link(work.home / target):
                 raise Blocked(f"{file.path} is behind a link")
             if not os.path.lexists(work.home / target):
                 moves.append(Move(f"{SCRATCH}/{op}/{file.path}", target))

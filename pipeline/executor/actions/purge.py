@@ -10,7 +10,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Names, Row, as_json, column, rows, source_home, strings
-from ...dsh import layout
+from ...dsh import disk, layout
 from ...dsh.folder import Folder
 from ...dsh.journal import Purged, PurgedCall, Sweep
 from ...dsh.workspace import IndexEdit
@@ -65,7 +65,7 @@ def trash_folder(work: Workbench, session: Row) -> Path:
     """A trashed session's directory, provided it is what the plan saw."""
     entry: str = session["path"].removeprefix(f"{layout.TRASH}/")
     path = work.home / layout.TRASH / entry
-    if not layout.TRASH_ENTRY.fullmatch(entry) or layout.is_link(path) or not path.is_dir():
+    if not layout.TRASH_ENTRY.fullmatch(entry) or disk.is_link(path) or not path.is_dir():
         raise Blocked(f"{entry} is no longer in the trash")
     if Folder(path).revision() != session["revision"]:
         raise Blocked(f"{entry} changed since the plan was made")
@@ -94,7 +94,7 @@ def propose_all(connection: DuckDBPyConnection, request: EmptyTrash) -> list[Pro
         )
         proposals.append(Proposal(item, partial(_mark_for_unlinking, key)))
     for path in sorted((source_home(connection, request.source) / layout.ASIDE_RESIDUE).glob("*")):
-        if path.is_dir() and not layout.is_link(path) and (before is None or os.stat(path).st_mtime * 1000 < before):
+        if path.is_dir() and not disk.is_link(path) and (before is None or os.stat(path).st_mtime * 1000 < before):
             item = Item(
                 key=f"residue:{path.name}", source=request.source, title="residue set aside", bytes=Folder(path).size()
             )

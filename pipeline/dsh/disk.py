@@ -1,0 +1,119 @@
+"""Looks at the disk and gives one of three answers: what is there, that nothing is there, or `Unknown`.
+
+"Not found" from the operating system does not prove that a file is absent. Windows says it of a path that is too
+long, and every system says it of a link to a disk that is not mounted. So a file counts as absent only if its
+directory does not list it. Whatever leads to a removal looks at the disk through this module.
+"""
+
+import os
+import stat
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from ..errors import DshdbError
+from . import paths
+
+T = TypeVar("T")
+
+MAX_DEPTH = 100
+_SCANNER_PAUSES = (0.02, 0.05, 0.1, 0.25, 0.5, 1.0) if sys.platform == "win32" else ()
+
+
+class Unknown(DshdbError):
+    """A path could not be examined. This is no OSError, so code that handles a missing file cannot catch it."""
+
+    def __init__(self, path: str | Path, why: str) -> None:
+        self.path, self.why = paths.for_people(path), why
+        super().__init__(f"cannot tell what {paths.printable(self.path)} holds: {why}")
+
+
+def despite_scanners(attempt: Callable[[], T]) -> T:
+    """On Windows, a virus scanner or indexer holds a new file for a moment, and nobody else may touch it."""
+    for pause in _SCANNER_PAUSES:
+        try:
+            return attempt()
+        except PermissionError:
+            time.sleep(pause)
+    return attempt()
+
+
+def _examine(path: str | Path, look: Callable[[str], T]) -> T | None:
+    """What `look` returns, or None if the path is proved to be absent."""
+    spelt = paths.for_disk(path)
+    for _ in range(2):  # a file can appear between the failure and the listing
+        try:
+            return look(spelt)
+        except (FileNotFoundError, NotADirectoryError):
+            if not _is_listed(spelt):
+                return None
+        except OSError as error:
+            raise Unknown(path, f"it cannot be read: {error.strerror or error}") from None
+    if is_link(spelt):
+        raise Unknown(path, "it is a link to something that is not there")
+    raise Unknown(path, "it is listed, but cannot be examined")
+
+
+def _is_listed(path: str) -> bool:
+    parent, name = os.path.split(path)
+    return bool(name) and name in names_in(parent or os.curdir)
+
+
+def _list(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except NotADirectoryError:
+        return []
+
+
+def names_in(folder: str | Path) -> list[str]:
+    """A directory's entries in order. There are none if it is absent, or is a file."""
+    return sorted(_examine(folder, _list) or [])
+
+
+def status_of(path: str | Path, follow_link: bool = False) -> os.stat_result | None:
+    return _examine(path, os.stat if follow_link else os.lstat)
+
+
+def exists(path: str | Path) -> bool:
+    return status_of(path) is not None
+
+
+def content_of(path: str | Path) -> bytes | None:
+    return _examine(path, lambda spelt: despite_scanners(Path(spelt).read_bytes))
+
+
+def is_link(path: str | Path) -> bool:
+    """True for a symbolic link, and for a junction on Windows."""
+    try:
+        return is_link_status(os.lstat(paths.for_disk(path)))
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    except OSError as error:
+        raise Unknown(path, f"it cannot be read: {error.strerror or error}") from None
+
+
+def is_link_status(status: os.stat_result) -> bool:
+    if sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+        return True
+    return stat.S_ISLNK(status.st_mode)
+
+
+def is_real_directory(status: os.stat_result) -> bool:
+    return stat.S_ISDIR(status.st_mode) and not is_link_status(status)
+
+
+def files_below(folder: str | Path, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
+    """Everything but directories, by relative path. Links are listed, never followed."""
+    for name in names_in(f"{folder}/{prefix}".removesuffix("/")):
+        status = status_of(f"{folder}/{prefix}{name}")
+        if status is None:
+            continue
+        if not is_real_directory(status):
+            yield prefix + name, status
+        elif prefix.count("/") < MAX_DEPTH:
+            yield from files_below(folder, f"{prefix}{name}/")
+        else:
+            raise Unknown(folder, f"its directories are nested more than {MAX_DEPTH} deep")
