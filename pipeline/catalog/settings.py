@@ -50,5 +50,7 @@ class Memory(Struct):
 
 
 def remember(connection: "DuckDBPyConnection", memory: Memory) -> None:
-    connection.execute("delete from _dshdb")
-    connection.execute("insert into _dshdb values (?)", [msgspec.json.encode(memory).decode()])
+    """One statement replaces the document, so a kill leaves either the old one or the new one."""
+    document = [msgspec.json.encode(memory).decode()]
+    if connection.execute("update _dshdb set memory = ?", document).fetchall() == [(0,)]:
+        connection.execute("insert into _dshdb (memory) values (?)", document)

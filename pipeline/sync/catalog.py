@@ -22,7 +22,7 @@ from ..dsh import layout
 from ..errors import DshdbError, describe
 from ..scan.inventory import Inventory
 from ..scan.survey import take_inventory
-from . import database
+from . import database, spare_settings
 from .database import Busy, Corrupt
 from .seal import seal
 
@@ -72,7 +72,9 @@ class Catalog:
         from .update import Update  # not needed, and so not loaded, when there is nothing to do
 
         with self._turn():
-            self._update_or_copy(Update(self.home, self.on_progress, known, search_all=search_all))
+            self._update_or_copy(
+                Update(self.home, self.on_progress, self._spare_settings(), known, search_all=search_all)
+            )
             return self._connect()
 
     def open_unsynced(self) -> DuckDBPyConnection:
@@ -96,25 +98,32 @@ class Catalog:
         """Change the settings and sync."""
         from .update import Update
 
-        update = Update(self.home, self.on_progress, change=change, rebuild=rebuild)
+        update = Update(self.home, self.on_progress, self._spare_settings(), change=change, rebuild=rebuild)
         with self._turn(), self._needing_the_real_file():
             try:
                 update.run(self.path)
-            except (Corrupt, duckdb.IOException, duckdb.SerializationException) as error:
-                if not rebuild or database.is_disk_full(error):
+            except (Corrupt, duckdb.Error) as error:
+                if not rebuild or isinstance(error, duckdb.InterruptException) or database.is_disk_full(error):
                     raise
                 aside = f"{self.path}.corrupt-{time.strftime('%Y%m%dT%H%M%S')}"
                 for suffix in ("", ".wal"):
                     with suppress(FileNotFoundError):
                         os.rename(f"{self.path}{suffix}", f"{aside}{suffix}")
-                log.warning("The corrupt catalog is now %s. Set its limits and sources again.", aside)
+                log.warning("The catalog could not be repaired. It is now %s, with any tables of your own.", aside)
+                if spare_settings.read(self.path) is None:
+                    log.warning("Its limits and sources are lost. Set them again.")
                 update.run(self.path)
 
     def settings(self) -> Settings:
         if not self._file.exists():
             return Settings()
         with self._turn(), self._connect() as connection:
-            return database.recall(connection, self.path).settings
+            memory = database.recall(connection, self.path)
+        return memory.settings if memory.objects else self._spare_settings()
+
+    def _spare_settings(self) -> Settings:
+        """Whoever deletes the catalog starts afresh, so the spare copy counts only beside a catalog."""
+        return (self.path.exists() and spare_settings.read(self.path)) or Settings()
 
     def _connect(self) -> DuckDBPyConnection:
         try:
@@ -195,6 +204,10 @@ class Catalog:
             shutil.rmtree(self._file.parent, ignore_errors=True)
         self._file = folder / self.path.name
         database.copy_files(self.path, self._file)
+        if self.path.exists() and not self._file.exists() and spare_settings.read(self.path) is None:
+            # Without the sources and limits, a new catalog would give other answers than the real one.
+            self._file = self.path
+            raise DshdbError(f"the catalog {self.path} {why}, and cannot be copied. Put that right and try again.")
 
     def _remove_abandoned_copies(self) -> None:
         for copy in self.path.parent.glob(f"{glob.escape(self.path.name)}.copy-*-*"):

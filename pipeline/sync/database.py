@@ -81,9 +81,9 @@ def recall(connection: DuckDBPyConnection, path: Path) -> Memory:
     try:
         rows = connection.execute("select memory from _dshdb").fetchall()
         return msgspec.json.decode(rows[0][0], type=Memory) if rows else Memory()
-    except duckdb.CatalogException:
-        return Memory()
-    except (duckdb.Error, msgspec.DecodeError) as error:
+    except (duckdb.CatalogException, duckdb.BinderException, msgspec.DecodeError, TypeError):
+        return Memory()  # the catalog is new, or someone has dropped or overwritten that table
+    except duckdb.Error as error:
         raise Corrupt(path, error) from None
 
 

@@ -16,7 +16,7 @@ from ..dsh.limits import MIB
 from ..errors import DshdbError
 from ..scan.inventory import Inventory
 from ..scan.survey import take_inventory
-from . import database
+from . import database, spare_settings
 from .seal import seal
 from .sync import OnProgress, Sync
 
@@ -27,6 +27,7 @@ log = logging.getLogger("dshdb")
 class Update:
     home: Path
     on_progress: OnProgress | None
+    spare_settings: Settings  # used if the file has none of its own
     known: tuple[Memory, Inventory] | None = None  # saves listing the home twice
     change: Callable[[Settings], Settings] | None = None
     rebuild: bool = False
@@ -44,15 +45,18 @@ class Update:
             memory = database.recall(connection, file)
             if memory.progress.is_parquet:
                 raise DshdbError(f"{file} only describes Parquet files. Update them with `dshdb parquet`.")
-            purges = self._sync(connection, memory, spool)
+            if not memory.objects:
+                memory.settings = self.spare_settings
+            purges = self._sync(connection, memory, file, spool)
             if is_new:
                 memory.progress.purges = purges
             _tidy(connection, memory, purges, file, spool)
 
-    def _sync(self, connection: DuckDBPyConnection, memory: Memory, spool: Path) -> int:
+    def _sync(self, connection: DuckDBPyConnection, memory: Memory, file: Path, spool: Path) -> int:
         inventory = self.known[1] if self.known and self.known[0] == memory else None
         if self.change:
             memory.settings, memory.progress.fingerprints = self.change(memory.settings), {}
+        spare_settings.write(file, memory.settings)
         inventory = inventory or take_inventory(self.home, memory)
         sync, progress = Sync(connection, memory, spool, self.on_progress), memory.progress
         if progress.home not in ("", str(self.home)):
