@@ -21,6 +21,10 @@ def quoted(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
 def as_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 

@@ -6,36 +6,36 @@ from collections import defaultdict
 from duckdb import DuckDBPyConnection
 
 from . import definitions
-from .query import Row, quoted, rows
+from .query import Row, identifier, quoted, rows
 
 log = logging.getLogger("dshdb")
 
 _HERE = "database_name = current_database() and schema_name = 'main' and not internal"
-_OBJECTS = f"""
-    select table_name as name, 'table' as kind, comment from duckdb_tables() where {_HERE}
+_OBJECTS = """
+    select table_name as name, 'table' as kind, comment from duckdb_tables() where {where}
     union all
-    select view_name, 'view', comment from duckdb_views() where {_HERE}
+    select view_name, 'view', comment from duckdb_views() where {where}
 """
+_SETTINGS_TABLE = "_dshdb"
 
 
-def install(
-    connection: DuckDBPyConnection, installed: dict[str, str], views: dict[str, str] | None = None
-) -> dict[str, str]:
-    """Replace what was `installed` with empty tables, or with `views` in their place. Returns the new objects."""
-    for name, kind in installed.items():
-        connection.execute(f"drop {'macro table' if kind == 'macro' else kind} if exists {name}")
-    objects = dict.fromkeys(definitions.tables(), "view" if views else "table")
-    objects |= {query.name: query.kind for query in definitions.queries()}
-    _make_room(connection, objects)
+def shipped_objects(as_views: bool = False) -> dict[str, str]:
+    """The kind of each object that dshdb installs, by name."""
+    tables = dict.fromkeys(definitions.tables(), "view" if as_views else "table")
+    return tables | {query.name: query.kind for query in definitions.queries()}
+
+
+def create(connection: DuckDBPyConnection, views: dict[str, str] | None = None) -> None:
+    """Fill the current database, which must be empty, with empty tables or with `views` in their place."""
     statements = [
-        "create table if not exists _dshdb (memory varchar)",
-        "comment on table _dshdb is 'Settings, and how far the catalog has been synced.'",
-        "comment on column _dshdb.memory is 'One JSON document.'",
+        f"create table {_SETTINGS_TABLE} (memory varchar)",
+        f"comment on table {_SETTINGS_TABLE} is 'Settings, and how far the catalog has been synced.'",
+        f"comment on column {_SETTINGS_TABLE}.memory is 'One JSON document.'",
     ]
     known: dict[str, str] = {}
     for table in definitions.tables().values():
         statements.append(f"create view {table.name} as {views[table.name]}" if views else table.sql)
-        statements.append(f"comment on {objects[table.name]} {table.name} is {quoted(table.comment)}")
+        statements.append(f"comment on {'view' if views else 'table'} {table.name} is {quoted(table.comment)}")
         for column in table.columns:
             known.setdefault(column.name, column.comment)
             statements.append(f'comment on column {table.name}."{column.name}" is {quoted(column.comment)}')
@@ -44,7 +44,53 @@ def install(
         statements += [query.sql.rstrip("; \n"), f"comment on {kind} {query.name} is {quoted(query.comment)}"]
     connection.execute(";\n".join(statement.rstrip(";") for statement in statements))
     _comment_view_columns(connection, known | {"session_key": "The session."})
-    return objects
+
+
+def replace(connection: DuckDBPyConnection, template: str, catalog: str, installed: dict[str, str]) -> None:
+    """Swap what dshdb had `installed` in one database for what `create` made in another.
+
+    The objects are copied rather than created in place, where a user's macro could stand in for a function they use.
+    """
+    where = f"database_name = {quoted(catalog)} and schema_name = 'main'"
+    found = connection.execute(_OBJECTS.format(where=where)).fetchall()
+    existing = {name.lower(): kind for name, kind, _ in found}
+    shipped = shipped_objects()
+    if not installed and {"_folders", "_files"} <= existing.keys():  # the list was lost, but the catalog is dshdb's
+        installed = shipped
+    _drop_foreign_keys(connection, where, installed)
+    for name, kind in (installed | {_SETTINGS_TABLE: existing.get(_SETTINGS_TABLE, "table")}).items():
+        if existing.get(name) == kind:
+            connection.execute(f"drop {existing.pop(name)} {catalog}.main.{identifier(name)}")
+    for name, kind in (installed | shipped).items():
+        if kind == "macro":
+            connection.execute(f"drop macro table if exists {catalog}.main.{identifier(name)}")
+        elif name in existing and name in shipped:
+            _rename_users_object(connection, catalog, name, existing)
+    connection.execute(f"copy from database {template} to {catalog} (schema)")
+
+
+def _drop_foreign_keys(connection: DuckDBPyConnection, where: str, installed: dict[str, str]) -> None:
+    """A user's table with a foreign key into one of dshdb's would stop every sync. It keeps its rows, without keys."""
+    references = "select distinct database_name, table_name, referenced_table from duckdb_constraints()"
+    found = connection.execute(f"{references} where {where} and constraint_type = 'FOREIGN KEY'").fetchall()
+    for catalog, name in {(catalog, name) for catalog, name, target in found if target.lower() in installed}:
+        table = f"{catalog}.main.{identifier(name)}"
+        connection.execute(
+            f"create temp table _rows as from {table}; drop table {table}; "
+            f"create table {table} as from _rows; drop table _rows"
+        )
+        log.warning(
+            "Your table %s had a foreign key into one of dshdb's. It keeps its rows, without constraints.", name
+        )
+
+
+def _rename_users_object(connection: DuckDBPyConnection, catalog: str, name: str, existing: dict[str, str]) -> None:
+    """A new release may ship a name that the user took first. Theirs is renamed, never replaced."""
+    spare = f"{name}_user"
+    while spare in existing:
+        spare += "_"
+    connection.execute(f"alter {existing[name]} {catalog}.main.{name} rename to {spare}")
+    log.warning("dshdb uses the name %s, so your %s is now called %s.", name, existing[name], spare)
 
 
 def _comment_view_columns(connection: DuckDBPyConnection, known: dict[str, str]) -> None:
@@ -62,17 +108,6 @@ def _comment_view_columns(connection: DuckDBPyConnection, known: dict[str, str])
     )
 
 
-def _make_room(connection: DuckDBPyConnection, objects: dict[str, str]) -> None:
-    """A new release may ship a name that the user took first. Theirs is renamed, never replaced."""
-    existing = {name.lower(): kind for name, kind, _ in connection.execute(_OBJECTS).fetchall()}
-    for name in (name for name, kind in objects.items() if kind != "macro" and name in existing):
-        spare = f"{name}_user"
-        while spare in existing:
-            spare += "_"
-        connection.execute(f"alter {existing[name]} {name} rename to {spare}")
-        log.warning("dshdb now uses the name %s, so your %s is now called %s.", name, existing[name], spare)
-
-
 def describe(connection: DuckDBPyConnection) -> list[Row]:
     """The public tables, views and macros, then the user's own tables and views."""
     columns = defaultdict(list)
@@ -85,7 +120,7 @@ def describe(connection: DuckDBPyConnection) -> list[Row]:
         columns[row.pop("table_name")].append(row)
     found = {
         row["name"]: row | {"signature": row["name"], "columns": columns[row["name"]]}
-        for row in rows(connection, _OBJECTS)
+        for row in rows(connection, _OBJECTS.format(where=_HERE))
     }
     shipped: list[Row] = [found.pop(name) for name in definitions.tables()]
     for query in sorted(definitions.queries(), key=lambda query: (query.kind != "view", query.name)):

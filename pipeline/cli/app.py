@@ -50,10 +50,17 @@ class App:
         return tempfile.SpooledTemporaryFile(max_size=32 << 20)
 
     @contextmanager
-    def connection(self, warn: bool = True, search_all: bool = False) -> Iterator["DuckDBPyConnection"]:
+    def connection(
+        self, warn: bool = True, for_decisions: bool = False, search_all: bool = False
+    ) -> Iterator["DuckDBPyConnection"]:
+        from ..catalog import shipped
         from ..catalog.health import warn_of_faults
 
-        with self.catalog.open_unsynced() if self.no_sync else self.catalog.open(search_all=search_all) as connection:
+        catalog = self.catalog
+        with catalog.open_unsynced() if self.no_sync else catalog.open(for_decisions, search_all) as connection:
+            shipped.prefer_built_in_functions(connection)
+            if self.no_sync and for_decisions:
+                shipped.use_for_decisions(connection)
             self.set_zone(connection)
             if warn:
                 warn_of_faults(connection)

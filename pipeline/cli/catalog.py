@@ -134,6 +134,7 @@ def schema(app: App, names: tuple[str, ...]) -> None:
     from ..catalog.schema import describe
 
     with app.connection(warn=False) as connection:
+        connection.execute("reset search_path")
         objects = describe(connection)
     if unknown := {name.lower() for name in names} - {item["name"].lower() for item in objects}:
         raise DshdbError(f"the catalog has nothing called {min(unknown)!r}. `dshdb schema` lists what it has.")
@@ -190,6 +191,7 @@ def sql(
     values = {name.lstrip("$:").lower(): value for name, value in parameters}
     with app.connection() as connection:
         if not write:
+            connection.execute("reset search_path")  # the user's own macros count here
             return _run(app, connection, text, values, prices)
     with app.catalog.open_for_writing() as connection:
         app.set_zone(connection)

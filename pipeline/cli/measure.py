@@ -118,7 +118,7 @@ def retention(app: App, keep: int, older_than: float, filters: Filters, with_kep
     """
     if with_kept and app.format == "ids":
         raise click.UsageError("--all with --format ids would hand the kept sessions to whatever reads the list.")
-    with app.connection() as connection:
+    with app.connection(for_decisions=True) as connection:
         require_source(connection, filters.in_source)
         found = rows(
             connection, FILTERED_RETENTION, keep=keep, days=older_than / DAY, with_kept=True, **filters.parameters()

@@ -18,6 +18,7 @@ from ..dsh import layout
 from ..dsh.journal import read_journal
 from ..dsh.workspace import Index
 from ..errors import DshdbError, describe
+from ..sync import database
 from ..sync.catalog import Catalog
 from . import aftercare, requests
 from .actions import collect_attachments, compress, decompress, delete, flag, importing, purge, residue, restore
@@ -49,7 +50,11 @@ def _open_for(catalog: Catalog, request: AnyRequest) -> DuckDBPyConnection:
         isinstance(request, requests.Delete | requests.Prune | requests.CollectSubagents) and request.disposal.permanent
     )
     needs_every_mention = is_permanent or isinstance(request, (*_FREES_SPACE, requests.CollectAttachments))
-    return catalog.open(for_decisions=True, search_all=needs_every_mention)
+    connection = catalog.open(for_decisions=True, search_all=needs_every_mention)
+    if database.recall(connection, catalog.path).progress.is_parquet:
+        connection.close()
+        raise DshdbError(f"{catalog.path} only describes Parquet files, so no change can be planned from it.")
+    return connection
 
 
 def _propose(connection: DuckDBPyConnection, request: AnyRequest) -> list[Proposal]:

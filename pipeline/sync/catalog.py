@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from ..catalog import definitions
+from ..catalog import definitions, shipped
 from ..catalog.settings import Memory, Settings
 from ..dsh import layout
 from ..errors import DshdbError, describe
@@ -55,26 +55,31 @@ class Catalog:
     def open(self, for_decisions: bool = False, search_all: bool = False) -> DuckDBPyConnection:
         """Sync, and return a read-only connection.
 
-        `for_decisions` also checks that nobody edited the tables. `search_all` searches logs past the limits.
+        `for_decisions` makes sure that nothing a user put in the catalog has a say in the answers.
+        `search_all` searches logs past the limits.
         """
+        connection = self._open_synced(for_decisions or search_all, search_all)
+        if for_decisions or search_all:
+            shipped.prefer_built_in_functions(connection)
+            shipped.use_for_decisions(connection)
+        return connection
+
+    def _open_synced(self, check_seal: bool, search_all: bool) -> DuckDBPyConnection:
         known = None
         with suppress(Busy), ExitStack() as cleanup:
             if self._file.exists():
                 connection = cleanup.enter_context(database.connect(self._file))
                 memory = database.recall(connection, self.path)
-                if memory.progress.is_parquet and not for_decisions:
-                    cleanup.pop_all()
-                    return connection
-                known = memory, take_inventory(self.home, memory)
-                if _is_current(connection, *known, for_decisions or search_all, search_all):
+                if not memory.progress.is_parquet:
+                    known = memory, take_inventory(self.home, memory)
+                if known is None or _is_current(connection, *known, check_seal, search_all):
                     cleanup.pop_all()
                     return connection
         from .update import Update  # not needed, and so not loaded, when there is nothing to do
 
         with self._turn():
-            self._update_or_copy(
-                Update(self.home, self.on_progress, self._spare_settings(), known, search_all=search_all)
-            )
+            update = Update(self.home, self.on_progress, self._spare_settings(), known, search_all=search_all)
+            self._update_or_copy(update)
             return self._connect()
 
     def open_unsynced(self) -> DuckDBPyConnection:
@@ -228,6 +233,8 @@ def _is_current(
         inventory.purges,
     ):
         return False
-    if check_seal and seal(connection) != progress.seal:
-        return False
+    if check_seal:
+        shipped.prefer_built_in_functions(connection)
+        if seal(connection) != progress.seal:
+            return False
     return not (search_all and connection.execute("from scan_gaps where is_deferred limit 1").fetchall())

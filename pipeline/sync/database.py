@@ -1,6 +1,7 @@
 """Opening, copying and rewriting the DuckDB file."""
 
 import errno
+import locale
 import os
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import duckdb
 import msgspec
@@ -23,6 +24,8 @@ T = TypeVar("T")
 _OFFLINE = "set autoinstall_known_extensions = false; set enable_progress_bar = false"
 _STORAGE = "(storage_version 'v1.2.0', row_group_size 8192)"  # small groups let loading overlap with reading
 _RETRY_SECONDS = 1.5
+_WINDOWS_IN_USE = (32, 33)
+_WINDOWS_DISK_FULL = (39, 112)
 _BUSY_SIGNS = ("set lock", "another process", "already attached", "different configuration", "already open")
 
 
@@ -31,7 +34,7 @@ class Busy(Exception):
 
 
 class Corrupt(DshdbError):
-    def __init__(self, path: Path, error: Exception) -> None:
+    def __init__(self, path: Path, error: Exception | str) -> None:
         super().__init__(
             f"the catalog {path} is corrupt or not a DuckDB file ({str(error).splitlines()[0]}). "
             "`dshdb sync --rebuild` moves it aside and builds a new one from the logs."
@@ -39,21 +42,50 @@ class Corrupt(DshdbError):
 
 
 def is_disk_full(error: BaseException) -> bool:
-    return any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
+    """DuckDB passes on only the system's wording, so that is asked of the system, in its own language."""
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    wordings = [os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT)]
+    if sys.platform == "win32":
+        import ctypes
+
+        wordings += [ctypes.FormatError(code) for code in _WINDOWS_DISK_FULL]
+    return any(wording in _message(error) for wording in wordings)
 
 
-@contextmanager
-def _opening(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (duckdb.Error, UnicodeError) as error:
-        if any(sign in str(error) for sign in _BUSY_SIGNS):
-            raise Busy from None
-        if is_disk_full(error):
-            raise
-        if "Cannot open" in str(error) or path.is_dir():
-            raise DshdbError(f"cannot open the catalog {path} ({error}). Choose another with --db.") from None
-        raise Corrupt(path, error) from None
+def _message(error: BaseException) -> str:
+    """DuckDB's message, even where it holds the system's text in a code page that Python failed to decode."""
+    if isinstance(error, UnicodeDecodeError):
+        return error.object.decode(locale.getencoding(), "replace")
+    return str(error)
+
+
+def _is_held(path: Path) -> bool:
+    """Whether another program has the file open, on Windows, where DuckDB says so in the user's language."""
+    if sys.platform == "win32":
+        import _winapi
+
+        try:
+            _winapi.CloseHandle(_winapi.CreateFile(str(path), _winapi.GENERIC_READ, 0, 0, _winapi.OPEN_EXISTING, 0, 0))
+        except OSError as error:
+            return error.winerror in _WINDOWS_IN_USE
+    return False
+
+
+def _open(path: Path, attempt: Callable[[], T]) -> T:
+    """Tries twice before it blames the file, since whoever held it may have let go just after the first failure."""
+    for _ in range(2):
+        try:
+            return attempt()
+        except (duckdb.Error, UnicodeError) as error:
+            message = _message(error)
+            if any(sign in message for sign in _BUSY_SIGNS) or _is_held(path):
+                raise Busy from None
+            if is_disk_full(error):
+                raise
+    if "Cannot open" in message or path.is_dir():
+        raise DshdbError(f"cannot open the catalog {path} ({message}). Choose another with --db.")
+    raise Corrupt(path, message)
 
 
 def patiently(attempt: Callable[[], T]) -> T:
@@ -71,10 +103,8 @@ def connect(path: Path, read_only: bool = True) -> DuckDBPyConnection:
     # Any setting given here would keep a notebook's own plain connection out. But replaying the log of a killed
     # sync happens before a `set` can run, and would try to download the JSON extension that is built in.
     is_replayed = os.path.exists(f"{path}.wal")
-    with _opening(path):
-        return duckdb.connect(path, read_only, {"autoinstall_known_extensions": False} if is_replayed else {}).execute(
-            _OFFLINE
-        )
+    config: dict[str, Any] = {"autoinstall_known_extensions": False} if is_replayed else {}
+    return _open(path, lambda: duckdb.connect(path, read_only, config).execute(_OFFLINE))
 
 
 def recall(connection: DuckDBPyConnection, path: Path) -> Memory:
@@ -100,8 +130,7 @@ def scratch(spool: Path) -> DuckDBPyConnection:
 
 
 def attach(connection: DuckDBPyConnection, path: Path, name: str) -> None:
-    with _opening(path):
-        connection.execute(f"attach {quoted(str(path))} as {name} {_STORAGE}")
+    _open(path, lambda: connection.execute(f"attach {quoted(str(path))} as {name} {_STORAGE}"))
     connection.execute(f"use {name}")
 
 
@@ -127,16 +156,3 @@ def copy_files(path: Path, target: Path) -> None:
 def remove_files(path: Path) -> None:
     path.unlink(missing_ok=True)
     Path(f"{path}.wal").unlink(missing_ok=True)
-
-
-def rewrite(connection: DuckDBPyConnection, path: Path, spool: Path, before_swap: Callable[[Path], None]) -> None:
-    """Replace the file with a copy of its live rows: deleted text survives in free pages otherwise."""
-    fresh = spool / "rewritten.duckdb"
-    connection.execute("checkpoint catalog; set preserve_insertion_order = true")
-    attach(connection, fresh, "fresh")
-    connection.execute("copy from database catalog to fresh; checkpoint fresh")
-    before_swap(fresh)
-    connection.execute("use memory; detach fresh")
-    if sys.platform == "win32":  # an open file cannot be replaced there
-        connection.execute("detach catalog")
-    os.replace(fresh, path)

@@ -1,32 +1,22 @@
-"""A checksum over the tables that deletions are decided from, so that edits by hand cannot cause one."""
+"""A checksum over the tables that removals are decided from, so that an edit by hand cannot cause one."""
 
-from typing import TYPE_CHECKING
+import duckdb
+from duckdb import DuckDBPyConnection
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+from ..catalog import definitions
 
-_DECISIVE = {
-    "sessions": "*columns(*)",
-    "_folders": "*columns(*)",
-    "_files": "source, path, token, parent_id, is_subagent, header_id",
-    "attachments": "*columns(*)",
-    "set_aside": "*columns(*)",
-    "digest_mentions": "*columns(*)",
-    "spill_mentions": "*columns(*)",
-    "scan_gaps": "*columns(*)",
-    "problems": "*columns(*)",
-    "sources": "*columns(*)",
-    "shelved_sessions": "*columns(*)",
-    "_leftovers": "*columns(*)",
-    "model_calls": "session_key, total_tokens",
-}
-_SUMS = " union all ".join(f"select sum(hash({columns})) as part from {table}" for table, columns in _DECISIVE.items())
+# Every other table is sealed, so that a new one cannot be forgotten.
+_ONLY_FOR_READING = ("titles", "blocks", "tool_calls", "turns", "events", "purged_calls", "history", "_other_disk_use")
 
 
-def seal(connection: "DuckDBPyConnection") -> str:
-    import duckdb
-
+def seal(connection: DuckDBPyConnection) -> str:
+    """Columns are named, so that renaming one changes the result too."""
+    sums = []
+    for table in definitions.tables().values():
+        if table.name not in _ONLY_FOR_READING:
+            columns = ", ".join(f'"{column.name}"' for column in table.columns if column.name != "checkpoint")
+            sums.append(f"select sum(hash({columns})) as part from {table.name}")
     try:
-        return str(connection.execute(f"select sum(part) from ({_SUMS})").fetchall()[0][0])
+        return str(connection.execute(f"select sum(part) from ({' union all '.join(sums)})").fetchall()[0][0])
     except (duckdb.CatalogException, duckdb.BinderException):
         return "altered"

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from duckdb import DuckDBPyConnection
 
-from ..catalog import definitions, schema
+from ..catalog import definitions, schema, shipped
 from ..catalog.query import as_json, strings
 from ..catalog.settings import Memory, Progress, remember
 from ..dsh.limits import MIB, Limits
@@ -53,6 +53,7 @@ def load_inventory(connection: DuckDBPyConnection, inventory: Inventory, tables:
 
 
 def derive_sessions(connection: DuckDBPyConnection) -> None:
+    shipped.use(connection, ["_session_rows"])
     connection.execute(
         "delete from sessions; insert into sessions by name select * from _session_rows order by session_key"
     )
@@ -94,9 +95,12 @@ class Sync:
         ]
         batches = batched(tasks, inventory.limits, self._spool)
         with ingesting(batches) as ingested:
+            if afresh:
+                self._create_template()
             connection.begin()
             if afresh:
-                memory.objects = schema.install(connection, memory.objects)
+                schema.replace(connection, "template", "catalog", memory.objects)
+                memory.objects = schema.shipped_objects()
             self._forget(stale, [key for name in stale if (key := known[name][1])], [])
             load_inventory(
                 connection,
@@ -122,6 +126,12 @@ class Sync:
         if not must_retry:
             progress.fingerprints = fingerprints
         self._commit_sessions()
+
+    def _create_template(self) -> None:
+        self._connection.execute("attach or replace ':memory:' as template; use template")
+        schema.create(self._connection)
+        self._connection.execute("use catalog")
+        shipped.prefer_built_in_functions(self._connection)
 
     def search_deferred(self, inventory: Inventory) -> None:
         """Search the logs that are past the limits, without loading them."""

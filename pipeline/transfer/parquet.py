@@ -205,7 +205,7 @@ class Lake:
     def _write_summary(self, inventory: Inventory, shards: int, staging: Path, spool: Path) -> list[tuple[str, str]]:
         """The tables that come from the listing, and `sessions`, which needs every shard's headers."""
         with database.scratch(spool) as connection:
-            schema.install(connection, {})
+            schema.create(connection)
             load_inventory(connection, inventory, TABLES, spool)
             for table in (FILES, "spill_mentions"):
                 names = [Path(table, _file_name(number)) for number in range(shards)]
@@ -237,7 +237,8 @@ class Lake:
         with database.scratch(staging) as connection:
             database.attach(connection, staging / CATALOG, "lake")
             connection.begin()
-            objects = schema.install(connection, {}, views)
+            schema.create(connection, views)
+            objects = schema.shipped_objects(as_views=True)
             remember(connection, Memory(objects=objects, progress=Progress(definitions.version(), is_parquet=True)))
             connection.commit()
         os.replace(staging / CATALOG, self._folder / CATALOG)
