@@ -56,6 +56,10 @@ def read_header(file: BinaryIO, is_zstd: bool) -> Header | None:
         start += text
         if b"\n" in start or len(start) > MIB:
             break
+    return parse_header(start)
+
+
+def parse_header(start: bytes) -> Header | None:
     line, newline, _ = start.removeprefix(codecs.BOM_UTF8).partition(b"\n")
     try:
         return decode_json(line, Header) if newline else None

@@ -1,5 +1,6 @@
 """Names and places inside a home."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterable
@@ -21,12 +22,22 @@ FEEDBACK = "storages/message_feedback.json"
 SCHEDULES = "storages/schedule.json"
 TRASH_MANIFEST = "storages/xrn1997_session_delete_trash/entries"
 SIDE_CHATS = "quote-ask"
+PROFILES = "profiles"
+UPLOAD_CACHE = "llm-deepseek"
+DEPENDENCIES = "node_modules"
+# What the host and the known plugins write. A link here is followed, since they follow it too.
+HOST_DIRECTORIES = (SESSIONS, TRASH, *SHELVES, "storages", "cache", "attachments", PROFILES)
 
 OWN = "dshdb"
 JOURNAL = "dshdb/journal.jsonl"
 ASIDE = "dshdb/aside"
 ASIDE_RESIDUE = "dshdb/aside/residue"
 DOOMED = "dshdb/doomed"
+SCRATCH = "dshdb/scratch"
+RESERVE = "dshdb/reserve"
+# Where `sessions/` is on another disk than the home, a session cannot be renamed into the home's trash. The trash
+# and dshdb's working directories then lie below this prefix, which is too deep for the host to take for a session.
+BESIDE_SESSIONS = "sessions/.dshdb/"
 
 LOCK = "session.lock"
 ARCHIVE = ".dsh-conversation.gz"
@@ -46,6 +57,8 @@ _DESKTOP_FILES = frozenset({".ds_store", "thumbs.db", "ehthumbs.db", "desktop.in
 
 def resolve_home(home: str | os.PathLike[str] | None = None) -> Path:
     """The given home, else $DSH_HOME, else ~/.dsh. Links stay unresolved, as in the host."""
+    if home is not None and not os.fspath(home).strip():  # as when a script's variable was never set
+        raise DshdbError("the home's path is empty. Name a directory, or leave it out to use the default.")
     chosen = paths.for_people(home or os.environ.get("DSH_HOME", "").strip() or "~/.dsh")
     return Path(os.path.abspath(os.path.expanduser(re.sub(r"^~\\", "~/", chosen))))
 
@@ -74,6 +87,16 @@ def escape_id(session_id: str) -> str:
 
 def unescape_id(folder: str) -> str:
     return _ESCAPES.sub(lambda run: bytes.fromhex(run[0].replace("~", "")).decode("utf-16-be", "replace"), folder)
+
+
+def trash_name(session_id: str) -> str:
+    """What follows the stamp in a trash entry's name. Together they must fit the 255 bytes of a file name."""
+    name = escape_id(session_id)
+    return name if len(name) <= 238 else f"{name[:200]}.{hashlib.sha256(name.encode()).hexdigest()[:16]}"
+
+
+def is_session_path(path: str) -> bool:
+    return path.startswith(f"{SESSIONS}/") and path.count("/") == 2 and not path.startswith(BESIDE_SESSIONS)
 
 
 def project_key(cwd: str | None) -> str:
@@ -108,13 +131,23 @@ def is_temporary(name: str) -> bool:
     return name.endswith(".tmp") or ".tmp-" in name
 
 
-def is_packed(name: str) -> bool:
-    """Named like an archive, whose content a byte search would miss."""
-    return name.lower().endswith((".gz", ".tgz", ".zip", ".7z", ".rar", ".xz", ".bz2", ".br"))
+def is_secret(name: str) -> bool:
+    """The host's credentials, which dshdb never opens."""
+    return name.lower().startswith(".credentials") or name.lower() == ".env"
 
 
 def is_desktop_litter(name: str) -> bool:
     return name.lower() in _DESKTOP_FILES or name.startswith("._")
+
+
+def both_places(path: str) -> tuple[str, str]:
+    """One of dshdb's own directories in the home, and its twin on the disk of the sessions."""
+    return path, BESIDE_SESSIONS + path
+
+
+def is_below(path: str, folder: str) -> bool:
+    """Whether a path lies in one of dshdb's own directories, in either place."""
+    return path.removeprefix(BESIDE_SESSIONS).startswith(f"{folder}/")
 
 
 def object_path(folder: str, digest: str) -> str:

@@ -33,6 +33,12 @@ def real(path: str | os.PathLike[str]) -> str:
     return os.path.normcase(for_people(os.path.realpath(for_disk(path))))
 
 
+def location(path: str | os.PathLike[str]) -> str:
+    """As `real`, but a link stands for itself. This is how a path that the user vouches for is remembered."""
+    folder, name = os.path.split(os.path.abspath(for_people(path)))
+    return printable(os.path.join(real(folder), os.path.normcase(name)))
+
+
 def is_within(path: str, folder: str) -> bool:
     """Whether the path is the folder or lies below it. Both must be spelt alike, as `real` does."""
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

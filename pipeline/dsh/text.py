@@ -11,13 +11,13 @@ T = TypeVar("T")
 _ESCAPE = re.compile(rb"(?i)\\(?:\\|ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(ud[89a-f][0-9a-f]{2}))")
 
 
-def repair(json: bytes) -> bytes:
+def repair(json: bytes | bytearray) -> bytes:
     """Turn lone surrogates and invalid UTF-8 into U+FFFD."""
     valid = json.decode(errors="replace").encode()
     return _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], valid)
 
 
-def decode_json(json: bytes, kind: type[T]) -> T:
+def decode_json(json: bytes | bytearray, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(json, type=kind, strict=False)
     except (msgspec.DecodeError, UnicodeError):

@@ -9,6 +9,7 @@ _RUN = re.compile(rb"[0-9a-fA-F]{64,}")
 _REFERENCE = re.compile(rb'"attachmentId"\s*:\s*"sha256:\Z')
 _SPILL = re.compile(rb"dsh-spill-[\w-]+[/\\]+(session-[0-9a-f]{12})")
 _SPILL_PARENT = re.compile(rb"(?:(?<![\w.])/|[A-Za-z]:\\)[^\s\"'`()<>]*\Z")
+_OUTPUT = re.compile(rb"(dsh-subprocess-\w{1,32})[/\\]+(dsh-subprocess-[\w-]{1,200}\.log)")
 _STRIDE = 8
 _SAMPLED_DIGEST = b"\1" * (64 // _STRIDE)
 _PIECE = 1024
@@ -24,6 +25,7 @@ class Mentions(Struct):
 
     digests: dict[str, bool] = {}
     spills: set[tuple[str, str]] = set()
+    outputs: set[str] = set()
     carry: bytes = b""
 
     def feed(self, text: bytes) -> None:
@@ -59,3 +61,5 @@ class Mentions(Struct):
                 parent = _SPILL_PARENT.search(text, max(0, spill.start() - 300), spill.start())
                 root = parent[0].decode(errors="replace").replace("\\\\", "\\") if parent else ""
                 self.spills.add((root, spill[1].decode()))
+        if b"dsh-subprocess-" in text:
+            self.outputs.update(f"{cited[1].decode()}/{cited[2].decode()}" for cited in _OUTPUT.finditer(text))

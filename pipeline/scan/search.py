@@ -1,55 +1,84 @@
-"""Opens each kind of file that can keep an attachment alive, as a stream of searchable bytes."""
+"""Searches one file for what can keep something alive: digests, spill directories and session headers."""
 
-import io
+import re
 from collections.abc import Iterator
-from pathlib import Path
-from typing import BinaryIO
+from contextlib import suppress
+from pathlib import PurePosixPath
 
-from msgspec import UNSET
+import msgspec
 
-from ..dsh import layout
-from ..dsh.frames import MAGIC, LogStream
-from ..dsh.header import read_header, unsupported
+from ..dsh import layout, paths
+from ..dsh.header import parse_header, unsupported
 from ..dsh.limits import NO_LIMITS, Limits
-from ..dsh.package import BadPackage, read_archive
+from ..dsh.text import decode_json
+from .mentions import Mentions
+from .streams import PastBound, Unsearchable, peek
+from .unpack import unpack
+
+MAX_FINDS = 1_000_000
+_HEADER_BYTES = 16 << 10
+_HEADER_MARK = re.compile(rb'"type"\s{0,8}:\s{0,8}"session"')
+_ID = re.compile(rb'"id"\s*:\s*("(?:[^"\\]|\\.){1,2000}")')
 
 
-class Unsearchable(Exception):
-    """Part of a file could not be searched, so it may hide references."""
+class Finds:
+    """What one file holds, with everything that is packed inside it."""
+
+    def __init__(self) -> None:
+        self.mentions = Mentions()
+        self.session_ids: set[str] = set()
+        self._files = self._headers = 0
+        self._starts_with_header = self._is_named_as_log = False
+
+    @property
+    def is_one_log(self) -> bool:
+        """Then whatever part of it could not be searched belongs to a session that is known."""
+        return self._files == 1 and (self._starts_with_header or self._is_named_as_log)
+
+    def search(self, path: str, limits: Limits = NO_LIMITS) -> None:
+        """Raises Unsearchable, OverLimit or OSError if it did not reach the end. What it found so far stays."""
+        try:
+            with open(paths.for_disk(path), "rb") as file:
+                unpack(file, paths.for_people(path).replace("\\", "/"), self, limits)
+        finally:
+            self.mentions.finish()
+
+    def start_file(self, name: str) -> None:
+        path = PurePosixPath(paths.printable(name))
+        self._files += 1
+        self._is_named_as_log = layout.log_version(path.name) is not None
+        if self._is_named_as_log or path.name.startswith((layout.ARCHIVE, "session.v", "session.jsonl")):
+            self.session_ids.add(layout.unescape_id(path.parent.name))  # its header may be past reading
+        if problem := unsupported(path.name, None):
+            raise Unsearchable(problem)
+
+    def add_text(self, chunks: Iterator[bytes]) -> None:
+        start, chunks = peek(map(_without_nuls, chunks), _HEADER_BYTES)
+        header = parse_header(start)
+        self._starts_with_header |= header is not None
+        unsearched = b""
+        for chunk in chunks:
+            self.mentions.feed(chunk)
+            unsearched = self._find_headers(unsearched + chunk)
+            if len(self.mentions.digests) + len(self.mentions.spills) + self._headers > MAX_FINDS:
+                raise PastBound(f"it holds more than {MAX_FINDS:,} digests or session headers")
+        self.mentions.finish()
+        if problem := unsupported("", header):
+            raise Unsearchable(problem)
+
+    def _find_headers(self, text: bytes) -> bytes:
+        """Returns the end of the text, in which a header may have been cut short."""
+        for mark in _HEADER_MARK.finditer(text):
+            self._headers += 1
+            earliest = max(0, mark.start() - _HEADER_BYTES)
+            start = max(earliest, text.rfind(b"{", earliest, mark.start()))
+            if self._headers <= MAX_FINDS and (found := _ID.search(text, start, mark.end() + 4096)):
+                with suppress(msgspec.DecodeError):
+                    self.session_ids.add(decode_json(found[1], str))
+        last_object = text.rfind(b"{", -_HEADER_BYTES)
+        return text[last_object:] if last_object >= 0 else b""
 
 
-def searchable_text(path: Path, limits: Limits) -> Iterator[bytes]:
-    """Yields all that decodes, then raises Unsearchable or OverLimit if that was not everything."""
-    if path.name != layout.ARCHIVE:
-        with open(path, "rb") as file:
-            yield from _file_text(file, path.name, limits)
-        return
-    try:
-        session = read_archive(path)
-        if session.logical is not UNSET:
-            yield bytes(session.logical.events) + b"\n"
-        for packed in session.files:
-            name = packed.path.rpartition("/")[2]
-            if layout.is_packed(name):
-                raise Unsearchable(f"it holds {packed.path}, which cannot be searched")
-            yield from _file_text(io.BytesIO(packed.data()), name, limits)
-            yield b"\n"
-    except BadPackage as error:
-        raise Unsearchable(str(error)) from None
-
-
-def _file_text(file: BinaryIO, name: str, limits: Limits) -> Iterator[bytes]:
-    version = layout.log_version(name)
-    is_zstd = file.read(len(MAGIC)) == MAGIC
-    if version is None:  # a leftover or a sidecar: as far as it decodes
-        yield from LogStream(file, is_zstd, NO_LIMITS).text()
-        return
-    header = read_header(file, layout.is_zstd(name))
-    if problem := unsupported(name, header):
-        raise Unsearchable(problem)
-    stream = LogStream(file, layout.is_zstd(name), limits)
-    yield from stream.text()
-    if stream.damage:
-        raise Unsearchable(stream.damage)
-    if header is None and not layout.is_zstd(name) and stream.position.offset + stream.is_torn:
-        raise Unsearchable("it does not start with a session header, so its encoding is unknown")
+def _without_nuls(chunk: bytes) -> bytes:
+    """A digest in UTF-16, which PowerShell writes, then looks like any other."""
+    return chunk.translate(None, b"\0") if b"\0" in chunk else chunk
