@@ -28,6 +28,7 @@ class Settings(Struct, frozen=True):
 
     limits: Limits = Limits()
     sources: tuple[Source, ...] = ()
+    vouched: tuple[str, ...] = ()  # paths that cannot be searched, and that the user says refer to nothing
 
 
 class Progress(Struct):

@@ -15,6 +15,7 @@ from . import disk, layout, paths
 from .workspace import IndexEdit, Place
 
 VERSION = 1
+WRITING_INDEX = "index"  # the action that replaces workspace.json, which is bookkeeping and not part of the history
 
 
 class Fact(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -65,6 +66,7 @@ class Sweep(Fact, frozen=True):
     grace_seconds: float
     files: bool
     linked_store: bool
+    outputs: list[str] = []  # files of long output that the sessions cited, below the temporary directory
 
 
 class Record(Fact, frozen=True, tag_field="type", tag=str.lower):
@@ -152,6 +154,20 @@ class JournalState:
                 self.pending_edits = []
             case Swept():
                 self.unswept = []
+
+    def session_names(self) -> set[str]:
+        """The ids and trash entries of every session that dshdb removed."""
+        names = {f"trash:{entry}" for entry in self.trashed}
+        for intent in self.committed.values():
+            names.update(edit.session_id for edit in intent.edits)
+            if intent.action == "purge":  # perhaps of what another program put in the trash
+                names.update(f"trash:{move.source.rpartition('/')[2]}" for move in intent.moves)
+        return names
+
+    def origin_of(self, path: str) -> str | None:
+        """Where the directory or file that dshdb moved to `path` was before."""
+        moves = self.moved_by[path].moves if path in self.moved_by else []
+        return next((move.source for move in moves if move.target == path), None)
 
     def _commit(self, intent: Intent) -> None:
         self.committed[intent.op] = intent

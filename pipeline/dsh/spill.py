@@ -1,10 +1,16 @@
-"""Oversized tool output, which the host writes to the system's temporary directory."""
+"""Tool output that is too long for a log, which the host writes to the system's temporary directory."""
 
 import glob
 import hashlib
 import os
+import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from . import disk, layout, paths
+
+_OUTPUT_NAME = re.compile(r"dsh-subprocess-\w+/dsh-subprocess-[\w-]+\.log", re.ASCII)
 
 
 def folder_name(session_id: str) -> str:
@@ -15,6 +21,38 @@ def spill_folders(other_roots: Iterable[str] = ()) -> list[str]:
     """Every session's spill directory, whichever home it belongs to."""
     roots = {os.path.realpath(root) for root in (_temporary_directory(), *other_roots) if root}
     return sorted(path for root in roots for path in glob.glob(f"{glob.escape(root)}/dsh-spill-*/session-*"))
+
+
+def own_spill_folders(session_id: str) -> list[Path]:
+    """From the id alone. A path that a log names is searched, but never removed."""
+    folders = (Path(path) for path in spill_folders() if os.path.basename(path) == folder_name(session_id))
+    return [folder for folder in folders if not disk.is_link(folder.parent)]
+
+
+def own_output_file(name: str) -> Path | None:
+    """A command's full output, provided that it lies in this user's temporary directory."""
+    path = Path(_temporary_directory(), name)
+    return path if _OUTPUT_NAME.fullmatch(name) and not disk.is_link(path.parent) and path.is_file() else None
+
+
+def held_by_default_home(session_ids: Collection[str], home: Path) -> set[str]:
+    """Those ids that the default home has too, if `home` is a copy of it. Both then use the same spill files."""
+    held: set[str] = set()
+    for default in {layout.resolve_home(), layout.resolve_home("~/.dsh")} if session_ids else ():
+        try:
+            if not paths.is_same(default, home):
+                held |= _ids_in(default)
+        except disk.Unknown:
+            return set(session_ids)
+    return held.intersection(session_ids)
+
+
+def _ids_in(home: Path) -> set[str]:
+    projects = (home / layout.SESSIONS / project for project in disk.names_in(home / layout.SESSIONS))
+    folders = [name for project in projects for name in disk.names_in(project)]
+    for trash in layout.both_places(layout.TRASH):
+        folders += [entry.partition("-")[2] for entry in disk.names_in(home / trash)]
+    return set(map(layout.unescape_id, folders))
 
 
 def _temporary_directory() -> str:

@@ -69,7 +69,7 @@ class _TrashRow(Struct):
 
 
 class BackupManifest(Struct, rename="camel"):
-    """dsh-chat-prune's restore.json, plus each member's place in the index."""
+    """dsh-chat-prune's restore.json, plus each member's place in the index and its directory."""
 
     session_id: str
     deleted_at: str = ""
@@ -78,6 +78,7 @@ class BackupManifest(Struct, rename="camel"):
     files: list[str] = []
     restore_hint: str = ""
     places: dict[str, Place] = msgspec.field(name="dshdb", default={})
+    folders: dict[str, str] = msgspec.field(name="dshdbFolders", default={})
 
 
 class _SessionTable(Struct):
@@ -103,6 +104,13 @@ def without_sessions(path: Path, session_ids: set[str]) -> bytes | None:
     records = msgspec.json.decode(tables["sessions"], type=dict[str, Raw])
     tables["sessions"] = {name: record for name, record in records.items() if name not in session_ids}
     return msgspec.json.format(msgspec.json.encode({**document, "tables": tables}), indent=2) + b"\n"
+
+
+def trashed_id(journal: JournalState, path: str) -> str:
+    """The id of the session in a trash entry. The entry's name holds only the start of a very long one."""
+    origin = journal.origin_of(path)
+    folder = origin.rpartition("/")[2] if origin else path.rpartition("/")[2].partition("-")[2]
+    return layout.unescape_id(folder)
 
 
 def trashed_from(home: Path, journal: JournalState, entry: str) -> tuple[str | None, Place | None]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import stat
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,15 +13,28 @@ import msgspec
 from msgspec import Struct
 
 from ..catalog.settings import Source, key_prefix
-from ..dsh import disk
+from ..dsh import disk, paths
 from ..dsh.folder import change_token
 from ..dsh.limits import Limits
+from ..dsh.paths import printable
+from .scope import Scope
 
 TABLES = (
     *("_folders", "attachments", "set_aside", "sources", "problems", "shelved_sessions"),
-    *("purged_calls", "history", "_leftovers", "_other_disk_use"),
+    *("purged_calls", "history", "_leftovers", "_other_disk_use", "_vouched", "_former_keys"),
 )
+WHOLE_HOME_TABLES = ("_unfollowed_links",)
 FILES = "_files"
+SEARCHES = "searches"
+# Released versions searched these whatever their size, so that `orphan_attachments()` answers after any sync.
+_NEVER_DEFERRED = ("storages/", "cache/")
+
+
+class Gap(Struct, frozen=True):
+    """Why the listing could not tell what a path holds."""
+
+    why: str
+    can_be_vouched_for: bool = True
 
 
 class Task(Struct, omit_defaults=True):
@@ -33,26 +47,38 @@ class Task(Struct, omit_defaults=True):
     size: int = 0
     session_key: str | None = None
     session_id: str | None = None
-    gap: str | None = None
+    gap: Gap | None = None
     checkpoint: str | None = None
-    is_search_only: bool = False  # on demand, past the limits
+    past_limits: bool = False
+    raw_path: bytes | None = None  # for a name that is not UTF-8, which `path` only spells out
+
+    def file(self) -> str:
+        return paths.for_disk(os.path.join(self.home, os.fsdecode(self.raw_path) if self.raw_path else self.path))
 
 
 class Inventory:
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
-        self.rows: dict[str, list[dict[str, Any]]] = {table: [] for table in TABLES}
+    def __init__(self, limits: Limits, scope: Scope) -> None:
+        self.limits, self.scope = limits, scope
+        tables = (*TABLES, *WHOLE_HOME_TABLES) if scope.whole_home else TABLES
+        self.rows: dict[str, list[dict[str, Any]]] = {table: [] for table in tables}
         self.tasks: dict[tuple[str, str], Task] = {}
         self.keys: set[str] = set()
         self.purges = 0
-
-    def lines(self, table: str) -> bytes:
-        return msgspec.json.Encoder().encode_lines(self.rows[table])
+        self._fingerprints: dict[str, str] = {}
 
     def fingerprints(self) -> dict[str, str]:
-        contents = {table: self.lines(table) for table in TABLES}
-        contents[FILES] = msgspec.json.encode([(*name, task.token) for name, task in self.tasks.items()])
-        return {table: hashlib.sha256(content).hexdigest()[:16] for table, content in contents.items()}
+        """One for each table, one for the logs, and one for the other files if they were listed."""
+        if not self._fingerprints:
+            self._fingerprints = self._take_fingerprints()
+        return self._fingerprints
+
+    def _take_fingerprints(self) -> dict[str, str]:
+        contents = {table: msgspec.json.encode(rows) for table, rows in self.rows.items()}
+        tasks = self.tasks.values()
+        contents[FILES] = msgspec.json.encode([(t.source, t.path, t.token) for t in tasks if t.session_id])
+        if self.scope.whole_home:
+            contents[SEARCHES] = msgspec.json.encode([(t.source, t.path, t.token) for t in tasks if not t.session_id])
+        return {part: hashlib.sha256(content).hexdigest()[:16] for part, content in contents.items()}
 
 
 class Survey:
@@ -62,6 +88,7 @@ class Survey:
         self.inventory, self.source, self.home = inventory, source, Path(source.home)
         self.disk_use: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.session_keys: dict[str, str | None] = {}
+        self.owners: dict[str, str] = {}  # the key of the session that a directory or file belongs to, by path
         self._limits = ":".join(map(str, msgspec.structs.astuple(inventory.limits)))
 
     def absolute(self, path: str) -> str:
@@ -78,22 +105,36 @@ class Survey:
         self.inventory.keys.add(key)
         return key
 
-    def read(self, path: str, status: os.stat_result, key: str | None = None, session_id: str | None = None) -> None:
-        if status.st_size or session_id:
-            token = f"{change_token(status)}:{self._limits}:{key}:{session_id}"
-            self._queue(Task(self.source.name, self.source.home, path, token, status.st_size, key, session_id))
+    def project(self, path: str, status: os.stat_result, key: str, session_id: str) -> None:
+        token = f"{change_token(status)}:{self._limits}:{key}:{session_id}"
+        task = Task(self.source.name, self.source.home, path, token, status.st_size, key, session_id)
+        self.inventory.tasks[task.source, path] = task
 
-    def gap(self, path: str, why: str) -> None:
-        path = printable(path)
-        self._queue(Task(self.source.name, self.source.home, path, why, gap=why))
+    def search(self, path: str, status: os.stat_result, key: str | None, past_limits: bool = False) -> None:
+        if status.st_size:
+            token = f"{change_token(status)}:{self._limits}:{key}"
+            past_limits = past_limits or path.startswith(_NEVER_DEFERRED)
+            self._queue_search(path, token=token, size=status.st_size, session_key=key, past_limits=past_limits)
 
-    def _queue(self, task: Task) -> None:
-        self.inventory.tasks[task.source, task.path] = task
+    def gap(self, path: str, why: str, can_be_vouched_for: bool = True) -> None:
+        self._queue_search(path, token=printable(why), gap=Gap(printable(why), can_be_vouched_for=can_be_vouched_for))
+
+    def _queue_search(self, path: str, **facts: Any) -> None:
+        name = (self.source.name, printable(path))
+        earlier = self.inventory.tasks.get(name)
+        # A file can be readable and still be a gap, as a profile is whose session root cannot be resolved.
+        is_new = earlier is None or ("gap" in facts and not (earlier.gap or earlier.session_id))
+        if self.inventory.scope.whole_home and is_new:
+            raw_path = None if name[1] == path else os.fsencode(path)
+            self.inventory.tasks[name] = Task(self.source.name, self.source.home, name[1], raw_path=raw_path, **facts)
 
     def problem(self, kind: str, path: str, detail: str, hides_sessions: bool = False) -> None:
-        self.add("problems", kind=kind, path=printable(path), detail=detail, hides_sessions=hides_sessions)
-        if hides_sessions:
-            self.gap(path, detail)
+        self.add("problems", kind=kind, path=printable(path), detail=printable(detail), hides_sessions=hides_sessions)
+
+    def blind_spot(self, kind: str, path: str, detail: str, can_be_vouched_for: bool = True) -> None:
+        """A problem because of which sessions may exist that the catalog does not know of."""
+        self.problem(kind, path, detail, hides_sessions=True)
+        self.gap(path, detail, can_be_vouched_for)
 
     def leftover(self, kind: str, path: str, size: int, mtime_ns: int, **facts: Any) -> None:
         self.add("_leftovers", kind=kind, path=path, bytes=size, modified_at=mtime_ns // 1_000_000, **facts)
@@ -104,46 +145,49 @@ class Survey:
         totals["files"] += 1
 
     @contextmanager
-    def guarding(self, path: str, hides_sessions: bool = False) -> Iterator[None]:
-        """What vanished holds no references; what cannot be read might."""
+    def guarding(self, path: str, hides_sessions: bool = False, report: bool = True) -> Iterator[None]:
+        """A path that cannot be examined may refer to anything, so it blocks every verdict."""
         try:
             yield
         except disk.Unknown as unknown:
-            self.problem("unlisted", path, unknown.why, hides_sessions)
             self.gap(path, unknown.why)
-        except OSError as error:
-            if isinstance(error, FileNotFoundError) and not disk.is_link(self.absolute(path)):
-                return
-            why = f"it cannot be read: {error.strerror}"
-            self.problem("unlisted", path, why, hides_sessions)
-            self.gap(path, why)
+            if report:
+                self.problem("unlisted", path, unknown.why, hides_sessions)
 
-    def entries(self, path: str, hides_sessions: bool = False) -> list[os.DirEntry[str]]:
-        found = []
-        with self.guarding(path, hides_sessions), os.scandir(self.absolute(path)) as entries:
-            for entry in entries:
-                if printable(entry.name) == entry.name:
-                    found.append(entry)
-                else:
-                    self.problem("unlisted", f"{path}/{entry.name}", "its name is not valid UTF-8", hides_sessions)
-                    self.gap(f"{path}/{entry.name}", "its name is not valid UTF-8")
-        return sorted(found, key=lambda entry: entry.name)
+    def names(self, path: str, hides_sessions: bool = False, report: bool = True) -> list[str]:
+        with self.guarding(path, hides_sessions, report):
+            return disk.names_in(self.absolute(path))
+        return []
+
+    def entries(self, path: str, hides_sessions: bool = False) -> Iterator[tuple[str, os.stat_result]]:
+        """Each name in a directory with its own status. One that is not UTF-8 is searched, but gets no row."""
+        for name in self.names(path, hides_sessions):
+            if printable(name) != name:
+                self.problem("unlisted", f"{path}/{name}", "its name is not valid UTF-8")
+            elif status := self.status(f"{path}/{name}", hides_sessions):
+                yield name, status
+
+    def status(self, path: str, hides_sessions: bool = False, follow_link: bool = False) -> os.stat_result | None:
+        try:
+            return disk.status_of(self.absolute(path), follow_link)
+        except disk.Unknown as unknown:
+            self.gap(path, unknown.why)
+            self.problem("unlisted", path, unknown.why, hides_sessions)
+            return None
+
+    def followed(self, path: str, status: os.stat_result, hides_sessions: bool = False) -> os.stat_result | None:
+        """The status of what a link leads to. Anything else has its own."""
+        return self.status(path, hides_sessions, follow_link=True) if disk.is_link_status(status) else status
 
     def tree(self, path: str, seen: set[str] | None = None) -> Iterator[tuple[str, os.stat_result]]:
         """Every file below a directory, with links followed, each directory once."""
         seen = seen if seen is not None else set()
-        if (real := os.path.realpath(self.absolute(path))) in seen:
+        if (real := paths.real(self.absolute(path))) in seen or path.count("/") > disk.MAX_DEPTH:
             return
         seen.add(real)
-        for entry in self.entries(path):
-            below = f"{path}/{entry.name}"
-            with self.guarding(below):
-                if entry.is_dir():
-                    yield from self.tree(below, seen)
-                elif entry.is_file():
-                    yield below, entry.stat()
-
-
-def printable(name: str) -> str:
-    """A file name with any undecodable byte spelt out."""
-    return name if name.isascii() else name.encode(errors="backslashreplace").decode()
+        for name, own_status in self.entries(path):
+            status = self.followed(below := f"{path}/{name}", own_status)
+            if status and stat.S_ISDIR(status.st_mode):
+                yield from self.tree(below, seen)
+            elif status and stat.S_ISREG(status.st_mode):
+                yield below, status

@@ -5,29 +5,34 @@ from pathlib import Path
 
 import msgspec
 
-from ..catalog.settings import LOCAL, Memory, Source
-from ..dsh import layout
-from ..dsh.journal import JournalState, read_journal
+from ..catalog.settings import LOCAL, Memory, Source, key_prefix
+from ..dsh import layout, paths
+from ..dsh.journal import WRITING_INDEX, JournalState, read_journal
 from ..dsh.workspace import Index
 from ..errors import DshdbError
+from ..units import plural
 from .inventory import Inventory, Survey
+from .scope import Scope
 from .survey_sessions import placed, survey_present, survey_shelves, survey_trash
 from .survey_stores import survey_attachments, survey_side_chats, survey_spills, survey_storages
+from .whole_home import survey_whole_home
 
 
-def take_inventory(home: Path, memory: Memory) -> Inventory:
+def take_inventory(home: Path, memory: Memory, scope: Scope, catalog: Path | None = None) -> Inventory:
+    """`catalog` is left out of the search, should it lie in a home."""
     layout.require_home(home)
     settings, cited_spills = memory.settings, memory.progress.cited_spills
-    inventory = Inventory(settings.limits)
+    inventory = Inventory(settings.limits, scope)
+    inventory.rows["_vouched"] = [{"location": location} for location in settings.vouched]
     for source in (Source(LOCAL, str(home), is_writable=True), *settings.sources):
-        survey = Survey(inventory, source)
-        is_reachable = os.path.isdir(source.home)
-        if is_reachable:
+        survey, pending_edits = Survey(inventory, source), 0
+        if is_reachable := os.path.isdir(source.home):
             pending_edits = _survey_home(survey, cited_spills)
+            if scope.whole_home:
+                survey_whole_home(survey, catalog)
         else:
-            pending_edits = 0
-            survey.problem("unreachable", source.home, "there is no such directory", hides_sessions=True)
-        store = os.path.realpath(survey.absolute(f"{layout.STORE}/objects"))
+            survey.blind_spot("unreachable", source.home, "there is no such directory")
+        store = paths.real(survey.absolute(f"{layout.STORE}/objects"))
         facts = {"is_writable": source.is_writable, "is_reachable": is_reachable, "pending_edits": pending_edits}
         survey.add("sources", home=source.home, store=store, **facts)
     return inventory
@@ -39,9 +44,13 @@ def _survey_home(survey: Survey, cited_spills: list[tuple[str, str]]) -> int:
     journal, index = _journal_and_index(survey, present)
     for row in folders:
         survey.add("_folders", **row, **(placed(index.place(row["session_id"]), index) if index else {}))
-    survey_trash(survey, journal, index)
+    survey_trash(survey, journal, index, present)
     if index:
-        for session_id in sorted(index.session_ids() - present - survey.session_keys.keys()):
+        missing = sorted(index.session_ids() - present - survey.session_keys.keys())
+        if missing and not present and os.path.isdir(survey.absolute(layout.SESSIONS)):
+            why = f"it holds no log, but the index lists {plural(len(missing), 'session')}; is its disk mounted?"
+            survey.blind_spot("no_logs", layout.SESSIONS, why)
+        for session_id in missing:
             sizes = {"bytes": 0, "superseded_bytes": 0, "files": 0}
             identity = {"session_key": survey.new_key(session_id, "index"), "session_id": session_id}
             survey.add("_folders", **identity, state="missing", **sizes, **placed(index.place(session_id), index))
@@ -60,7 +69,7 @@ def _journal_and_index(survey: Survey, present: set[str]) -> tuple[JournalState,
     try:
         journal = read_journal(survey.home)
     except DshdbError as error:
-        survey.problem("bad_journal", layout.JOURNAL, str(error), hides_sessions=True)
+        survey.blind_spot("bad_journal", layout.JOURNAL, str(error), can_be_vouched_for=False)
         return JournalState(), None
     try:
         index = Index.read(survey.home)
@@ -74,11 +83,18 @@ def _journal_and_index(survey: Survey, present: set[str]) -> tuple[JournalState,
 
 def _survey_journal(survey: Survey, journal: JournalState) -> set[str]:
     """Returns the ids that this home purged."""
-    for position, intent in enumerate(journal.intents.values()):
+    changes = [intent for intent in journal.intents.values() if intent.action != WRITING_INDEX]
+    for position, intent in enumerate(changes):
         facts = {"op": intent.op, "time": intent.at, "action": intent.action, "key": intent.key, "bytes": intent.bytes}
         survey.add("history", position=position, outcome=journal.outcomes.get(intent.op, "unfinished"), **facts)
     if journal.unfinished:
-        survey.problem("unfinished", layout.JOURNAL, "a change is under way or was interrupted", hides_sessions=True)
+        why = "a change is under way or was interrupted"
+        survey.blind_spot("unfinished", layout.JOURNAL, why, can_be_vouched_for=False)
+    for doomed in layout.both_places(layout.DOOMED):
+        for op in sorted(set(survey.names(doomed)) - journal.unfinished.keys()):
+            survey.problem("abandoned", f"{doomed}/{op}", "it was about to be removed, but the journal does not say so")
+    for key in sorted(journal.session_names()):
+        survey.add("_former_keys", session_key=key_prefix(survey.source.name) + key)
     purged_ids = set()
     for intent in journal.committed.values():
         for purged in intent.purged:

@@ -6,57 +6,73 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from msgspec.structs import replace
+
 from ..catalog.settings import key_prefix
-from ..dsh import disk, layout, storages
+from ..dsh import disk, layout, paths, storages
 from ..dsh.folder import Folder
 from ..dsh.journal import JournalState
 from ..dsh.workspace import Index, Place
-from .inventory import Survey, printable
+from .inventory import Survey
 
 
 def survey_present(survey: Survey) -> list[dict[str, Any]]:
     """Rows for `_folders`, still without what the index says."""
-    if not os.path.isdir(survey.absolute(layout.SESSIONS)):
-        survey.problem("no_sessions", layout.SESSIONS, "there is no such directory", hides_sessions=True)
+    if not os.path.isdir(paths.for_disk(survey.absolute(layout.SESSIONS))):
+        survey.blind_spot("no_sessions", layout.SESSIONS, "there is no such directory")
         return []
     rows = []
-    for project in survey.entries(layout.SESSIONS, hides_sessions=True):
-        path = f"{layout.SESSIONS}/{project.name}"
+    for project, status in survey.entries(layout.SESSIONS, hides_sessions=True):
+        path = f"{layout.SESSIONS}/{project}"
         if path == layout.SEGMENTS:
-            survey.problem("segments", path, "the host keeps sessions in SQLite, so these logs may be stale", True)
-        elif _is_own_directory(survey, project, path):
-            entries = survey.entries(path, hides_sessions=True)
-            if not entries:
-                with suppress(OSError):
-                    if not os.listdir(project.path):
-                        survey.leftover("empty_project", path, 0, project.stat().st_mtime_ns)
-            for entry in entries:
-                below = f"{path}/{entry.name}"
-                if layout.log_version(entry.name) is not None or entry.name.endswith((".jsonl", ".jsonl.zstd")):
-                    survey.problem("stray_log", below, "a log lies directly in a project directory")
-                if _is_own_directory(survey, entry, below):
-                    session_id = layout.unescape_id(entry.name)
-                    if row := _session(survey, below, session_id, session_id, project.name):
-                        rows.append(row | {"state": "present", "project_dir": project.name})
+            why = "the host keeps sessions in SQLite, so these logs may be stale"
+            survey.blind_spot("segments", path, why, can_be_vouched_for=False)
+        elif f"{path}/" != layout.BESIDE_SESSIONS and _is_own_directory(survey, path, status):
+            rows += _project(survey, project, status)
     return rows
 
 
-def survey_trash(survey: Survey, journal: JournalState, index: Index | None) -> None:
-    for entry in survey.entries(layout.TRASH, hides_sessions=True):
-        path, name = f"{layout.TRASH}/{entry.name}", layout.TRASH_ENTRY.fullmatch(entry.name)
-        if name is None:
-            _shelf_entry(survey, entry, path, set())
-        elif _is_own_directory(survey, entry, path):
-            session_id = layout.unescape_id(name["folder"])
-            if row := _session(survey, path, session_id, f"trash:{entry.name}", "trash"):
-                project_dir, place = storages.trashed_from(survey.home, journal, entry.name)
+def _project(survey: Survey, project: str, status: os.stat_result) -> list[dict[str, Any]]:
+    path, rows = f"{layout.SESSIONS}/{project}", []
+    entries = list(survey.entries(path, hides_sessions=True))
+    if not entries:
+        with suppress(disk.Unknown):  # already reported, and not known to be empty
+            if not disk.names_in(survey.absolute(path)):
+                survey.leftover("empty_project", path, 0, status.st_mtime_ns)
+    for name, entry_status in entries:
+        below = f"{path}/{name}"
+        if name.endswith((".jsonl", ".jsonl.zstd")):
+            survey.problem("stray_log", below, "a log lies directly in a project directory")
+        if _is_own_directory(survey, below, entry_status):
+            session_id = layout.unescape_id(name)
+            if row := _session(survey, below, entry_status, session_id, session_id, project):
+                rows.append(row | {"state": "present", "project_dir": project})
+    return rows
+
+
+def survey_trash(survey: Survey, journal: JournalState, index: Index | None, present: set[str]) -> None:
+    for trash in layout.both_places(layout.TRASH):
+        for entry, status in survey.entries(trash, hides_sessions=True):
+            path, name = f"{trash}/{entry}", layout.TRASH_ENTRY.fullmatch(entry)
+            if name is None:
+                _shelf_entry(survey, path, status, set())
+                continue
+            session_id = storages.trashed_id(journal, path)
+            if _is_own_directory(survey, path, status) and (
+                row := _session(survey, path, status, session_id, f"trash:{entry}", "trash")
+            ):
+                project_dir, place = storages.trashed_from(survey.home, journal, entry)
                 row |= {"state": "trashed", "project_dir": project_dir, "trash_stamp": name["stamp"]}
-                if moved := journal.moved_by.get(path):
-                    row["trashed_at"] = moved.at
-                else:
-                    with suppress(ValueError, OverflowError):
-                        row["trashed_at"] = int(datetime.strptime(name["stamp"], layout.TRASH_STAMP).timestamp() * 1000)
-                survey.add("_folders", **row, **placed(place or (index.place(session_id) if index else Place()), index))
+                row["trashed_at"] = moved.at if (moved := journal.moved_by.get(path)) else _stamp_time(name["stamp"])
+                listed = index.place(session_id) if index and session_id not in present else Place()
+                # The host may have pinned it before it went, or since, from a window that still showed it.
+                survey.add("_folders", **row, **placed(replace(place or listed, pinned=listed.pinned), index))
+
+
+def _stamp_time(stamp: str) -> int | None:
+    with suppress(ValueError, OverflowError):
+        return int(datetime.strptime(stamp, layout.TRASH_STAMP).timestamp() * 1000)
+    return None
 
 
 def survey_shelves(survey: Survey) -> None:
@@ -76,37 +92,32 @@ def placed(place: Place, index: Index | None) -> dict[str, Any]:
     }
 
 
-def _is_own_directory(survey: Survey, entry: os.DirEntry[str], path: str) -> bool:
-    """The host skips anything else, but it may still hold references."""
-    is_linked = disk.is_link(entry.path)
-    if not is_linked and entry.is_dir():
+def _is_own_directory(survey: Survey, path: str, status: os.stat_result) -> bool:
+    """The host skips anything else, but a link may still lead to a session."""
+    if disk.is_real_directory(status):
         return True
-    if is_linked:
+    if disk.is_link_status(status):
         survey.problem("linked", path, "it is a link")
-    _shelf_entry(survey, entry, path, set())
+    _shelf_entry(survey, path, status, set())
     return False
 
 
-def _session(survey: Survey, path: str, session_id: str, wanted_key: str, place: str) -> dict[str, Any] | None:
+def _session(
+    survey: Survey, path: str, status: os.stat_result, session_id: str, wanted_key: str, place: str
+) -> dict[str, Any] | None:
     row: dict[str, Any] = {"session_id": session_id, "path": path}
     try:
         folder = Folder(survey.absolute(path))
     except disk.Unknown as unknown:
-        why = unknown.why
-        survey.gap(path, why)
-        return row | {"session_key": survey.new_key(wanted_key, place), "listing_error": why, "bytes": 0}
+        return row | {"session_key": survey.new_key(wanted_key, place), "listing_error": unknown.why, "bytes": 0}
+    if not layout.is_below(path, layout.TRASH):
+        _note_leftovers(survey, path, status, folder)
     if folder.log is None:
-        _files(survey, path, folder)
-        if not path.startswith(layout.TRASH):
-            is_bare = all(layout.is_desktop_litter(name) for name in folder.files)
-            if is_bare or not all(map(layout.is_temporary, folder.files)):
-                with survey.guarding(path):
-                    kind = "empty_session" if is_bare else "unknown_folder"
-                    survey.leftover(kind, path, folder.size(), os.stat(folder.path).st_mtime_ns)
         return None
-    key = survey.new_key(wanted_key, place)
+    key = survey.owners[path] = survey.new_key(wanted_key, place)
     survey.session_keys.setdefault(session_id, key)
-    _files(survey, path, folder, key, session_id)
+    log, log_status = f"{path}/{folder.log}", folder.files[folder.log]
+    survey.project(log, survey.followed(log, log_status) or log_status, key, session_id)
     return row | {
         "session_key": key,
         "log_name": folder.log,
@@ -119,37 +130,31 @@ def _session(survey: Survey, path: str, session_id: str, wanted_key: str, place:
     }
 
 
-def _files(survey: Survey, path: str, folder: Folder, key: str | None = None, session_id: str | None = None) -> None:
-    for name, status in folder.files.items():
-        below = f"{path}/{name}"
-        is_log = layout.log_version(name) is not None
-        is_known = is_log or name.startswith(".dsh-") or layout.is_temporary(name) or layout.is_desktop_litter(name)
-        if is_log and stat.S_ISLNK(status.st_mode):
-            with suppress(OSError):
-                status = os.stat(survey.absolute(below))
-        if name == folder.log and session_id:
-            survey.read(below, status, key, session_id)
-        elif (is_known or name == storages.BACKUP_MANIFEST) and _is_plain_file(name, status):
-            survey.read(below, status, key)
-            if layout.is_temporary(name) and path.startswith(f"{layout.SESSIONS}/"):
-                survey.leftover("temporary", below, status.st_size, status.st_mtime_ns)
-        elif status.st_size:
-            survey.gap(below, "it is not a file that the host or a known plugin writes")
-
-
-def _is_plain_file(name: str, status: os.stat_result) -> bool:
-    return stat.S_ISREG(status.st_mode) and "/" not in name and printable(name) == name
+def _note_leftovers(survey: Survey, path: str, status: os.stat_result, folder: Folder) -> None:
+    for name, file in folder.files.items():
+        if (
+            layout.is_temporary(name)
+            and stat.S_ISREG(file.st_mode)
+            and "/" not in name
+            and paths.printable(name) == name
+        ):
+            survey.leftover("temporary", f"{path}/{name}", file.st_size, file.st_mtime_ns)
+    if folder.log is None:
+        if all(map(layout.is_desktop_litter, folder.files)):
+            survey.leftover("empty_session", path, folder.size(), status.st_mtime_ns)
+        elif not all(map(layout.is_temporary, folder.files)):
+            survey.leftover("unknown_folder", path, folder.size(), status.st_mtime_ns)
 
 
 def _shelf(survey: Survey, path: str, seen: set[str]) -> None:
     """Plugins lay these out as they please, so any directory that holds a log is a session."""
-    if (real := os.path.realpath(survey.absolute(path))) in seen:
+    if (real := paths.real(survey.absolute(path))) in seen or path.count("/") > disk.MAX_DEPTH:
         return
     seen.add(real)
-    entries = survey.entries(path, hides_sessions=True)
-    if not layout.holds_session(entry.name for entry in entries):
-        for entry in entries:
-            _shelf_entry(survey, entry, f"{path}/{entry.name}", seen)
+    entries = dict(survey.entries(path, hides_sessions=True))
+    if not layout.holds_session(entries):
+        for name, status in entries.items():
+            _shelf_entry(survey, f"{path}/{name}", status, seen)
         return
     with survey.guarding(path, hides_sessions=True):
         folder, parts = Folder(survey.absolute(path)), path.split("/")
@@ -164,21 +169,16 @@ def _shelf(survey: Survey, path: str, seen: set[str]) -> None:
             bytes=folder.size(),
             revision=folder.revision(),
         )
-        _files(survey, path, folder)
         for status in folder.files.values():
             survey.count(_category(path), status.st_size)
 
 
-def _shelf_entry(survey: Survey, entry: os.DirEntry[str], path: str, seen: set[str]) -> None:
-    with survey.guarding(path, hides_sessions=True):
-        status = entry.stat()
-        if stat.S_ISDIR(status.st_mode):
-            _shelf(survey, path, seen)
-        elif layout.is_packed(entry.name) and status.st_size:
-            survey.gap(path, "it is an archive, which cannot be searched")
-        elif stat.S_ISREG(status.st_mode):
-            survey.read(path, status)
-            survey.count(_category(path), status.st_size)
+def _shelf_entry(survey: Survey, path: str, own_status: os.stat_result, seen: set[str]) -> None:
+    status = survey.followed(path, own_status, hides_sessions=True)
+    if status and stat.S_ISDIR(status.st_mode):
+        _shelf(survey, path, seen)
+    elif status and stat.S_ISREG(status.st_mode):
+        survey.count(_category(path), status.st_size)
 
 
 def _category(path: str) -> str:

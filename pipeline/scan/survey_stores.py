@@ -17,9 +17,9 @@ def survey_attachments(survey: Survey, journal: JournalState) -> None:
         stored: dict[str, _Files] = {}
         aside: dict[str, _Files] = {}
         for folder in folders:
-            for shard in survey.entries(f"{layout.STORE}/{folder}"):
-                if shard.is_dir(follow_symlinks=False):
-                    _objects(survey, f"{layout.STORE}/{folder}/{shard.name}", shard.name, stored)
+            for shard, status in survey.entries(f"{layout.STORE}/{folder}"):
+                if disk.is_real_directory(status):
+                    _objects(survey, f"{layout.STORE}/{folder}/{shard}", shard, stored)
             _objects(survey, f"{layout.ASIDE}/{folder}", None, aside)
         for digest, files in stored.items():
             survey.add("attachments", **_object_row(kind, digest, files), path=files[0][0])
@@ -28,7 +28,9 @@ def survey_attachments(survey: Survey, journal: JournalState) -> None:
             if moved := journal.moved_by.get(layout.aside_path(folders[0], digest)):
                 row |= {"changed_at": moved.at, "ignored_holders": moved.ignored_holders}
             survey.add("set_aside", **row)
-    is_linked = layout.is_store_linked(survey.home)
+    is_linked = True
+    with survey.guarding(layout.STORE):
+        is_linked = layout.is_store_linked(survey.home)
     for path, status in survey.tree(f"{layout.STORE}/tmp"):
         survey.count("other/attachments in the making", status.st_size)
         if not is_linked and path.count("/") == 3:
@@ -38,13 +40,11 @@ def survey_attachments(survey: Survey, journal: JournalState) -> None:
 
 
 def _objects(survey: Survey, path: str, shard: str | None, found: dict[str, _Files]) -> None:
-    for entry in survey.entries(path):
-        if layout.DIGEST.fullmatch(entry.name) and shard in (None, entry.name[:2]) and not entry.is_symlink():
-            below = f"{path}/{entry.name}"
-            with survey.guarding(below):
-                files = list(survey.tree(below)) if entry.is_dir() else [(below, os.lstat(entry.path))]
-                if files:
-                    found.setdefault(entry.name, []).extend(files)
+    for name, status in survey.entries(path):
+        if layout.DIGEST.fullmatch(name) and shard in (None, name[:2]) and not disk.is_link_status(status):
+            below = f"{path}/{name}"
+            if files := list(survey.tree(below)) if disk.is_real_directory(status) else [(below, status)]:
+                found.setdefault(name, []).extend(files)
 
 
 def _object_row(kind: str, digest: str, files: _Files) -> dict[str, object]:
@@ -62,9 +62,8 @@ def survey_storages(survey: Survey) -> None:
         for path, status in survey.tree(top):
             folder, _, name = path.rpartition("/")
             cache = CACHE_NAME.fullmatch(name) if folder == layout.CACHES else None
-            if ".json" in name.lower() or layout.is_temporary(name):
-                survey.read(path, status, key_prefix(survey.source.name) + cache["id"] if cache else None)
             if cache:
+                survey.owners[path] = key_prefix(survey.source.name) + cache["id"]
                 survey.leftover("cache", path, status.st_size, status.st_mtime_ns, session_id=cache["id"])
             elif name.endswith(".tmp") and folder in ("storages", layout.CACHES):
                 survey.leftover("temporary", path, status.st_size, status.st_mtime_ns)
@@ -73,9 +72,10 @@ def survey_storages(survey: Survey) -> None:
                 "caches/projections" if is_projection else "caches/cache" if top == "cache" else "other/storages",
                 status.st_size,
             )
-    with survey.guarding(layout.ASIDE_RESIDUE):
-        for _, status in disk.files_below(survey.absolute(layout.ASIDE_RESIDUE)):
-            survey.count("trash/residue", status.st_size)
+    for aside in layout.both_places(layout.ASIDE_RESIDUE):
+        with survey.guarding(aside):
+            for _, status in disk.files_below(survey.absolute(aside)):
+                survey.count("trash/residue", status.st_size)
 
 
 def survey_spills(survey: Survey, purged_ids: Iterable[str], cited: list[tuple[str, str]]) -> None:
@@ -85,24 +85,26 @@ def survey_spills(survey: Survey, purged_ids: Iterable[str], cited: list[tuple[s
     owners = {spill.folder_name(session_id): key for session_id, key in survey.session_keys.items()}
     purged = {spill.folder_name(session_id): session_id for session_id in purged_ids}
     wanted = {*owners, *(name for _, name in cited)}
+    left_behind = {purged[name] for name in map(os.path.basename, folders) if name in purged}
+    shared = spill.held_by_default_home(left_behind, survey.home)
     for folder in folders:
         name = os.path.basename(folder)
         files = list(survey.tree(folder)) if name in wanted or name in purged else []
         if name in wanted:
             for path, status in files:
-                survey.read(path, status, owners.get(name))
+                survey.search(path, status, owners.get(name), past_limits=True)
         if name in purged:
             size = sum(status.st_size for _, status in files)
-            survey.leftover("spill", folder, size, 0, session_id=purged[name], is_proven=True)
+            survey.leftover("spill", folder, size, 0, session_id=purged[name], is_proven=purged[name] not in shared)
 
 
 def survey_side_chats(survey: Survey) -> None:
-    for entry in survey.entries(layout.SIDE_CHATS):
-        path = f"{layout.SIDE_CHATS}/{entry.name}"
-        if side_chats.is_side_chat_name(entry.name) and entry.is_dir():
+    for name, own_status in survey.entries(layout.SIDE_CHATS):
+        path = f"{layout.SIDE_CHATS}/{name}"
+        if side_chats.is_side_chat_name(name) and disk.is_real_directory(own_status):
             with survey.guarding(path):
-                chat = side_chats.read_side_chat(survey.home, entry.name)
-                files = [] if disk.is_link(entry.path) else [status for _, status in disk.files_below(entry.path)]
-                newest = max(status.st_mtime_ns for status in (entry.stat(), *files))
+                chat = side_chats.read_side_chat(survey.home, name)
+                files = [status for _, status in disk.files_below(survey.absolute(path))]
+                newest = max(status.st_mtime_ns for status in (own_status, *files))
                 facts = {"session_id": chat.session_id, "status": chat.status, "is_proven": chat.is_proven}
                 survey.leftover("side_chat", path, sum(status.st_size for status in files), newest, **facts)

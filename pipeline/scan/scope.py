@@ -1,0 +1,16 @@
+"""How much a sync reads."""
+
+from msgspec import Struct
+
+
+class Scope(Struct, frozen=True):
+    """How much a sync reads beyond each session's log, within the user's limits. Only verdicts pay for more."""
+
+    whole_home: bool = False  # search every other file too
+    past_limits: bool = False  # read what is larger than the limits too, without loading its text
+
+
+LOGS = Scope()
+WHOLE_LOGS = Scope(past_limits=True)
+WHOLE_HOME = Scope(whole_home=True)
+EVERYTHING = Scope(whole_home=True, past_limits=True)
