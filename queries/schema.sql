@@ -31,11 +31,13 @@ create table sessions (
     is_pinned boolean, -- Pinned in the host. NULL if the index or journal cannot be read.
     is_archived boolean, -- Archived in the host. NULL if the index or journal cannot be read.
     is_compressed boolean, -- Packed by dsh-chat-prune.
-    has_logged_schedule boolean, -- Its log holds a schedule that is still active, as older hosts keep them.
+    has_logged_schedule boolean, -- Its log holds a schedule that is still active, as older hosts keep them. NULL if unread.
     format_version bigint, -- The format of the log that was read.
     log_status varchar, -- `ok`, `torn`, or incomplete: `damaged`, `over_limit`, `unsupported`, `unreadable`.
     log_error varchar, -- Why the log is incomplete.
-    is_incomplete boolean -- Some or all of its rows are lacking.
+    is_incomplete boolean, -- Some or all of its rows are lacking.
+    last_active_at timestamptz, -- Its own last turn or message, else its creation. NULL if the log has not been read.
+    logged_id varchar -- The id in its header. In a sync tool's copy of a directory, it differs from session_id.
 );
 
 -- One row per title event.
@@ -170,13 +172,13 @@ create table set_aside (
     kind varchar, -- `image` or `file`.
     bytes bigint, -- Size on disk, hard links counted once.
     changed_at timestamptz, -- When it was set aside.
-    ignored_holders varchar[] -- The sessions named by --ignore-mentions at the time.
+    ignored_holders varchar[] -- The sessions and files named by --ignore-mentions at the time.
 );
 
 -- One row per digest found in a file that can keep an attachment alive.
 create table digest_mentions (
     source varchar, -- The home.
-    path varchar, -- The file, relative to the home; absolute for a spill file.
+    path varchar, -- The file, relative to the home; absolute if it lies outside.
     session_key varchar, -- The session the file belongs to, if any.
     digest varchar, -- 64 hex digits, or a longer run in which a digest could hide.
     is_reference boolean not null -- It is the id of an attachment part, not mere text.
@@ -191,12 +193,14 @@ create table spill_mentions (
     folder varchar -- The spill directory's name, a hash of its session's id.
 );
 
--- One row per file that could not be searched. While there is one, nothing is known to be an orphan.
+-- One row per path that could not be searched. Unless you vouch for each, nothing is known to be an orphan.
 create table scan_gaps (
     source varchar, -- The home.
     path varchar, -- The file, relative to the home.
     why varchar, -- What is wrong with it.
-    is_deferred boolean not null -- It is only past the limits; `orphans` and `gc` search it on demand.
+    is_deferred boolean not null, -- It has only been put off; `orphans` and `gc` search it on demand.
+    hides_sessions boolean not null, -- It may hold sessions that the catalog does not know of.
+    location varchar -- Its absolute path, with links on the way resolved. NULL if it cannot be vouched for.
 );
 
 -- One row per home in the catalog.
@@ -306,7 +310,10 @@ create table _files (
     title_source varchar, -- As in sessions.
     label varchar, -- As in sessions.
     last_event_at timestamptz, -- As in sessions.
+    last_active_at timestamptz, -- As in sessions.
     has_logged_schedule boolean not null, -- As in sessions.
+    was_read boolean not null, -- The log could be opened, and no limit or fault of the disk stopped the reading.
+    may_hide_events boolean not null, -- Part of the log is damaged, so it may be newer than it seems.
     log_status varchar, -- As in sessions.
     log_error varchar, -- As in sessions.
     checkpoint varchar -- Where and how to go on after an append.
@@ -321,7 +328,7 @@ create table _leftovers (
     bytes bigint, -- Size on disk.
     modified_at timestamptz, -- The newest file time.
     status varchar, -- A side chat's state.
-    is_proven boolean not null -- A side chat owns its session, or this home purged a spill directory's.
+    is_proven boolean not null -- A side chat owns its session, or only this home had a spill directory's.
 );
 
 -- Disk use outside the session directories and the attachment store.
@@ -330,4 +337,62 @@ create table _other_disk_use (
     category varchar, -- What it is used for.
     bytes bigint, -- Size on disk.
     files bigint -- Number of files.
+);
+
+-- Each session that a searched file holds, by its header or by its directory's name.
+create table _headers (
+    source varchar, -- The home.
+    path varchar, -- The file.
+    session_key varchar, -- The session the file belongs to, if any.
+    session_id varchar -- The session that it holds.
+);
+
+-- Each file of a command's full output that a file cites.
+create table _output_mentions (
+    source varchar, -- The home.
+    path varchar, -- The file that cites it.
+    session_key varchar, -- The session that file belongs to, if any.
+    name varchar -- The output's path below the temporary directory.
+);
+
+-- The model calls of a log that is past the limits, so that a purge can keep their counts.
+create table _unloaded_calls (
+    session_key varchar, -- The session.
+    seq bigint, -- As in model_calls.
+    time timestamptz, -- As in model_calls.
+    turn bigint, -- As in model_calls.
+    step bigint, -- As in model_calls.
+    purpose varchar, -- As in model_calls.
+    provider varchar, -- As in model_calls.
+    model varchar, -- As in model_calls.
+    input_tokens bigint, -- As in model_calls.
+    output_tokens bigint, -- As in model_calls.
+    cache_read_tokens bigint, -- As in model_calls.
+    cache_write_tokens bigint, -- As in model_calls.
+    reasoning_tokens bigint, -- As in model_calls.
+    total_tokens bigint, -- As in model_calls.
+    is_provisional boolean not null -- As in model_calls.
+);
+
+-- Links that lead out of a home, and that the search did not follow.
+create table _unfollowed_links (
+    source varchar, -- The home.
+    path varchar, -- The link.
+    target varchar -- Where it leads.
+);
+
+-- The paths that the settings vouch for.
+create table _vouched (
+    location varchar -- As in scan_gaps.
+);
+
+-- The keys of the sessions that a home's journal tells of.
+create table _former_keys (
+    source varchar, -- The home.
+    session_key varchar -- The key.
+);
+
+-- Every key that a sync has seen. These rows outlive their sessions, and a rebuild.
+create table _seen_keys (
+    session_key varchar -- The key.
 );

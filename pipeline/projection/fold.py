@@ -15,6 +15,7 @@ from .rows import AttachmentRefRow, BlockRow, EventRow, Rows, TitleRow, ToolCall
 
 _TITLE_LENGTH = 100
 _ONE_SHOT_SCHEDULES = ("after", "at")
+_ENDS_ADDED_LATER = ("interrupted", "forked")  # the host logs these when it next opens or forks the session
 _decode_step = msgspec.json.Decoder(events.Step, strict=False).decode
 
 
@@ -31,6 +32,7 @@ class State(Struct):
     event_count: int = 0
     block_count: int = 0
     last_event_at: int | None = None
+    last_active_at: int | None = None
     title: str | None = None
     title_source: str | None = None
     label: str | None = None
@@ -82,6 +84,10 @@ class Projector:
         rows, self.rows = self.rows, Rows()
         return rows
 
+    def _note_activity(self, event: AnyEvent) -> None:
+        if event.time is not None and not self._inherited:
+            self.state.last_active_at = max(event.time, self.state.last_active_at or 0)
+
     def _block(self, event: AnyEvent, at: events.Step, kind: str, text: Raw | None = None) -> BlockRow:
         position = self.state.block_count
         self.state.block_count = position + 1
@@ -112,6 +118,8 @@ class Projector:
     def _user(self, event: events.UserMessage) -> None:
         message = event.data.unwrapped()
         source = message.source.kind if message.source else ""
+        if source == "user":
+            self._note_activity(event)
         if block := self._text_block(
             event, self.state.at, "user" if source == "user" else "injection", message.content
         ):
@@ -122,6 +130,7 @@ class Projector:
 
     def _assistant(self, event: events.AssistantMessage) -> None:
         data = event.data
+        self._note_activity(event)
         said: list[events.Part] = []
         for part in data.parts():
             if part.type == "reasoning":
@@ -249,6 +258,7 @@ class Projector:
             case notes.RetryStarted() | notes.CompactionStarted() | notes.CompactionEnded():
                 meter.restart(event.time, calls)
             case notes.TurnStarted():
+                self._note_activity(event)
                 self._close_turn()
                 state.at = events.Step(payload.turn)
                 state.open_turn = TurnRow(self._key, payload.turn, event.time, self._inherited)
@@ -303,6 +313,8 @@ class Projector:
         turn.ended_at, state.at = event.time, events.Step()
         if ended.reason:
             turn.end_reason, turn.error_code = ended.reason.kind, ended.reason.error_code()
+        if turn.end_reason not in _ENDS_ADDED_LATER:
+            self._note_activity(event)
         self._close_turn()
 
     def _retitle(self, event: AnyEvent, titled: notes.Titled) -> None:

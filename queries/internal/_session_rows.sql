@@ -66,11 +66,13 @@ select
     is_pinned,
     is_archived,
     is_compressed,
-    coalesce(has_logged_schedule, false) as has_logged_schedule,
+    case when was_read or state = 'missing' then coalesce(has_logged_schedule, false) end as has_logged_schedule,
     format_version,
     log_status,
     log_error,
-    coalesce(log_status not in ('ok', 'torn'), false) as is_incomplete
+    coalesce(log_status not in ('ok', 'torn'), false) as is_incomplete,
+    last_active_at,
+    header_id as logged_id
 from listed
 left join parents on parents.session_key = listed.session_key
 left join members on members.session_key = listed.session_key;
