@@ -6,12 +6,13 @@ from .catalog.health import warn_of_faults
 from .executor import run
 from .executor.plans import Plan, Result
 from .executor.requests import AnyRequest
+from .scan.scope import WHOLE_HOME
 from .sync.catalog import Catalog, PathName
 
 
 def connect(home: PathName = None, db: PathName = None) -> DuckDBPyConnection:
     """Sync the catalog and return a read-only DuckDB connection to it."""
-    connection = Catalog(home, db).open()
+    connection = Catalog(home, db).open(WHOLE_HOME)
     warn_of_faults(connection)
     return connection
 

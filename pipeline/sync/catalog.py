@@ -16,14 +16,16 @@ from typing import TYPE_CHECKING
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from ..catalog import definitions, shipped
+from ..catalog import definitions, older_parquet, shipped
 from ..catalog.settings import Memory, Settings
-from ..dsh import layout
+from ..dsh import layout, outputs, paths
 from ..errors import DshdbError, describe
 from ..scan.inventory import Inventory
+from ..scan.scope import LOGS, Scope
 from ..scan.survey import take_inventory
 from . import database, spare_settings
 from .database import Busy, Corrupt
+from .freshness import is_up_to_date
 from .seal import seal
 
 if TYPE_CHECKING:
@@ -45,41 +47,48 @@ def default_path(home: Path) -> Path:
 class Catalog:
     def __init__(self, home: PathName = None, db: PathName = None) -> None:
         self.home = layout.resolve_home(home)
+        if db is not None and not os.fspath(db).strip():
+            raise DshdbError("the catalog's path is empty. Name a file, or leave it out to use the default.")
         chosen = db or os.environ.get("DSHDB_DB", "").strip()
         self.path = Path(chosen).expanduser().resolve() if chosen else default_path(self.home)
         if "?" in str(self.path).removeprefix("\\\\?\\"):
             raise DshdbError(f"DuckDB cannot write to {self.path}, because of the '?'. Choose another path with --db.")
+        has_catalog_files = any(os.path.exists(f"{self.path}{ending}") for ending in (".settings", ".lock"))
+        if not (self.path.exists() and (self.path.suffix == ".duckdb" or has_catalog_files)):
+            outputs.check_output(self.path, self.home)
         self.on_progress: Callable[[int, int], None] | None = None
         self._file = self.path  # a temporary copy, once the real one proves busy
 
-    def open(self, for_decisions: bool = False, search_all: bool = False) -> DuckDBPyConnection:
+    def open(self, scope: Scope = LOGS, for_decisions: bool = False) -> DuckDBPyConnection:
         """Sync, and return a read-only connection.
 
         `for_decisions` makes sure that nothing a user put in the catalog has a say in the answers.
-        `search_all` searches logs past the limits.
         """
-        connection = self._open_synced(for_decisions or search_all, search_all)
-        if for_decisions or search_all:
+        connection = self._open_synced(scope, check_seal=for_decisions)
+        if for_decisions:
             shipped.prefer_built_in_functions(connection)
             shipped.use_for_decisions(connection)
         return connection
 
-    def _open_synced(self, check_seal: bool, search_all: bool) -> DuckDBPyConnection:
+    def _open_synced(self, scope: Scope, check_seal: bool) -> DuckDBPyConnection:
         known = None
         with suppress(Busy), ExitStack() as cleanup:
             if self._file.exists():
                 connection = cleanup.enter_context(database.connect(self._file))
                 memory = database.recall(connection, self.path)
-                if not memory.progress.is_parquet:
-                    known = memory, take_inventory(self.home, memory)
-                if known is None or _is_current(connection, *known, check_seal, search_all):
+                if memory.progress.is_parquet:
+                    older_parquet.bring_up_to_date(connection, memory.progress)
+                else:
+                    known = memory, take_inventory(self.home, memory, scope, self.path)
+                if known is None or _is_current(connection, *known, check_seal):
                     cleanup.pop_all()
                     return connection
         from .update import Update  # not needed, and so not loaded, when there is nothing to do
 
         with self._turn():
-            update = Update(self.home, self.on_progress, self._spare_settings(), known, search_all=search_all)
-            self._update_or_copy(update)
+            self._update_or_copy(
+                Update(self.home, self.path, self.on_progress, self._spare_settings(), known, scope=scope)
+            )
             return self._connect()
 
     def open_unsynced(self) -> DuckDBPyConnection:
@@ -90,7 +99,10 @@ class Catalog:
         except Busy:
             with self._turn():
                 connection = self._connect()
-        if database.recall(connection, self.path).progress.version != definitions.version():
+        progress = database.recall(connection, self.path).progress
+        if progress.is_parquet:
+            older_parquet.bring_up_to_date(connection, progress)
+        elif progress.version != definitions.version():
             connection.close()
             raise DshdbError(f"the catalog {self.path} was not built by this version of dshdb. Run `dshdb sync`.")
         return connection
@@ -103,7 +115,7 @@ class Catalog:
         """Change the settings and sync."""
         from .update import Update
 
-        update = Update(self.home, self.on_progress, self._spare_settings(), change=change, rebuild=rebuild)
+        update = Update(self.home, self.path, self.on_progress, self._spare_settings(), change=change, rebuild=rebuild)
         with self._turn(), self._needing_the_real_file():
             try:
                 update.run(self.path)
@@ -125,6 +137,25 @@ class Catalog:
         with self._turn(), self._connect() as connection:
             memory = database.recall(connection, self.path)
         return memory.settings if memory.objects else self._spare_settings()
+
+    def check_output(self, output: str | os.PathLike[str]) -> None:
+        """Refuse a path for a report, plan, package or result that would replace the catalog or a home's own file."""
+        if paths.real(output) in (paths.real(f"{self.path}{ending}") for ending in ("", ".wal", ".settings")):
+            raise DshdbError(f"{output} is the catalog itself. Choose another file.")
+        for home in (self.home, *(Path(source.home) for source in self._spare_settings().sources)):
+            outputs.check_output(output, home)
+
+    def forget_purged_text(self) -> None:
+        """Sync the file itself, never a temporary copy. Raises if it may still hold a purged session's text."""
+        from .update import Update
+
+        self._file = self.path
+        with self._turn(), self._needing_the_real_file():
+            Update(self.home, self.path, self.on_progress, self._spare_settings(), scope=LOGS, must_compact=True).run(
+                self.path
+            )
+        for older in self.path.parent.glob(f"{glob.escape(self.path.name)}.corrupt-*"):
+            log.warning("%s, a catalog that was set aside as corrupt, may still hold the purged text.", older)
 
     def _spare_settings(self) -> Settings:
         """Whoever deletes the catalog starts afresh, so the spare copy counts only beside a catalog."""
@@ -223,18 +254,12 @@ class Catalog:
                 shutil.rmtree(copy, ignore_errors=True)
 
 
-def _is_current(
-    connection: DuckDBPyConnection, memory: Memory, inventory: Inventory, check_seal: bool, search_all: bool
-) -> bool:
+def _is_current(connection: DuckDBPyConnection, memory: Memory, inventory: Inventory, check_seal: bool) -> bool:
     progress = memory.progress
-    if (progress.version, progress.fingerprints, progress.purges) != (
-        definitions.version(),
-        inventory.fingerprints(),
-        inventory.purges,
-    ):
+    if progress.version != definitions.version() or progress.purges != inventory.purges:
         return False
     if check_seal:
         shipped.prefer_built_in_functions(connection)
         if seal(connection) != progress.seal:
             return False
-    return not (search_all and connection.execute("from scan_gaps where is_deferred limit 1").fetchall())
+    return is_up_to_date(connection, progress, inventory)

@@ -12,8 +12,8 @@ from ..dsh.limits import MIB
 from ..projection.rows import Rows, json_key
 from .spool import Spooled
 
-SESSION_TABLES = Rows.__struct_fields__
-FILE_TABLES = ("digest_mentions", "spill_mentions", "scan_gaps")
+SESSION_TABLES = (*Rows.__struct_fields__, "_unloaded_calls")
+FILE_TABLES = ("digest_mentions", "spill_mentions", "scan_gaps", "_headers", "_output_mentions")
 
 _BULK = 64 * MIB
 _MEMORY = 448 * MIB

@@ -2,16 +2,20 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
+import duckdb
 import msgspec
 from duckdb import DuckDBPyConnection
+from msgspec import Struct
 
 from ..catalog import definitions, schema, shipped
 from ..catalog.query import as_json, strings
 from ..catalog.settings import Memory, Progress, remember
 from ..dsh.limits import MIB, Limits
-from ..scan.inventory import FILES, TABLES, Inventory, Task
+from ..scan.inventory import FILES, SEARCHES, Inventory, Task
+from .freshness import deferred_files, is_up_to_date
 from .ingest import Batch, Ingested
 from .load import FILE_TABLES, SESSION_TABLES, Loader
 from .seal import seal
@@ -19,9 +23,11 @@ from .spool import Spool
 from .workers import ingesting, worker_count
 
 OnProgress = Callable[[int, int], None]
+_Name = tuple[str, str]  # a file's source and path
 _SMALLEST_BATCH, _LARGEST_BATCH = 3 * MIB, 16 * MIB
 _FILE_COST = 8 << 10  # opening a file costs about as much as reading this many bytes
 _COMMIT_SECONDS = 20
+_UNSEARCHED = "the home has not been searched since it last changed; `dshdb sync` does that"
 _READ_BEFORE = "select source, path, token, case when is_log then session_key end from _files"
 _NAMES = """unnest(from_json($names, '[{"source": "varchar", "path": "varchar"}]'), recursive := true)"""
 
@@ -55,12 +61,21 @@ def load_inventory(connection: DuckDBPyConnection, inventory: Inventory, tables:
 def derive_sessions(connection: DuckDBPyConnection) -> None:
     shipped.use(connection, ["_session_rows"])
     connection.execute(
-        "delete from sessions; insert into sessions by name select * from _session_rows order by session_key"
+        "delete from sessions; insert into sessions by name select * from _session_rows order by session_key;"
+        "insert into _seen_keys select session_key from sessions anti join _seen_keys using (session_key)"
     )
 
 
 def cited_spills(connection: DuckDBPyConnection) -> list[tuple[str, str]]:
     return connection.execute("select distinct root, folder from spill_mentions order by all").fetchall()
+
+
+class _Changes(Struct):
+    """How the files of an inventory differ from those that the catalog has rows for."""
+
+    to_read: list[Task]
+    grown: set[_Name]  # logs among them whose rows stay until it is known whether reading can go on from a checkpoint
+    stale: dict[_Name, str | None]  # other files whose rows go, each with the session whose log it was
 
 
 class Sync:
@@ -70,91 +85,101 @@ class Sync:
         self._connection, self._memory, self._spool, self._on_progress = connection, memory, spool, on_progress
         self._loader = Loader(connection)
 
-    def follow(self, inventory: Inventory, afresh: bool = False) -> None:
-        """`afresh` starts from empty tables of the current schema."""
-        connection, memory, fingerprints = self._connection, self._memory, inventory.fingerprints()
-        if afresh:  # the purge count stays: freed pages still hold old text
-            memory.progress = Progress(definitions.version(), memory.progress.home, purges=memory.progress.purges)
-        elif fingerprints == memory.progress.fingerprints:
-            return
-        progress = memory.progress
-        read_before = [] if afresh else connection.execute(_READ_BEFORE).fetchall()
-        known = {(source, path): (token, key) for source, path, token, key in read_before}
-        tasks = [task for name, task in inventory.tasks.items() if name not in known or known[name][0] != task.token]
-        # Only a file that is still the log of the same session can go on where it stopped.
-        changed = {
-            (t.source, t.path): t
-            for t in tasks
-            if t.session_id and known.get((t.source, t.path), ("", None))[1] == t.session_key
-        }
-        tasks = self._with_checkpoints(tasks, changed)
-        stale = [
-            name
-            for name, (token, _) in known.items()
-            if name not in changed and (name not in inventory.tasks or inventory.tasks[name].token != token)
-        ]
-        batches = batched(tasks, inventory.limits, self._spool)
-        with ingesting(batches) as ingested:
+    def follow(self, inventory: Inventory, afresh: bool = False) -> bool:
+        """Returns whether every file could be read. `afresh` starts from empty tables of the current schema."""
+        if not afresh and is_up_to_date(self._connection, self._memory.progress, inventory):
+            return True
+        changes = _Changes(list(inventory.tasks.values()), set(), {}) if afresh else self._compare(inventory)
+        if inventory.scope.past_limits:
+            changes.to_read = [msgspec.structs.replace(task, past_limits=True) for task in changes.to_read]
+        batches = batched(changes.to_read, inventory.limits, self._spool)
+        with ingesting(batches) as ingested:  # the workers start on the files while the tables are made ready
             if afresh:
                 self._create_template()
-            connection.begin()
+            self._connection.begin()
             if afresh:
-                schema.replace(connection, "template", "catalog", memory.objects)
-                memory.objects = schema.shipped_objects()
-            self._forget(stale, [key for name in stale if (key := known[name][1])], [])
-            load_inventory(
-                connection,
-                inventory,
-                [t for t in TABLES if progress.fingerprints.get(t) != fingerprints[t]],
-                self._spool,
-            )
-            progress.fingerprints = fingerprints | {FILES: ""}
-            must_retry, committed_at = False, time.monotonic()
-            for batch, result in self._reporting(batches, ingested):
-                replaced = {
-                    (t.source, t.path): t.session_key or "" for t in batch.tasks if (t.source, t.path) in changed
-                }
-                self._forget(
-                    list(replaced), [key for key in replaced.values() if key not in result.resumed], result.resumed
-                )
-                self._loader.add(result.spooled)
-                must_retry |= result.must_retry
-                if time.monotonic() - committed_at > _COMMIT_SECONDS:
-                    self._commit_sessions()
-                    connection.begin()
-                    committed_at = time.monotonic()
-        if not must_retry:
-            progress.fingerprints = fingerprints
-        self._commit_sessions()
+                self._replace_schema()
+            self._forget(list(changes.stale), [key for key in changes.stale.values() if key], [])
+            self._load_listing(inventory)
+            is_complete = self._load_files(self._reporting(batches, ingested), changes.grown)
+        if inventory.scope.whole_home:
+            self._connection.execute("delete from scan_gaps where why = ?", [_UNSEARCHED])
+        if is_complete:
+            self._memory.progress.fingerprints |= inventory.fingerprints()
+        self._commit()
+        return is_complete
+
+    def _compare(self, inventory: Inventory) -> _Changes:
+        changes, deferred = _Changes([], set(), {}), deferred_files(self._connection, inventory)
+        unchanged = set()
+        for source, path, token, log_of in self._connection.execute(_READ_BEFORE).fetchall():
+            task = inventory.tasks.get(name := (source, path))
+            if task is None:
+                if log_of or inventory.scope.whole_home:  # otherwise it may be there, and was only not listed
+                    changes.stale[name] = log_of
+            elif task.token == token and name not in deferred:
+                unchanged.add(name)
+            elif log_of and task.session_id and task.session_key == log_of:
+                changes.grown.add(name)
+            else:
+                changes.stale[name] = log_of
+        checkpoints = self._checkpoints(changes.grown)
+        changes.to_read = [
+            msgspec.structs.replace(task, checkpoint=checkpoints[name]) if name in checkpoints else task
+            for name, task in inventory.tasks.items()
+            if name not in unchanged
+        ]
+        return changes
+
+    def _checkpoints(self, names: set[_Name]) -> dict[_Name, str | None]:
+        if not names:
+            return {}
+        saved = f"select source, path, checkpoint from _files semi join (select {_NAMES}) using (source, path)"
+        found = self._connection.execute(saved, _named(names)).fetchall()
+        return {(source, path): checkpoint for source, path, checkpoint in found}
+
+    def _load_listing(self, inventory: Inventory) -> None:
+        """From here until a sync of the whole home has ended, the catalog says that the search is incomplete."""
+        progress, fingerprints = self._memory.progress, inventory.fingerprints()
+        changed = [table for table in inventory.rows if progress.fingerprints.get(table) != fingerprints[table]]
+        load_inventory(self._connection, inventory, changed, self._spool)
+        progress.fingerprints |= {table: fingerprints[table] for table in changed} | {FILES: "", SEARCHES: ""}
+        self._connection.execute("delete from scan_gaps where why = ?", [_UNSEARCHED])
+        self._connection.execute(
+            "insert into scan_gaps select source, '.', ?, true, true, null from sources", [_UNSEARCHED]
+        )
+
+    def _load_files(self, results: Iterator[tuple[Batch, Ingested]], grown: set[_Name]) -> bool:
+        is_complete, committed_at = True, time.monotonic()
+        for batch, result in results:
+            logs = {(t.source, t.path): t.session_key or "" for t in batch.tasks if (t.source, t.path) in grown}
+            self._forget(list(logs), [key for key in logs.values() if key not in result.resumed], result.resumed)
+            self._loader.add(result.spooled)
+            is_complete &= not result.must_retry
+            if time.monotonic() - committed_at > _COMMIT_SECONDS:
+                self._commit()
+                self._connection.begin()
+                committed_at = time.monotonic()
+        return is_complete
+
+    def _replace_schema(self) -> None:
+        connection, memory = self._connection, self._memory
+        schema.replace(connection, "template", "catalog", memory.objects)
+        connection.execute("insert into _seen_keys select distinct session_key from _old_keys")
+        memory.objects = schema.shipped_objects()
+        # The purge count stays, since freed pages still hold old text.
+        memory.progress = Progress(definitions.version(), memory.progress.home, purges=memory.progress.purges)
 
     def _create_template(self) -> None:
+        """Outside a transaction, since one cannot write to two databases."""
+        self._connection.execute("create or replace temp table _old_keys (session_key varchar)")
+        for table in ("_seen_keys", "sessions"):
+            with suppress(duckdb.CatalogException, duckdb.BinderException):  # the catalog is new, or was altered
+                self._connection.execute(f"insert into _old_keys select session_key from {table}")
         self._connection.execute("attach or replace ':memory:' as template; use template")
         schema.create(self._connection)
         self._connection.execute("use catalog")
         shipped.prefer_built_in_functions(self._connection)
-
-    def search_deferred(self, inventory: Inventory) -> None:
-        """Search the logs that are past the limits, without loading them."""
-        names = self._connection.execute("select source, path from scan_gaps where is_deferred").fetchall()
-        if not names:
-            return
-        tasks = [msgspec.structs.replace(inventory.tasks[name], is_search_only=True) for name in names]
-        batches = batched(tasks, inventory.limits, self._spool)
-        with ingesting(batches) as ingested:
-            self._connection.begin()
-            self._delete_files(FILE_TABLES, names)
-            for _, result in self._reporting(batches, ingested):
-                self._loader.add(result.spooled)
-        self._commit()
-
-    def _with_checkpoints(self, tasks: list[Task], changed: dict[tuple[str, str], Task]) -> list[Task]:
-        if not changed:
-            return tasks
-        saved = f"select source, path, checkpoint from _files semi join (select {_NAMES}) using (source, path)"
-        found = {
-            (source, path): text for source, path, text in self._connection.execute(saved, _named(changed)).fetchall()
-        }
-        return [msgspec.structs.replace(task, checkpoint=found.get((task.source, task.path))) for task in tasks]
 
     def _reporting(self, batches: list[Batch], ingested: Iterator[Ingested]) -> Iterator[tuple[Batch, Ingested]]:
         weights = [sum(map(_weight, batch.tasks)) for batch in batches]
@@ -177,13 +202,9 @@ class Sync:
                 chosen = f"{condition} and session_key in (select unnest({strings('keys')}))"
                 self._connection.execute(f"delete from {table} where {chosen}", {"keys": as_json(keys)})
 
-    def _commit_sessions(self) -> None:
-        self._loader.flush()
-        derive_sessions(self._connection)
-        self._commit()
-
     def _commit(self) -> None:
         self._loader.flush()
+        derive_sessions(self._connection)
         self._memory.progress.cited_spills = cited_spills(self._connection)
         self._memory.progress.seal = seal(self._connection)
         remember(self._connection, self._memory)

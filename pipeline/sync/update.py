@@ -16,6 +16,7 @@ from ..catalog.settings import Memory, Settings, remember
 from ..dsh.limits import MIB
 from ..errors import DshdbError
 from ..scan.inventory import Inventory
+from ..scan.scope import WHOLE_HOME, Scope
 from ..scan.survey import take_inventory
 from . import database, spare_settings
 from .rewrite import rewrite
@@ -23,6 +24,8 @@ from .seal import seal
 from .sync import OnProgress, Sync
 
 log = logging.getLogger("dshdb")
+
+_RETRIES = 2
 
 # What a sync runs into when someone has dropped one of dshdb's tables, changed its columns or added a constraint.
 _ALTERED_TABLES = (
@@ -37,12 +40,14 @@ _ALTERED_TABLES = (
 @dataclass(frozen=True)
 class Update:
     home: Path
+    catalog: Path
     on_progress: OnProgress | None
     spare_settings: Settings  # used if the file has none of its own
     known: tuple[Memory, Inventory] | None = None  # saves listing the home twice
     change: Callable[[Settings], Settings] | None = None
     rebuild: bool = False
-    search_all: bool = False
+    scope: Scope = WHOLE_HOME
+    must_compact: bool = False  # a rewrite that is due and fails is then an error, not a warning
 
     def run(self, file: Path) -> None:
         is_new = not file.exists()
@@ -62,7 +67,13 @@ class Update:
                 memory, purges = self._sync(connection, file, spool, rebuild=True)
             if is_new:
                 memory.progress.purges = purges
-            _keep_compact(connection, memory, purges, file, spool)
+            try:
+                _keep_compact(connection, memory, purges, file, spool)
+            except (OSError, duckdb.Error) as error:
+                if self.must_compact or isinstance(error, duckdb.InterruptException):
+                    raise
+                # The rows are current all the same, and the next sync tries again.
+                log.warning("The catalog %s could not be rewritten: %s", file, str(error).splitlines()[0])
 
     def _sync(self, connection: DuckDBPyConnection, file: Path, spool: Path, rebuild: bool) -> tuple[Memory, int]:
         """Returns what the catalog now remembers, and how many sessions the homes have purged."""
@@ -75,20 +86,27 @@ class Update:
         if self.change:
             memory.settings, memory.progress.fingerprints = self.change(memory.settings), {}
         spare_settings.write(file, memory.settings)
-        inventory = inventory or take_inventory(self.home, memory)
+        inventory = inventory or self._take_inventory(memory)
         sync, progress = Sync(connection, memory, spool, self.on_progress), memory.progress
         if progress.home not in ("", str(self.home)):
             log.warning("The catalog held %s; it now holds %s.", progress.home, self.home)
         afresh = rebuild or progress.version != definitions.version() or seal(connection) != progress.seal
         progress.home = str(self.home)
-        while True:  # logs name spill directories, which must be searched in turn
+        retries = _RETRIES
+        while True:
             cited_before = memory.progress.cited_spills
-            sync.follow(inventory, afresh)
-            if self.search_all:
-                sync.search_deferred(inventory)
-            if memory.progress.cited_spills == cited_before:
-                return memory, inventory.purges
-            inventory, afresh = take_inventory(self.home, memory), False
+            is_complete = sync.follow(inventory, afresh)
+            retries -= not is_complete
+            if memory.progress.cited_spills == cited_before and (is_complete or retries < 0):
+                break
+            # Logs name spill directories, which must be searched in turn. A file that vanished is no longer listed.
+            listed_before, inventory, afresh = inventory, self._take_inventory(memory), False
+            if inventory.fingerprints() == listed_before.fingerprints():
+                break
+        return memory, inventory.purges
+
+    def _take_inventory(self, memory: Memory) -> Inventory:
+        return take_inventory(self.home, memory, self.scope, self.catalog)
 
 
 def _keep_compact(connection: DuckDBPyConnection, memory: Memory, purges: int, file: Path, spool: Path) -> None:
@@ -101,12 +119,7 @@ def _keep_compact(connection: DuckDBPyConnection, memory: Memory, purges: int, f
 
     has_doubled = 0 < 2 * progress.compact_size < file.stat().st_size - 8 * MIB
     if has_doubled or progress.purges != purges:
-        try:
-            rewrite(connection, file, spool, note_compact)
-        except duckdb.InterruptException:
-            raise
-        except (OSError, duckdb.Error) as error:  # the rows are current all the same, and the next sync tries again
-            log.warning("The catalog %s could not be rewritten: %s", file, str(error).splitlines()[0])
+        rewrite(connection, file, spool, note_compact)
     elif not progress.compact_size:
         connection.execute("checkpoint catalog")
         note_compact(file)

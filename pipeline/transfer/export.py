@@ -15,14 +15,14 @@ import msgspec
 from msgspec import Raw, Struct
 
 from ..catalog.query import Row
-from ..dsh import disk, layout, package
+from ..dsh import disk, layout, package, paths
 from ..dsh.folder import Folder
-from ..dsh.limits import MIB, NO_LIMITS
+from ..dsh.limits import MIB
 from ..dsh.logical import logical_form
 from ..dsh.package import BadPackage, PackedAttachment, PackedFile, PackedSession
 from ..errors import DshdbError
-from ..scan.mentions import Mentions
-from ..scan.search import Unsearchable, searchable_text
+from ..scan.search import Finds
+from ..scan.streams import Unsearchable
 
 _ENVELOPE = 4096
 
@@ -122,14 +122,12 @@ def _bundles(sessions: list[Row], objects: list[Row], every_object: bool) -> Ite
 
 
 def _digests(folder: Folder) -> set[str]:
-    mentions = Mentions()
+    finds = Finds()
     for name, status in folder.files.items():
-        if stat.S_ISREG(status.st_mode):
+        if stat.S_ISREG(status.st_mode) and not layout.is_secret(name):
             with suppress(Unsearchable):
-                for text in searchable_text(Path(folder.path, name), NO_LIMITS):
-                    mentions.feed(text)
-            mentions.finish()
-    return set(mentions.digests)
+                finds.search(os.path.join(folder.path, name))
+    return set(finds.mentions.digests)
 
 
 def _session_forms(row: Row, folder: Folder) -> Iterator[_Piece]:
@@ -166,11 +164,11 @@ def _session_forms(row: Row, folder: Folder) -> Iterator[_Piece]:
 
 
 def _attachment(stored: Row) -> _Piece:
-    path, digest = Path(stored["home"], stored["path"]), stored["attachment_id"].removeprefix("sha256:")
+    path, digest = paths.on_disk(stored["home"], stored["path"]), stored["attachment_id"].removeprefix("sha256:")
     fields = package.blob_fields(path.read_bytes(), path.stat().st_mtime_ns)
     if fields["sha256"] != digest:
         raise DshdbError(f"cannot export {path}: it fails its hash. See `dshdb doctor`.")
-    named = Path(stored["home"], layout.object_path("files", digest))
+    named = paths.on_disk(stored["home"], layout.object_path("files", digest))
     names = [name for name, _ in disk.files_below(str(named))] if stored["kind"] == "file" and named.is_dir() else []
     return _Piece.of(
         "attachments", stored["kind"] + digest, PackedAttachment(kind=stored["kind"], names=names, **fields)

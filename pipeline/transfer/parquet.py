@@ -22,7 +22,8 @@ from ..catalog.query import quoted
 from ..catalog.settings import Memory, Progress, Settings, remember
 from ..dsh.limits import MIB, Limits
 from ..errors import DshdbError
-from ..scan.inventory import FILES, TABLES, Inventory, Task
+from ..scan.inventory import FILES, Inventory, Task
+from ..scan.scope import WHOLE_HOME
 from ..scan.survey import take_inventory
 from ..sync import database
 from ..sync.ingest import Batch, Ingested, ingest
@@ -133,7 +134,7 @@ class Lake:
     def update(self, home: Path, settings: Settings, scheduler: str | None) -> dict[str, int]:
         manifest = self._read_manifest()
         memory = Memory(settings, progress=Progress(cited_spills=manifest.cited_spills if manifest else []))
-        inventory = take_inventory(home, memory)
+        inventory = take_inventory(home, memory, WHOLE_HOME, self._folder)
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self._locked():
             size = sum(task.size for task in inventory.tasks.values())
@@ -145,7 +146,7 @@ class Lake:
                 if memory.progress.cited_spills == manifest.cited_spills:
                     return {"shards": manifest.shards, "written": written, "sessions": len(inventory.rows["_folders"])}
                 memory.progress.cited_spills = manifest.cited_spills
-                inventory = take_inventory(home, memory)
+                inventory = take_inventory(home, memory, WHOLE_HOME, self._folder)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -206,13 +207,13 @@ class Lake:
         """The tables that come from the listing, and `sessions`, which needs every shard's headers."""
         with database.scratch(spool) as connection:
             schema.create(connection)
-            load_inventory(connection, inventory, TABLES, spool)
+            load_inventory(connection, inventory, inventory.rows, spool)
             for table in (FILES, "spill_mentions"):
                 names = [Path(table, _file_name(number)) for number in range(shards)]
                 newest = [staging / name if (staging / name).exists() else self._folder / name for name in names]
                 connection.execute(f"insert into {table} by name {_read([glob.escape(str(path)) for path in newest])}")
             derive_sessions(connection)
-            for table in (*TABLES, "sessions"):
+            for table in (*inventory.rows, "sessions", "_seen_keys"):
                 _copy(connection, f"from {table}", staging / table / _file_name(0))
             return cited_spills(connection)
 

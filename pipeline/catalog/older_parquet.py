@@ -1,0 +1,41 @@
+"""Lets today's queries run on Parquet files that an earlier release wrote, and that cannot be synced from here."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from . import definitions, shipped
+from .query import identifier
+from .settings import Progress
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+# The nearest thing that the earlier files hold. Any other new column is NULL.
+_STAND_INS = {
+    ("sessions", "last_active_at"): "coalesce(last_event_at, created_at)",
+    ("sessions", "logged_id"): "session_id",
+    ("scan_gaps", "hides_sessions"): "(source, path) in (select (source, path) from problems where hides_sessions)",
+}
+
+
+def bring_up_to_date(connection: "DuckDBPyConnection", progress: Progress) -> None:
+    """Temporary views add what the files lack. Nothing is written."""
+    if progress.version == definitions.version():
+        return
+    (catalog,) = connection.execute("select current_database()").fetchall()[0]
+    present = defaultdict(set)
+    listed = "select table_name, column_name from duckdb_columns() where database_name = current_database()"
+    for table_name, column_name in connection.execute(listed).fetchall():
+        present[table_name].add(column_name)
+    for table in definitions.tables().values():
+        lacking = [
+            f"({_STAND_INS.get((table.name, column.name), 'null')})::{column.type} as {identifier(column.name)}"
+            for column in table.columns
+            if column.name not in present[table.name]
+        ]
+        if not present[table.name]:
+            connection.execute(f"create temp view {table.name} as select {', '.join(lacking)} where false")
+        elif lacking:
+            stored = f"{identifier(catalog)}.main.{table.name}"
+            connection.execute(f"create temp view {table.name} as select *, {', '.join(lacking)} from {stored}")
+    shipped.use(connection, [query.name for query in definitions.queries()])

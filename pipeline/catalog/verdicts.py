@@ -1,0 +1,35 @@
+"""Tells whether a user's SQL may read what only the search of the whole home provides."""
+
+import re
+from typing import TYPE_CHECKING
+
+from . import definitions
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_FROM_THE_SEARCH = frozenset({"digest_mentions", "spill_mentions", "scan_gaps", "_headers", "_unfollowed_links"})
+_CALLED_AS_A_TABLE = re.compile(r'(?:from|join)\s+(?:\w+\.)*"?(\w+)"?\s*\(')
+_USERS_VIEWS = "select lower(view_name), sql from duckdb_views() where not internal and not temporary"
+_USERS_MACROS = """
+    select lower(function_name), macro_definition from duckdb_functions()
+    where not internal and macro_definition is not null
+"""
+
+
+def needs_whole_home(connection: "DuckDBPyConnection", sql: str) -> bool:
+    """It goes by the words in the SQL. A wrong yes costs time. After a wrong no, a verdict still refuses to guess."""
+    shipped = {query.name: " ".join(query.reads()) for query in definitions.queries()}
+    bodies = dict(connection.execute(_USERS_VIEWS).fetchall()) | shipped
+    has_macros, waiting = False, [sql]
+    seen: set[str] = set()
+    while waiting:
+        text = waiting.pop().lower()
+        if not has_macros and not set(_CALLED_AS_A_TABLE.findall(text)) <= shipped.keys():  # listing them is slow
+            has_macros, bodies = True, dict(connection.execute(_USERS_MACROS).fetchall()) | bodies
+        words = {*re.findall(r"\w+", text), *re.findall(r'"([^"]+)"', text)} - seen
+        if words & _FROM_THE_SEARCH:
+            return True
+        seen |= words
+        waiting += [bodies[word] for word in words & bodies.keys()]
+    return False

@@ -1,0 +1,166 @@
+"""Projects one session's log into rows, going on from a checkpoint if the log has only grown."""
+
+import io
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+from msgspec import Struct
+
+from ..dsh import disk, layout
+from ..dsh.decode import decode_events, find_cut
+from ..dsh.frames import LogStream, Position
+from ..dsh.header import Header, read_header, unsupported
+from ..dsh.limits import MIB, NO_LIMITS, Limits, OverLimit
+from ..dsh.lines import MAX_LINE, LineJoiner
+from ..dsh.package import read_archive
+from ..projection.fold import Projector, State
+from ..scan.inventory import Task
+from ..scan.mentions import Mentions
+from .file_rows import FileRows
+
+_ALL_INHERITED = 2**62
+
+
+class _Checkpoint(Struct):
+    position: Position
+    state: State
+    mentions: Mentions
+
+
+def read_log(task: Task, limits: Limits, rows: FileRows) -> None:
+    try:
+        _LogReading(task, limits, rows).run()
+    except OverLimit as limit:
+        if not task.past_limits:
+            raise
+        # A removal must know the log's age, schedules, attachments and tokens. Its text stays out of the catalog.
+        rows.start_over()
+        _LogReading(msgspec.structs.replace(task, checkpoint=None), NO_LIMITS, rows, loads_text=False).run()
+        rows.facts |= {"log_status": "over_limit", "log_error": str(limit), "checkpoint": None}
+
+
+class _LogReading:
+    def __init__(self, task: Task, limits: Limits, rows: FileRows, loads_text: bool = True) -> None:
+        self._task, self._limits, self._rows, self._loads_text = task, limits, rows, loads_text
+
+    def run(self) -> None:
+        path = Path(self._task.file())
+        self._rows.facts["format_version"] = layout.log_version(path.name)
+        if not os.path.isfile(path):  # opening a pipe would wait for ever
+            os.stat(path)
+            raise OSError("it is not a regular file")
+        if path.name == layout.ARCHIVE:
+            packed = read_archive(path).newest_log()
+            self._project(io.BytesIO(packed.data()), packed.path, is_whole_file=False)
+        else:
+            with disk.despite_scanners(lambda: path.open("rb")) as file:
+                self._project(file, path.name, is_whole_file=True)
+
+    def _project(self, file: BinaryIO, name: str, is_whole_file: bool) -> None:
+        rows, header = self._rows, read_header(file, layout.is_zstd(name))
+        rows.facts |= {"format_version": layout.log_version(name), **(_header_facts(header) if header else {})}
+        rows.facts["was_read"] = True
+        if problem := unsupported(name, header):
+            rows.gap(problem, hides_sessions=False)
+            rows.facts |= {"log_status": "unsupported", "log_error": problem}
+        elif header is None:
+            rows.facts |= {"log_status": "unreadable", "log_error": "it does not start with a whole session header"}
+            rows.search(self._limits)
+        else:
+            stream, state = self._start(file, layout.is_zstd(name), header)
+            self._fold(stream, state, can_resume=is_whole_file)
+            self._conclude(stream, state, header.conflict_with(name, self._task.session_id or ""))
+            if not is_whole_file:  # the archive can hold older generations and other files too
+                rows.search(self._limits)
+            elif stream.damage:
+                rows.gap(stream.damage, hides_sessions=False)
+
+    def _start(self, file: BinaryIO, is_zstd: bool, header: Header) -> tuple[LogStream, State]:
+        def stream_after(position: Position) -> LogStream | None:
+            stream = LogStream(file, is_zstd, self._limits)
+            return stream if stream.resume(position) else None
+
+        if self._task.checkpoint:
+            saved = msgspec.json.decode(self._task.checkpoint, type=_Checkpoint)
+            ahead = stream_after(saved.position) if header.marks_its_cut else None
+            has_new_cut = ahead is not None and find_cut(ahead.text()) is not None
+            if not has_new_cut and (resumed := stream_after(saved.position)):
+                self._rows.is_resumed, self._rows.mentions = True, saved.mentions
+                return resumed, saved.state
+        cut = header.seed_length
+        if header.marks_its_cut:
+            found = find_cut(LogStream(file, is_zstd, self._limits).text())
+            cut = _ALL_INHERITED if found is None else found
+        assert self._task.session_key
+        return LogStream(file, is_zstd, self._limits), State.start(self._task.session_key, header.is_subagent, cut)
+
+    def _fold(self, stream: LogStream, state: State, can_resume: bool) -> None:
+        rows, projector, joiner = self._rows, Projector(state), LineJoiner()
+        awaits_header = not rows.is_resumed
+
+        def consume(texts: Iterator[bytes], is_provisional: bool) -> None:
+            nonlocal awaits_header
+            for text in texts:
+                rows.note_mentions(text)
+                lines = joiner.feed(text)
+                if awaits_header and lines:
+                    awaits_header, lines = False, lines.partition(b"\n")[2]
+                if lines:
+                    projector.feed(decode_events(lines, projector.report))
+                    self._write_rows(projector, is_provisional)
+
+        consume(stream.settled(), is_provisional=False)
+        if joiner.has_fragment and not stream.is_torn:
+            projector.report("its last frame ends inside a line")
+        ends_cleanly = not (joiner.has_fragment or joiner.dropped_long_line or awaits_header or stream.damage)
+        if can_resume and ends_cleanly and rows.holds_all_mentions:
+            rows.facts["checkpoint"] = msgspec.json.encode(_Checkpoint(stream.position, state, rows.mentions)).decode()
+        consume(stream.tail(), is_provisional=True)
+        if joiner.dropped_long_line:
+            projector.report(f"a line is longer than {MAX_LINE // MIB} MiB")
+        projector.finish()
+        self._write_rows(projector, is_provisional=True)
+
+    def _write_rows(self, projector: Projector, is_provisional: bool) -> None:
+        taken = projector.take_rows()
+        if not self._loads_text:
+            calls = [msgspec.structs.asdict(call) for call in taken.model_calls]
+            self._rows.write("_unloaded_calls", calls)
+            return
+        for table, rows in msgspec.structs.asdict(taken).items():
+            if is_provisional:
+                for row in rows:
+                    row.is_provisional = True
+            self._rows.write(table, rows)
+
+    def _conclude(self, stream: LogStream, state: State, conflict: str | None) -> None:
+        lost_cut = state.cut == _ALL_INHERITED and not stream.is_torn and state.event_count > 0
+        damage = (
+            conflict or stream.damage or state.damage or ("it is a fork, but nothing marks where" if lost_cut else None)
+        )
+        self._rows.facts |= {
+            "log_status": "damaged" if damage else "torn" if stream.is_torn else "ok",
+            "log_error": damage,
+            "title": state.title,
+            "title_source": state.title_source,
+            "label": state.label,
+            "last_event_at": state.last_event_at,
+            "last_active_at": state.last_active_at or self._rows.facts["created_at"],
+            "has_logged_schedule": bool(state.schedules),
+            "may_hide_events": bool(stream.damage or state.damage or lost_cut),
+        }
+
+
+def _header_facts(header: Header) -> dict[str, Any]:
+    return {
+        "header_id": header.id,
+        "header_project_dir": layout.project_key(header.cwd),
+        "created_at": header.created_at,
+        "cwd": header.cwd,
+        "parent_id": header.parent_session,
+        "is_subagent": header.is_subagent,
+        "depth": header.delegation_depth,
+    }
