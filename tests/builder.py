@@ -137,6 +137,15 @@ class Log:
         fork.header |= {"isSeeded": True} if self.version >= 2 else {"seedLength": self.seq}
         return fork.emit("session/end-seed", {"inherited": True}).flush() if self.version >= 2 else fork
 
+    def as_of(self, moment):
+        """The same log, moved in time so that it ends at `moment`, in seconds."""
+        shift, moved = round(moment * 1000) - self.time, copy.deepcopy(self)
+        moved.header["createdAt"] += shift
+        moved.time += shift
+        for batch in moved.batches:
+            batch[:] = [line(event | {"time": event["time"] + shift}) for event in map(json.loads, batch)]
+        return moved
+
     def texts(self):
         return [line(self.header), *(b"".join(batch) for batch in self.batches if batch)]
 

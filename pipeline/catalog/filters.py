@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+AgeBy = Literal["both", "activity"]
 Status = Literal["active", "archived", "pinned", "missing", "trashed"]
 
 
@@ -25,8 +26,3 @@ class Filters(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
 
 
 FILTERED_GROUPS = f"find_groups({', '.join(f'{name} := ${name}' for name in Filters.__struct_fields__)})"
-FILTERED_RETENTION = f"""
-    select * from retention_all(keep := $keep, days := $days)
-    where session_key in (select session_key from {FILTERED_GROUPS}) and (keep_reason is null or $with_kept)
-    order by modified_at, session_key
-"""

@@ -4,13 +4,13 @@ import hashlib
 import time
 from collections.abc import Iterator
 from itertools import groupby
-from pathlib import Path
 
 import click
 
 from ..catalog.filters import FILTERED_GROUPS, Filters
 from ..catalog.health import warn_of_faults
 from ..catalog.query import Names, Row, require_source, rows, strings
+from ..dsh import paths
 from ..errors import DshdbError
 from ..units import plural
 from . import options, transcript
@@ -20,13 +20,14 @@ from .options import command
 from .text import one_line
 
 _PAGE = 50
+_LAST_USED = "coalesce(last_active_at, modified_at)"
 _SORTS = {
-    "newest": "modified_at desc nulls last",
-    "oldest": "modified_at nulls last",
+    "newest": f"{_LAST_USED} desc nulls last, modified_at desc",
+    "oldest": f"{_LAST_USED} nulls last, modified_at",
     "largest": "bytes desc",
     "title": "lower(coalesce(title, session_id))",
 }
-_GROUPS = f"(from {FILTERED_GROUPS} where $before is null or epoch_ms(modified_at) < $before)"
+_GROUPS = f"(from {FILTERED_GROUPS} where $before is null or epoch_ms({_LAST_USED}) < $before)"
 _FLAGS = (
     "concat_ws(', ', nullif(state, 'present'), if(is_pinned, 'pinned', null), if(is_archived, "
     "'archived', null), nullif(kind, 'root'))"
@@ -35,7 +36,7 @@ _FLAGS = (
 
 @command("list")
 @options.filters
-@click.option("--older-than", type=options.AGE, help="Last changed longer ago than this.")
+@click.option("--older-than", type=options.AGE, help="Last used longer ago than this.")
 @click.option("--sort", type=options.choice(*_SORTS), default="newest", show_default=True)
 @click.option(
     "--limit", type=options.POSITIVE, metavar="N", help=f"Rows per page. Default: {_PAGE} in a table, else all."
@@ -59,22 +60,24 @@ def list_groups(
             counts = (
                 "select workspace_key, max(workspace) as workspace, count(*) as conversations, "
                 "sum(subagents) as subagents, "
-                f"sum(bytes) as bytes, max(modified_at) as modified_at from {_GROUPS} group by 1 order by 3 desc, 1"
+                f"sum(bytes) as bytes, max(modified_at) as modified_at, max(last_active_at) as last_active_at "
+                f"from {_GROUPS} group by 1 order by 3 desc, 1"
             )
             app.show_query(
-                connection, counts, ("workspace", "conversations", "subagents", "bytes", "modified_at"), **parameters
+                connection, counts, ("workspace", "conversations", "subagents", "bytes", "last_active_at"), **parameters
             )
             return
         size = limit or (_PAGE if page or app.format == "table" else None)
         skipped = (size or 0) * ((page or 1) - 1)
         listed = (
-            f"select * exclude (is_understood), {_FLAGS} as flags, count(*) over () as total from {_GROUPS} "
+            f"select * exclude (is_understood, last_active_at), {_FLAGS} as flags, last_active_at, "
+            f"count(*) over () as total from {_GROUPS} "
             f"order by {_SORTS[sort]}, session_key limit $size offset $skipped"
         )
         found = rows(connection, listed, size=size, skipped=skipped, **parameters)
         columns = [column[0] for column in connection.description][:-1]
     app.show(
-        Table.of(found, columns, ("session_key", "title", "workspace", "modified_at", "bytes", "subagents", "flags"))
+        Table.of(found, columns, ("session_key", "title", "workspace", "last_active_at", "bytes", "subagents", "flags"))
     )
     if found and found[0]["total"] > skipped + len(found):
         app.note(
@@ -169,7 +172,7 @@ def attachment(app: App, attachment_id: str) -> None:
             if found
             else f"no such attachment: {attachment_id!r}."
         )
-    data = (path := Path(found[0]["home"], found[0]["path"])).read_bytes()
+    data = (path := paths.on_disk(found[0]["home"], found[0]["path"])).read_bytes()
     if f"sha256:{hashlib.sha256(data).hexdigest()}" != found[0]["attachment_id"]:
         raise DshdbError(f"{path} fails its hash. See `dshdb doctor`.")
     app.write_bytes(data)

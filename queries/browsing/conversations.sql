@@ -17,10 +17,11 @@ rolled_up as (
     group by root_key
 )
 select
-    session_groups.* exclude (is_understood),
+    session_groups.* exclude (is_understood, last_active_at),
     coalesce(prompts, 0)::bigint as prompts,
     coalesce(tool_calls, 0)::bigint as tool_calls,
     coalesce(model_calls, 0)::bigint as model_calls,
-    total_tokens
+    total_tokens,
+    last_active_at
 from session_groups
 left join rolled_up using (session_key);

@@ -7,4 +7,5 @@ join sources on sources.source = member.source
 where member.state = 'present' and member.log_status = 'ok' and not member.is_compressed and is_writable
     and not grp.is_pinned
     and epoch_ms(grp.modified_at) < epoch_ms(now()) - days::double * 86400000
+    and epoch_ms(coalesce(grp.last_active_at, grp.modified_at)) < epoch_ms(now()) - days::double * 86400000
 order by member.session_key;

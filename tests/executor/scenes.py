@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dshdb.dsh import layout, spill
 
-from ..builder import DAY, Log
+from ..builder import DAY, T0, Log
 
 CHILD = "0b9f3c52-7a41-4c1e-9d0a-5e6f7a8b9c0d"  # real subagents have a bare UUID
 GROUP = {"session-a", CHILD}
@@ -22,7 +22,7 @@ def family(home, days_old=90):
     home.add(Log("session-a", version=3).turn(SECRET), days_old)
     home.add(parent, days_old)
     home.add(parent.subagent(CHILD).turn("Brief"), days_old)
-    home.add(Log("session-b").turn("Bystander", shared), days_old - 1)
+    home.add(Log("session-b", at=T0 + 1000).turn("Bystander", shared), days_old - 1)
     home.index(app=["session-a", "session-b"])
     for session_id in ("session-a", CHILD, "session-b"):
         home.cache(session_id)

@@ -1,4 +1,3 @@
-import os
 import random
 from datetime import UTC, datetime
 
@@ -12,13 +11,13 @@ def sessions(home):
     big = Log("big").turn(random.Random(0).randbytes(9000).hex()).title("Zebra 缓存")
     logs = [big, big.subagent("helper"), Log("pinned").title("apple"), Log("archived", "/srv/site").title("Mango")]
     for log, day in zip(logs, (1, 4, 2, 3), strict=True):
-        os.utime(home.add(log), (datetime(2026, 3, day, tzinfo=UTC).timestamp(),) * 2)
+        home.add(log.as_of(datetime(2026, 3, day, 1, tzinfo=UTC).timestamp()))
     home.index(pinned=["pinned"], archived=["archived"], app=["big", "pinned", "gone"], site=["archived"])
 
 
 def test_subagents_fold_into_their_group(dsh, home):
     big, *rest = dsh.json("list")
-    assert (big["session_key"], big["subagents"], big["modified_at"][:10]) == ("big", 1, "2026-03-04")
+    assert (big["session_key"], big["subagents"], big["last_active_at"][:10]) == ("big", 1, "2026-03-04")
     assert big["bytes"] == dsh.value("select sum(bytes) from sessions where session_key in ('big', 'helper')")
     assert [(row["session_key"], row["flags"]) for row in rest] == [
         ("archived", "archived"),

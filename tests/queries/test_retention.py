@@ -13,7 +13,8 @@ REASONS = "select session_key, keep_reason from retention_all(keep := ?, days :=
 
 
 def add(home, log, days, **options):
-    os.utime(home.add(log, **options), (NOW.timestamp() - days * DAY,) * 2)
+    moment = NOW.timestamp() - days * DAY
+    os.utime(home.add(log.as_of(moment), **options), (moment, moment))
     return log
 
 
@@ -61,7 +62,8 @@ def test_groups_are_ranked_before_any_filter_and_bytes_cover_the_group(dsh, home
     old = add(home, Log("old").title("Match"), 50)
     add(home, old.subagent("helper"), 50)
     (row,) = dsh.json("retention", "--keep", 1, "--match", "match")
-    assert (row["session_key"], row["bytes"]) == ("old", len(old.data()) + len(old.subagent("helper").data()))
+    size = sum(len(data) for path, data in home.files("sessions").items() if "newest" not in path)
+    assert (row["session_key"], row["bytes"]) == ("old", size)
     assert [row["keep_reason"] for row in dsh.json("retention", "--keep", 1, "--all")] == [None, "recent"]
     assert "kept sessions" in dsh.error("retention", "--all", "--format", "ids", status=2)
 

@@ -1,0 +1,36 @@
+"""Runs the retention rule with the user's filters."""
+
+from typing import TYPE_CHECKING
+
+from ..errors import DshdbError
+from ..units import DAY, plural
+from .filters import FILTERED_GROUPS, AgeBy, Filters
+from .query import Row, require_source, rows
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_FILTERED = f"""
+    select * from retention_all(keep := $keep, days := $days, age_by := $age_by)
+    where session_key in (select session_key from {FILTERED_GROUPS})
+    order by last_active_at, modified_at, session_key
+"""
+
+
+def judge_retention(
+    connection: "DuckDBPyConnection", keep: int, older_than: float, age_by: AgeBy, filters: Filters
+) -> list[Row]:
+    """Every group that passes the filters, each with its `keep_reason`."""
+    if filters.matching is not None and not filters.matching.strip():
+        raise DshdbError("the text to match is empty, which would match every conversation. Leave it out to mean that.")
+    require_source(connection, filters.in_source)
+    return rows(connection, _FILTERED, keep=keep, days=older_than / DAY, age_by=age_by, **filters.parameters())
+
+
+def file_time_note(judged: list[Row]) -> str | None:
+    if count := sum(row["keep_reason"] == "file_time" for row in judged):
+        return (
+            f"File times alone keep {plural(count, 'conversation')}: nobody has worked in them lately, but their files "
+            "are new, as after a copy. `--age-by activity` ignores file times."
+        )
+    return None
