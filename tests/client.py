@@ -23,8 +23,12 @@ class Client:
     def _arguments(self, arguments):
         return ["--home", os.fspath(self.home), "--db", str(self.db), *map(str, arguments)]
 
+    def run_any(self, *arguments, stdin=None):
+        """For a command that may succeed or refuse."""
+        return CliRunner().invoke(cli, self._arguments(arguments), input=stdin, catch_exceptions=False)
+
     def run(self, *arguments, stdin=None, status=0):
-        result = CliRunner().invoke(cli, self._arguments(arguments), input=stdin, catch_exceptions=False)
+        result = self.run_any(*arguments, stdin=stdin)
         assert result.exit_code == status, result.output
         return result
 

@@ -1,7 +1,7 @@
 """Running queries and naming sessions."""
 
-import os
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -54,7 +54,7 @@ class Names:
         states: Sequence[str] = ("present", "trashed", "missing"),
         noun: str = "session",
     ) -> None:
-        self._noun = noun
+        self._connection, self._noun = connection, noun
         self._aliases: dict[str, list[str]] = {}
         listed = f"select session_key, source, session_id from sessions where list_contains({strings('states')}, state)"
         found = connection.execute(listed, {"states": as_json(states)}).fetchall()
@@ -62,6 +62,11 @@ class Names:
         for key, source, session_id in found:
             self.add(key, key_prefix(source) + session_id)
             self.add(key, key.removeprefix("trash:"))
+
+    @cached_property
+    def _named(self) -> set[str]:
+        """Otherwise `delete run-1`, typed a second time, would take `run-10`."""
+        return set(column(self._connection, "from _named_keys"))
 
     def add(self, key: str, alias: str) -> None:
         self.keys.add(key)
@@ -75,7 +80,7 @@ class Names:
             if spelling in self._aliases:
                 return sorted(set(self._aliases[spelling]))
         prefix = name.strip()
-        if whole or not prefix:
+        if whole or not prefix or prefix in self._named:
             return []
         aliased = {key for alias, keys in self._aliases.items() if alias.startswith(prefix) for key in keys}
         return sorted({key for key in self.keys if key.startswith(prefix)} | aliased)
@@ -104,18 +109,3 @@ def require_source(connection: "DuckDBPyConnection", source: str | None) -> None
 def source_home(connection: "DuckDBPyConnection", source: str) -> Path:
     require_source(connection, source)
     return Path(column(connection, "select home from sources where source = $source", source=source)[0])
-
-
-def require_no_gaps(connection: "DuckDBPyConnection", source: str) -> None:
-    """The same refusal as `orphan_attachments`, with every file named."""
-    require_source(connection, source)
-    gaps = rows(
-        connection, "select home, path, why from _blocking_gaps(in_source := $source) order by all", source=source
-    )
-    if gaps:
-        listed = "".join(f"\n  {os.path.join(gap['home'], gap['path'])}: {gap['why']}" for gap in gaps[:20])
-        more = "\n  … and more: see the table scan_gaps" if len(gaps) > 20 else ""
-        raise DshdbError(
-            f"cannot tell which attachments are orphans, because these may hide references:{listed}{more}\n"
-            "Repair them or move them out of the home, then try again. `dshdb doctor` has a remedy for each."
-        )

@@ -1,7 +1,7 @@
 """Commands about the catalog itself: sync, status, schema and sql."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +10,10 @@ import msgspec
 
 from ..catalog.query import column, rows
 from ..catalog.settings import Settings
+from ..catalog.verdicts import needs_whole_home
 from ..dsh.limits import NO_LIMITS, Limits
 from ..errors import DshdbError
+from ..scan.scope import EVERYTHING, WHOLE_HOME
 from ..units import format_size, plural
 from . import options
 from .app import App
@@ -54,7 +56,7 @@ def sync(app: App, rebuild: bool, no_limits: bool, default_limits: bool, **maxim
 
     if rebuild or no_limits or default_limits or given:
         app.catalog.reconfigure(with_limits, rebuild)
-    with app.connection() as connection:
+    with app.connection(WHOLE_HOME) as connection:
         counts, incomplete = rows(connection, _COUNTS)[0], rows(connection, _INCOMPLETE)
         is_partial = incomplete or column(
             connection, "from problems where kind in ('unreachable', 'unlisted') and hides_sessions"
@@ -189,7 +191,11 @@ def sql(
         else options.read_text(path or Path("-"), str(path or "standard input"))
     )
     values = {name.lstrip("$:").lower(): value for name, value in parameters}
-    with app.connection() as connection:
+    with ExitStack() as opened:
+        connection = opened.enter_context(app.connection())
+        if needs_whole_home(connection, text):
+            opened.close()
+            connection = opened.enter_context(app.connection(EVERYTHING, warn=False))
         if not write:
             connection.execute("reset search_path")  # the user's own macros count here
             return _run(app, connection, text, values, prices)

@@ -22,6 +22,7 @@ _SECTIONS = {
         "cleanup": "delete prune trash gc",
         "lifecycle": "compress decompress",
         "changes": "apply recover history",
+        "vouch": "vouch",
     },
     "Organise": {"lifecycle": "pin unpin archive unarchive export import", "homes": "sources parquet"},
 }

@@ -7,10 +7,13 @@ from pathlib import Path
 
 import click
 
-from ..catalog.filters import FILTERED_RETENTION, Filters
+from ..catalog import gaps
+from ..catalog.filters import AgeBy, Filters
 from ..catalog.health import diagnose, require_journals
-from ..catalog.query import Names, Row, require_no_gaps, require_source, rows, strings
-from ..units import DAY, format_size, plural
+from ..catalog.query import Row, require_source, rows, strings
+from ..catalog.retention import file_time_note, judge_retention
+from ..scan.scope import EVERYTHING, WHOLE_LOGS
+from ..units import format_size, plural
 from . import options
 from .app import App
 from .formats import Table
@@ -110,7 +113,7 @@ def du(app: App, source: str | None) -> None:
 @options.retention_rule
 @options.filters
 @click.option("--all", "with_kept", is_flag=True, help="Kept groups too, each with its reason.")
-def retention(app: App, keep: int, older_than: float, filters: Filters, with_kept: bool) -> None:
+def retention(app: App, keep: int, older_than: float, age_by: AgeBy, filters: Filters, with_kept: bool) -> None:
     """List the conversations old enough to go.
 
     \b
@@ -118,14 +121,11 @@ def retention(app: App, keep: int, older_than: float, filters: Filters, with_kep
     """
     if with_kept and app.format == "ids":
         raise click.UsageError("--all with --format ids would hand the kept sessions to whatever reads the list.")
-    with app.connection(for_decisions=True) as connection:
-        require_source(connection, filters.in_source)
-        found = rows(
-            connection, FILTERED_RETENTION, keep=keep, days=older_than / DAY, with_kept=True, **filters.parameters()
-        )
+    with app.connection(WHOLE_LOGS, for_decisions=True) as connection:
+        found = judge_retention(connection, keep, older_than, age_by, filters)
         columns = [column[0] for column in connection.description]
     candidates = [row for row in found if row["keep_reason"] is None]
-    shown = ["session_key", "title", "workspace", "modified_at", "subagents", "bytes", *["keep_reason"] * with_kept]
+    shown = ["session_key", "title", "workspace", "last_active_at", "subagents", "bytes", *["keep_reason"] * with_kept]
     app.show(Table.of(found if with_kept else candidates, columns, shown))
     if app.format == "table":
         kept = ", ".join(
@@ -135,6 +135,8 @@ def retention(app: App, keep: int, older_than: float, filters: Filters, with_kep
             f"{plural(len(candidates), 'candidate')} would free {format_size(_total(candidates))}. Kept: "
             f"{kept or 'none'}."
         )
+    if note := file_time_note(found):
+        app.note(note)
 
 
 @click.group(cls=options.Group)
@@ -147,18 +149,24 @@ def orphans() -> None:
 @options.files
 @options.ignore_mentions
 @options.one_source
-def orphan_attachments(app: App, grace: float, files: bool, ignore_mentions: tuple[str, ...], source: str) -> None:
+@options.vouch
+def orphan_attachments(
+    app: App, grace: float, files: bool, ignore_mentions: tuple[str, ...], source: str, vouch: tuple[str, ...]
+) -> None:
     """List attachments whose digest occurs nowhere.
 
     Fails, and prints no count, if any file that could hold a reference cannot be searched.
     """
-    arguments = f"grace_hours := $hours, files := $files, ignore_mentions := {strings('ignored')}"
-    with app.connection(warn=False, search_all=True) as connection:
-        require_no_gaps(connection, source)
+    arguments = f"grace_hours := $hours, files := $files, ignore_mentions := {strings('ignored')}, {gaps.VOUCHED}"
+    with app.connection(EVERYTHING, warn=False, for_decisions=True) as connection:
+        vouched = gaps.vouched_locations(connection, source, vouch)
+        gaps.require_every_mention(connection, source, vouched)
+        links = gaps.warn_of_unfollowed_links(connection, source)
         values = {
             "hours": grace / 3600,
             "files": files,
-            "ignored": list(map(Names(connection).resolve, ignore_mentions)),
+            "ignored": gaps.resolve_holders(connection, source, ignore_mentions),
+            "vouched": vouched,
             "source": source,
         }
         items = rows(connection, f"from orphan_attachments({arguments}, in_source := $source)", **values)
@@ -172,7 +180,13 @@ def orphan_attachments(app: App, grace: float, files: bool, ignore_mentions: tup
         for row in kept
         if row["keep_reason"] == "mentioned"
     ]
-    report = {"count": len(items), "total_bytes": _total(items), "items": items, "kept_by_text": by_text}
+    report = {
+        "count": len(items),
+        "total_bytes": _total(items),
+        "items": items,
+        "kept_by_text": by_text,
+        "unfollowed_links": links,
+    }
     app.show_object(report, Table.of(items, ("attachment_id", "bytes", "kind", "changed_at")))
     if app.format == "table":
         app.note(f"{plural(len(items), 'orphan')}, {format_size(_total(items))}.")
@@ -184,16 +198,20 @@ def orphan_attachments(app: App, grace: float, files: bool, ignore_mentions: tup
             if reasons[reason]:
                 app.note(f"{reasons[reason]:,} more unreferenced, kept {hint}.")
         for holder, count in Counter(holder for row in by_text for holder in row["holders"]).most_common(10):
-            app.note(f"{count:,} kept only by text in {one_line(holder)} (--ignore-mentions KEY discounts a session).")
+            app.note(f"{count:,} kept only by text in {one_line(holder)} (--ignore-mentions discounts it).")
 
 
 @command("subagents")
 @options.one_source
-def orphan_subagents(app: App, source: str) -> None:
+@options.vouch
+def orphan_subagents(app: App, source: str, vouch: tuple[str, ...]) -> None:
     """List subagents whose parent exists nowhere."""
-    with app.connection() as connection:
-        require_source(connection, source)
-        items = rows(connection, "from orphan_subagents(in_source := $source)", source=source)
+    with app.connection(EVERYTHING, for_decisions=True) as connection:
+        vouched = gaps.vouched_locations(connection, source, vouch)
+        gaps.require_every_session(connection, source, vouched)
+        gaps.warn_of_unfollowed_links(connection, source)
+        query = f"from orphan_subagents(in_source := $source, {gaps.VOUCHED})"
+        items = rows(connection, query, source=source, vouched=vouched)
     by_project = defaultdict(list)
     for item in items:
         by_project[item["project_dir"]].append(item)
@@ -225,7 +243,8 @@ def orphan_subagents(app: App, source: str) -> None:
 @command("residue")
 @options.grace
 @options.one_source
-def orphan_residue(app: App, grace: float, source: str) -> None:
+@options.vouch
+def orphan_residue(app: App, grace: float, source: str, vouch: tuple[str, ...]) -> None:
     """List what vanished sessions left behind.
 
     Caches, index ids, empty directories, temporary files, spill files and side chats. What cannot be proved
@@ -233,8 +252,9 @@ def orphan_residue(app: App, grace: float, source: str) -> None:
     """
     from ..catalog.residue import find_residue
 
-    with app.connection() as connection:
-        found = find_residue(connection, source, grace)
+    with app.connection(EVERYTHING, for_decisions=True) as connection:
+        found = find_residue(connection, source, grace, gaps.vouched_locations(connection, source, vouch))
+        gaps.warn_of_unfollowed_links(connection, source)
     items = [row for row in found if row["keep_reason"] is None]
     report = {
         "count": len(items),
@@ -257,7 +277,7 @@ def doctor(app: App) -> int:
 
     Exits with 1 if there are any.
     """
-    with app.connection(warn=False) as connection:
+    with app.connection(EVERYTHING, warn=False) as connection:
         findings = diagnose(connection)
     if app.format != "table":
         app.show(Table.of(findings, ("source", "problem", "subject", "detail", "remedy")))

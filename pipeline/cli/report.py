@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..catalog.filters import AgeBy
+from ..catalog.gaps import VOUCHED, require_every_mention, vouched_locations
 from ..catalog.health import require_journals
-from ..catalog.query import Row, require_no_gaps, rows
+from ..catalog.query import Row, rows
 from ..errors import DshdbError
+from ..scan.scope import EVERYTHING
 from ..units import DAY, format_size, plural
 from . import options
 from .app import App
@@ -39,16 +42,27 @@ _BUCKETS = {
 @options.retention_rule
 @options.grace
 @options.files
+@options.vouch
 @options.prices
-def report(app: App, path: Path, keep: int, older_than: float, grace: float, files: bool, prices: Path | None) -> None:
+def report(
+    app: App,
+    path: Path,
+    keep: int,
+    older_than: float,
+    age_by: AgeBy,
+    grace: float,
+    files: bool,
+    vouch: tuple[str, ...],
+    prices: Path | None,
+) -> None:
     """Write an offline page of charts and cleanup candidates."""
     import jinja2
 
     from ..catalog.prices import load_prices
 
     app.output = path
-    app.check_output()
-    with app.connection(search_all=True) as connection:
+    app.check_output(path)
+    with app.connection(EVERYTHING, for_decisions=True) as connection:
         require_journals(connection)
         load_prices(connection, prices)
         facts = {
@@ -65,11 +79,12 @@ def report(app: App, path: Path, keep: int, older_than: float, grace: float, fil
             "disk": rows(connection, "from disk_usage where bytes > 0 order by bytes desc"),
             "candidates": rows(
                 connection,
-                "from retention(keep := $keep, days := $days) order by bytes desc",
+                "from retention(keep := $keep, days := $days, age_by := $age_by) order by bytes desc",
+                age_by=age_by,
                 keep=keep,
                 days=older_than / DAY,
             ),
-            **_orphans(connection, grace, files),
+            **_orphans(connection, grace, files, vouched_locations(connection, "local", vouch)),
         }
     for orphan in facts["orphans"][:MAX_ROWS]:
         orphan["thumbnail"] = _thumbnail(Path(orphan["home"], orphan["path"])) if orphan["kind"] == "image" else None
@@ -83,23 +98,32 @@ def report(app: App, path: Path, keep: int, older_than: float, grace: float, fil
     environment.filters |= {"size": format_size, "short": _short, "plural": plural}
     environment.filters["readable"] = lambda value: readable("", value)
     template = environment.from_string(resources.files(__package__).joinpath("report.html.jinja").read_text("utf-8"))
-    rule = {"keep": keep, "days": f"{older_than / DAY:g}", "grace_hours": f"{grace / 3600:g}", "files": files}
+    rule = {
+        "keep": keep,
+        "age_by": age_by,
+        "days": f"{older_than / DAY:g}",
+        "grace_hours": f"{grace / 3600:g}",
+        "files": files,
+    }
     app.write([template.render(**facts, **rule, buckets=_BUCKETS, max_rows=MAX_ROWS, now=datetime.now(app.tz))])
     app.note(f"Wrote {path}.")
 
 
-def _orphans(connection: "DuckDBPyConnection", grace: float, files: bool) -> dict[str, Any]:
+def _orphans(connection: "DuckDBPyConnection", grace: float, files: bool, vouched: list[str]) -> dict[str, Any]:
     try:
-        require_no_gaps(connection, "local")
+        require_every_mention(connection, "local", vouched)
     except DshdbError as error:
         return {"orphans": [], "orphans_unknown": str(error).splitlines()}
-    found = """
+    found = f"""
         select orphan.*, home, path
-        from orphan_attachments(grace_hours := $hours, files := $files, in_source := 'local') as orphan
+        from orphan_attachments(grace_hours := $hours, files := $files, in_source := 'local', {VOUCHED}) as orphan
         join attachments using (source, attachment_id, kind) join sources using (source)
         order by orphan.bytes desc, attachment_id
     """
-    return {"orphans": rows(connection, found, hours=grace / 3600, files=files), "orphans_unknown": None}
+    return {
+        "orphans": rows(connection, found, hours=grace / 3600, files=files, vouched=vouched),
+        "orphans_unknown": None,
+    }
 
 
 def _timeline(days: list[Row]) -> dict[str, Any]:

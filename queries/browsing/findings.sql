@@ -35,7 +35,7 @@ with found as (
         on stored.source = sessions.source and stored.attachment_id = ref.attachment_id and stored.kind = ref.kind
     union all
     select source, 'unsearchable', path, why
-    from scan_gaps
+    from _open_gaps()
     where not is_deferred
         and (source, path) not in (select (source, path) from problems)
         and (source, path) not in (select (source, path) from _files where log_status not in ('ok', 'torn'))
@@ -51,10 +51,12 @@ remedies (problem, remedy) as (values
     ('mixed_encodings', 'The host refuses such a home. Move the logs of one encoding out of sessions/.'),
     ('missing_attachment', 'The session''s next turn can fail. Attach the same bytes again in any session, or restore the object.'),
     ('attachment_set_aside', 'Run `dshdb recover` to put it back.'),
-    ('unsearchable', 'It blocks attachment cleanup. Repair it, or move it out of the home.'),
+    ('unsearchable', 'It blocks cleanup. Repair it, move it out of the home, or run `dshdb vouch add PATH` if it holds no conversation.'),
     ('unlisted', 'Check its permissions and its name.'),
     ('linked', 'The host skips linked directories. Replace the link with the directory itself.'),
     ('no_sessions', 'Check that --home names a DSH home.'),
+    ('no_logs', 'Mount its disk. If those sessions are gone for good, run `dshdb gc residue --vouch sessions`.'),
+    ('abandoned', 'Move what you want to keep back into its project directory under its own name, and remove the rest.'),
     ('unreachable', 'Mount it, or run `dshdb sources remove`.'),
     ('segments', 'dshdb cannot read the SQLite backend, and changes nothing in this home.'),
     ('bad_index', 'The host will not start. Repair the file while it is stopped.'),

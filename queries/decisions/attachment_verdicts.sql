@@ -1,7 +1,8 @@
 -- Every stored or set-aside attachment, with the reason to keep it: NULL makes it an orphan.
 -- Reasons: scan_incomplete, referenced, mentioned (only in text; see `holders`), uploaded_file, recent.
--- `ignore_mentions` lists session keys whose text does not count. Their attachment parts always do.
-create macro attachment_verdicts(grace_hours := 24, files := false, ignore_mentions := []) as table
+-- `ignore_mentions` lists holders whose text does not count. Their attachment parts always do.
+-- `vouched` lists locations in `scan_gaps` that are known to refer to nothing.
+create macro attachment_verdicts(grace_hours := 24, files := false, ignore_mentions := [], vouched := []) as table
 with objects as (
     select source, attachment_id, kind, bytes, changed_at, false as is_set_aside, ignore_mentions::varchar[] as ignored
     from attachments
@@ -37,10 +38,12 @@ held as (
     from objects
     join neighbours on neighbours.source = objects.source
     join mentions on mentions.attachment_id = objects.attachment_id and mentions.source = neighbour
-    where is_reference or not coalesce(list_contains(ignored, session_key), false)
+    where is_reference or not coalesce(list_contains(ignored, coalesce(session_key, path)), false)
     group by all
 ),
-unsearched as (select neighbours.source from neighbours join scan_gaps on scan_gaps.source = neighbour)
+unsearched as (
+    select neighbours.source from neighbours join _open_gaps(vouched := vouched) as gap on gap.source = neighbour
+)
 select
     source, attachment_id, kind, bytes, changed_at, is_set_aside, holders,
     case

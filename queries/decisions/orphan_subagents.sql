@@ -1,9 +1,9 @@
--- Groups headed by a subagent whose parent exists nowhere: not trashed, backed up, compressed or unreadable.
--- Raises if part of the home could not be listed.
-create macro orphan_subagents(in_source := null) as table
+-- Groups headed by a subagent whose parent exists nowhere: no file in the home holds its header.
+-- Raises if part of the home that could hold a session was not searched, and is not `vouched` for.
+create macro orphan_subagents(in_source := null, vouched := []) as table
 with blind_spots as (
-    select source, 'cannot tell which sessions exist: ' || min(path || ': ' || detail) as message
-    from problems
+    select source, 'cannot tell which sessions exist: ' || min(path || ': ' || why) as message
+    from _open_gaps(vouched := vouched)
     where hides_sessions and (in_source is null or source = in_source::varchar)
     group by source
 )

@@ -1,6 +1,5 @@
 -- The gaps that cancel a verdict on a home's attachments: its own, and those of homes that share its store.
-create macro _blocking_gaps(in_source := null) as table
-select scan_gaps.*, gapped.home
-from scan_gaps
-join sources as gapped using (source)
-where in_source is null or gapped.store = (select store from sources where source = in_source::varchar);
+create macro _blocking_gaps(in_source := null, vouched := []) as table
+select *
+from _open_gaps(vouched := vouched)
+where in_source is null or store = (select store from sources where source = in_source::varchar);

@@ -8,4 +8,6 @@ from (
     select source, session_id from shelved_sessions
     union all
     select source, header_id from _files where header_id is not null
+    union all
+    select source, session_id from _headers
 );

@@ -3,8 +3,9 @@
 create view counted_calls as
 with holders as (
     select
-        member.session_key as holder, member.session_id, member.created_at, member.source, member.root_key,
-        head.workspace_key, head.workspace, case when member.state = 'present' then 0 else 1 end as staleness
+        member.session_key as holder, coalesce(member.logged_id, member.session_id) as session_id, member.created_at,
+        member.source, member.root_key, head.workspace_key, head.workspace,
+        case when member.state = 'present' and member.session_id = member.logged_id then 0 else 1 end as staleness
     from sessions as member
     join sessions as head on head.session_key = member.root_key
     union all

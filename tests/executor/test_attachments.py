@@ -110,7 +110,7 @@ def test_a_listing_of_the_store_can_be_discounted_but_a_real_reference_cannot(ds
 
 
 def test_a_scan_gap_refuses_the_whole_collection(dsh, home, part):
-    home.write(home.folder(Log("s")) / "mystery.bin", b"?")
+    home.write(home.folder(Log("s")) / "mystery.bin", b"7z\xbc\xaf\x27\x1c")
     assert "mystery.bin" in dsh.error(*GC, "--yes")
     assert home.has_image(ORPHAN)
 

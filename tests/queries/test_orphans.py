@@ -56,6 +56,10 @@ HOLDERS = [
     leftover("session.v4.jsonl.zstd.3c4d.tmp", lambda words: frame(words) + b"half a frame"),
     leftover(".DS_Store", bytes),
     leftover(".dsh-note.json", bytes),
+    leftover("notes.bin", bytes),
+    leftover("session.v4.jsonl.zstd.corrupt-20260901", frame),
+    log_in("a-plugin-nobody-knows/bin/"),
+    log_in("dshdb/doomed/0123456789abcdef/0-"),
     spilled,
 ]
 
@@ -92,8 +96,10 @@ GAPS = {
     "undecodable": (f"{FOLDER}/session.v4.jsonl.zstd", Log("s").data() + b"garbage" * 9 + frame(b"\n")),
     "undecodable older generation": (f"{FOLDER}/session.jsonl.zstd", b"garbage" * 9),
     "newer format": (f"{FOLDER}/session.v99.jsonl.zstd", Log("s", version=99).data()),
-    "unknown file": (f"{FOLDER}/notes.bin", b"?"),
-    "subdirectory": (f"{FOLDER}/extra/session.jsonl", b"?"),
+    "a kind of archive that is not read": ("anywhere/notes.bin", b"Rar!\x1a\x07"),
+    "a log that a plugin encrypted": (f"{FOLDER}/extra/session.jsonl", bytes(range(256))),
+    "a backup that lost its start": (f"{FOLDER}/session.v4.jsonl.zstd.bak", bytes(600) + Log("s").turn().data()[9:]),
+    "a renamed log in a newer format": ("anywhere/log.bin", Log("s", version=99).data()),
     "broken archive": (f"{FOLDER}/.dsh-conversation.gz", package(packed_session(Log("s")))[:-20]),
     "zipped backup": ("deleted-sessions/old.zip", b"PK"),
     "sqlite backend": ("sessions/.segments/sessions.sqlite", b"SQLite"),

@@ -1,0 +1,81 @@
+"""What the search of a home left out, and the user's word that a path which it could not read holds nothing."""
+
+import logging
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..dsh import paths
+from ..errors import DshdbError
+from .query import Names, Row, column, require_source, rows, source_home, strings
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+log = logging.getLogger("dshdb")
+
+VOUCHED = f"vouched := {strings('vouched')}"
+_NAMED_AT_MOST = 20
+
+
+def location_of(name: str, home: Path) -> str:
+    """A relative path is taken from the home, as messages give it, unless only the working directory has it."""
+    if not name.strip():
+        raise DshdbError("the path to vouch for is empty.")
+    in_home = os.path.join(home, os.path.expanduser(name))
+    is_only_here = os.path.lexists(name) and not os.path.lexists(in_home)
+    return paths.location(name if is_only_here else in_home)
+
+
+def vouched_locations(connection: "DuckDBPyConnection", source: str, names: Iterable[str]) -> list[str]:
+    return [location_of(name, source_home(connection, source)) for name in names]
+
+
+def require_every_mention(connection: "DuckDBPyConnection", source: str, vouched: list[str]) -> None:
+    """The same refusal as `orphan_attachments`, with every file named."""
+    require_source(connection, source)
+    query = f"from _blocking_gaps(in_source := $source, {VOUCHED}) order by home, path"
+    _refuse("which attachments are orphans", "references", rows(connection, query, source=source, vouched=vouched))
+
+
+def require_every_session(connection: "DuckDBPyConnection", source: str, vouched: list[str]) -> None:
+    require_source(connection, source)
+    query = f"from _open_gaps({VOUCHED}) where source = $source and hides_sessions order by path"
+    _refuse("which sessions exist", "some", rows(connection, query, source=source, vouched=vouched))
+
+
+def _refuse(question: str, hidden: str, gaps: list[Row]) -> None:
+    if not gaps:
+        return
+    lines = [f"  {os.path.normpath(os.path.join(gap['home'], gap['path']))}: {gap['why']}" for gap in gaps]
+    if len(lines) > _NAMED_AT_MOST:
+        lines[_NAMED_AT_MOST:] = [f"  … and {len(lines) - _NAMED_AT_MOST:,} more: see the table scan_gaps"]
+    lines.append("Repair them or move them out of the home, then try again. `dshdb doctor` has a remedy for each.")
+    if any(gap["location"] for gap in gaps):
+        lines.append("If you are sure that one holds no conversation, add --vouch PATH, or run `dshdb vouch add PATH`.")
+    raise DshdbError("\n".join([f"cannot tell {question}, because these may hide {hidden}:", *lines]))
+
+
+def warn_of_unfollowed_links(connection: "DuckDBPyConnection", source: str) -> list[Row]:
+    query = "select path, target from _unfollowed_links where source = $source order by path"
+    links = rows(connection, query, source=source)
+    for link in links[:_NAMED_AT_MOST]:
+        log.warning("%s is a link out of the home, to %s, which was not searched.", link["path"], link["target"])
+    if len(links) > _NAMED_AT_MOST:
+        log.warning("So are %s more.", len(links) - _NAMED_AT_MOST)
+    return links
+
+
+def resolve_holders(connection: "DuckDBPyConnection", source: str, names: Iterable[str]) -> list[str]:
+    """A holder is a session, or a file that belongs to none."""
+    if not (names := list(names)):
+        return []
+    home = source_home(connection, source)
+    paths_of_files = column(connection, "select distinct path from digest_mentions where session_key is null")
+    files = {paths.location(os.path.join(home, path)): path for path in paths_of_files}
+    sessions, holders = Names(connection), []
+    for name in names:
+        file = files.get(location_of(name, home)) if name.strip() and name not in sessions.keys else None
+        holders.append(file or sessions.resolve(name))
+    return holders
