@@ -1,5 +1,7 @@
 """Errors meant for people."""
 
+from .dsh.paths import for_people, printable
+
 
 class DshdbError(Exception):
     """A failure whose message names the cause and the remedy."""
@@ -8,4 +10,5 @@ class DshdbError(Exception):
 def describe(error: OSError) -> str:
     """An operating system error as a phrase, with its file where known."""
     cause = error.strerror or str(error)
-    return f"{cause}: {error.filename}" if error.filename else cause
+    names = [printable(for_people(str(name))) for name in (error.filename, error.filename2) if name]
+    return f"{cause}: {' → '.join(names)}" if names else for_people(cause)

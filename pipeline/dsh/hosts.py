@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 
 from ..errors import describe
-from . import accounts, layout, runtimes
+from . import accounts, disk, layout, runtimes
 from .host_commands import is_host_command, is_host_program, is_window_helper
 from .locks import lock_probe
 from .spellings import home_of, is_same_folder
@@ -72,17 +72,10 @@ def _sign_from(process: psutil.Process, home: Path) -> str | None:
         return None
 
 
-def _entries(folder: Path) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-
-
 def _open_session(root: Path) -> str | None:
     is_locked = lock_probe(root)
-    for project in _entries(root):
-        for name in _entries(root / project):
+    for project in filter(layout.PROJECT.fullmatch, disk.names_in(root)):
+        for name in disk.names_in(root / project):
             if is_locked(os.path.join(project, name)):
                 return f"{layout.unescape_id(name)} is open"
     return None
@@ -103,3 +96,5 @@ def running_host(home: Path) -> str | None:
         return _open_session(home / layout.SESSIONS)
     except OSError as error:
         return f"or may be: dshdb cannot check every session's lock: {describe(error)}"
+    except disk.Unknown as unknown:
+        return f"or may be: dshdb cannot check every session's lock: {unknown.path}: {unknown.why}"

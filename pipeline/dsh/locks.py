@@ -9,8 +9,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from . import layout
-from .spellings import spellings, without_long_prefix
+from . import layout, paths
+from .spellings import spellings
 
 _WAIT_TIMEOUT = 258
 
@@ -20,7 +20,7 @@ class Held(Exception):
 
 
 def semaphore_name(lock_path: str) -> str:
-    spelling = ntpath.normpath(without_long_prefix(lock_path)).lower()
+    spelling = ntpath.normpath(paths.for_people(lock_path)).lower()
     return "Local\\dsh-session-lock-" + hashlib.sha256(spelling.encode()).hexdigest()
 
 

@@ -9,12 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from . import layout
-
-
-def without_long_prefix(path: str | os.PathLike[str]) -> str:
-    """Windows takes a path of any length after a special prefix, which is no part of the host's spelling."""
-    return os.fspath(path).replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\")
+from . import layout, paths
 
 
 def is_same_folder(one: Path, other: Path) -> bool:
@@ -26,7 +21,7 @@ def is_same_folder(one: Path, other: Path) -> bool:
 
 
 def _resolved(path: Path) -> Path:
-    return Path(without_long_prefix(os.path.realpath(path)))
+    return Path(paths.for_people(os.path.realpath(path)))
 
 
 def home_of(process: psutil.Process) -> Path:
@@ -70,7 +65,7 @@ def _may_be_same(one: Path, other: Path) -> bool:
 
 def spellings(folder: Path) -> set[Path]:
     """Every path by which a host is known to reach a session root, or a directory in one. It need not exist."""
-    folder = Path(without_long_prefix(folder)).absolute()
+    folder = Path(paths.for_people(folder)).absolute()
     found = {folder}
     for ancestor in (folder, *folder.parents):
         rest = folder.relative_to(ancestor)

@@ -1,23 +1,36 @@
 """Every write to a home goes through these few calls. None follows a link when removing."""
 
+import errno
 import os
 import stat
 import sys
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
+from os import rename as try_rename
 from pathlib import Path
 
 from ..dsh import disk
 
 _BINARY = getattr(os, "O_BINARY", 0)
+# On Windows, 0o700 from an elevated shell shuts out the user's own programs. Any other mode inherits the home's rights.
+_DIRECTORY_MODE = 0o777 if sys.platform == "win32" else 0o700
+
+
+def sync_file(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # there, fsync leaves the data in the drive's own cache
+        import fcntl
+
+        with suppress(OSError):  # not every filesystem offers this
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
 def sync_directory(path: Path) -> None:
     if sys.platform != "win32":  # it cannot open a directory, and NTFS journals renames itself
         descriptor = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            sync_file(descriptor)
         finally:
             os.close(descriptor)
 
@@ -26,7 +39,7 @@ def make_directories(path: Path) -> None:
     if not path.is_dir():
         make_directories(path.parent)
         with suppress(FileExistsError):
-            os.mkdir(path, 0o700)
+            os.mkdir(path, _DIRECTORY_MODE)
             inherit_owner(path)
         sync_directory(path.parent)
 
@@ -41,14 +54,14 @@ def write_new(path: Path, chunks: Iterable[bytes], mtime_ns: int | None = None, 
     make_directories(path.parent)
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode)
     try:
+        inherit_owner(path)
         for chunk in chunks:
             _write_all(descriptor, chunk)
         if mtime_ns is not None:
             os.utime(descriptor if os.utime in os.supports_fd else path, ns=(mtime_ns, mtime_ns))
-        os.fsync(descriptor)
+        sync_file(descriptor)
     finally:
         os.close(descriptor)
-    inherit_owner(path)
 
 
 def inherit_owner(path: Path) -> None:
@@ -61,11 +74,25 @@ def rename(source: Path, target: Path) -> None:
     if os.path.lexists(target):
         raise FileExistsError(f"{target} already exists")
     make_directories(target.parent)
-    os.rename(source, target)
+    disk.despite_scanners(lambda: os.rename(source, target))
+
+
+def can_rename(source_folder: Path, target_folder: Path) -> bool:
+    """Whether both are on one filesystem. A folder that is yet to be made is judged by the one above it."""
+    source, target = (
+        next(p for p in (folder, *folder.parents) if p.exists()) for folder in (source_folder, target_folder)
+    )
+    if source.stat().st_dev != target.stat().st_dev:
+        return False
+    try:  # Two mounts of one disk look alike, but Linux refuses a rename between them before it looks for the file.
+        try_rename(source / f".{uuid.uuid4()}", target / f".{uuid.uuid4()}")
+    except OSError as error:
+        return error.errno != errno.EXDEV
+    return True
 
 
 def replace(source: Path, target: Path) -> None:
-    os.replace(source, target)
+    disk.despite_scanners(lambda: os.replace(source, target))
     sync_directory(target.parent)
 
 
@@ -95,19 +122,19 @@ def remove(path: Path) -> None:
     """A file, link or tree, if it is there."""
     try:
         status = os.lstat(path)
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return
     if not stat.S_ISDIR(status.st_mode):
         if sys.platform == "win32" and not status.st_mode & stat.S_IWRITE and not disk.is_link(path):
             os.chmod(path, stat.S_IWRITE)
-        os.unlink(path)
+        disk.despite_scanners(lambda: os.unlink(path))
         return
     if not disk.is_link(path):
         if status.st_mode & 0o700 != 0o700:
             os.chmod(path, 0o700)
         for name in os.listdir(path):
             remove(path / name)
-    os.rmdir(path)
+    disk.despite_scanners(lambda: os.rmdir(path))
 
 
 def remove_empty(path: Path) -> None:
@@ -131,7 +158,7 @@ class Appender:
         try:
             _write_all(self._descriptor, record)
             if durable:
-                os.fsync(self._descriptor)
+                sync_file(self._descriptor)
         except OSError:
             with suppress(OSError):
                 os.ftruncate(self._descriptor, self._size)
@@ -139,7 +166,7 @@ class Appender:
         self._size += len(record)
 
     def sync(self) -> None:
-        os.fsync(self._descriptor)
+        sync_file(self._descriptor)
 
     def close(self) -> None:
         os.close(self._descriptor)

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from ..catalog.query import Row
-from ..dsh import layout, storages
+from ..dsh import disk, layout, paths, storages
 from ..dsh.folder import Folder, change_token
 from ..dsh.header import FIRST_LOCKING_FORMAT
 from ..dsh.hosts import running_host
 from ..dsh.journal import JournalState
-from ..dsh.locks import Held, SessionLock
+from ..dsh.locks import Held, SessionLock, is_held
 from ..dsh.workspace import Index
 from .listing import Listing
 from .plans import Blocked
@@ -30,10 +30,8 @@ class _Watched(Generic[T]):
         self._cached: tuple[str | None, T] | None = None
 
     def get(self) -> T:
-        try:
-            token = change_token(self._path.stat())
-        except FileNotFoundError:
-            token = None
+        status = disk.status_of(self._path, follow_link=True)
+        token = change_token(status) if status else None
         if self._cached is None or self._cached[0] != token:
             self._cached = token, self._read()
         return self._cached[1]
@@ -47,8 +45,18 @@ def locked(folders: Iterable[Path]) -> Iterator[None]:
             try:
                 held.callback(SessionLock(folder).release)
             except Held:
-                raise Blocked(f"{layout.unescape_id(folder.name)} is in use: a running host holds its lock") from None
+                raise _in_use(folder) from None
         yield
+
+
+def check_unlocked(folders: Iterable[Path]) -> None:
+    """For a dry run, which must not even create a lock file."""
+    for folder in filter(is_held, folders):
+        raise _in_use(folder)
+
+
+def _in_use(folder: Path) -> Blocked:
+    return Blocked(f"{layout.unescape_id(folder.name)} is in use: a running host holds its lock")
 
 
 class Guards:
@@ -74,7 +82,7 @@ class Guards:
         self.listing.refresh()
         if afresh or time.monotonic() > self._host_expires:
             started = time.monotonic()
-            self.host = running_host(self._home)
+            self.host = running_host(Path(paths.for_people(self._home)))
             self._host_expires = time.monotonic() + max(1, 20 * (time.monotonic() - started))
 
     def check_no_host(self, what: str) -> None:
@@ -87,13 +95,22 @@ class Guards:
             if index.place(session_id).pinned is not None:
                 raise Blocked(f"{session_id} is pinned")
 
-    def check_idle(self, session: Row, path: Path) -> Folder:
+    def check_idle(self, session: Row, path: Path, ignores_logged_schedule: bool = False) -> Folder:
         """With its lock held: unchanged since the plan, and nothing is about to write to it."""
         folder, session_id = Folder(path), session["session_id"]
         if folder.revision() != session["revision"]:
             raise Blocked(f"{session_id} changed since the plan was made")
-        if session["has_logged_schedule"] or session_id in self._schedules.get():
+        if session_id in self._schedules.get():
             raise Blocked(f"{session_id} has an active schedule")
+        if session["has_logged_schedule"] is not False and not ignores_logged_schedule:
+            what = (
+                "an active schedule in its log"
+                if session["has_logged_schedule"]
+                else "a log that cannot be read for schedules"
+            )
+            raise Blocked(
+                f"{session_id} has {what}; `dshdb delete` takes it with --ignore-schedule {session['session_key']}"
+            )
         is_recent = time.time() - (folder.modified_ms() or float("inf")) / 1000 < QUIET_SECONDS
         if self.host and is_recent and (session["format_version"] or 0) < FIRST_LOCKING_FORMAT:
             raise Blocked(

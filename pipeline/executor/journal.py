@@ -15,7 +15,7 @@ _RESERVE_BYTES = 2 * MIB
 class Journal:
     def __init__(self, home: Path) -> None:
         self.state = read_journal(home)
-        self._path, self._reserve = home / layout.JOURNAL, home / layout.OWN / "reserve"
+        self._path, self._reserve = home / layout.JOURNAL, home / layout.RESERVE
         self._file: fs.Appender | None = None
 
     def write(self, record: AnyRecord, durable: bool = True) -> None:

@@ -1,9 +1,13 @@
 """What is in `sessions/` at this moment, without listing all of it again for every item."""
 
 import os
+import stat
 import time
+from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..dsh import disk, layout
@@ -15,22 +19,39 @@ _SETTLED_SECONDS = 3_600
 
 
 def has_log(folder: Path) -> bool:
-    try:
-        return layout.holds_session(os.listdir(folder))
-    except (FileNotFoundError, NotADirectoryError):
-        return False
+    return layout.holds_session(disk.names_in(folder))
 
 
-def _state(directory: str | Path) -> tuple[int, int]:
-    """Its time, and its link count, which most filesystems raise with each subdirectory."""
-    status = os.stat(directory)
-    return status.st_mtime_ns, status.st_nlink
+def _state(status: os.stat_result | None) -> tuple[int, int]:
+    """A directory's time, and its link count, which most filesystems raise with each subdirectory."""
+    return (status.st_mtime_ns, status.st_nlink) if status else (0, 0)
+
+
+@dataclass
+class _Project:
+    state: tuple[int, int]
+    folders: set[str]
+
+    def named(self, session_id: str) -> set[str]:
+        """Usually one name fits an id. A sync tool's copy, or an id that is not valid text, is spelt another way."""
+        return ({layout.escape_id(session_id)} | self._odd_names.get(session_id, set())) & self.folders
+
+    @cached_property
+    def _odd_names(self) -> dict[str, set[str]]:
+        names = defaultdict(set)
+        for name in filter(_is_oddly_spelt, self.folders):
+            names[layout.unescape_id(name)].add(name)
+        return names
+
+
+def _is_oddly_spelt(name: str) -> bool:
+    return layout.escape_id(layout.unescape_id(name)) != name
 
 
 class Listing:
     def __init__(self, home: Path) -> None:
         self._root = home / layout.SESSIONS
-        self._projects: dict[str, tuple[tuple[int, int], set[str]]] = {}
+        self._projects: dict[str, _Project] = {}
         self._listed_at = 0.0
         self._known: set[tuple[str, str]] | None = None
         self._unread: set[tuple[str, str]] = set()
@@ -44,34 +65,43 @@ class Listing:
     def refresh(self) -> None:
         if time.monotonic() - self._listed_at > _TRUST_SECONDS:
             self._projects, self._listed_at = {}, time.monotonic()
-        current = {}
-        with suppress(FileNotFoundError), os.scandir(self._root) as entries:
-            current = {entry.name: _state(entry.path) for entry in entries if entry.is_dir()}
-        if ".segments" in current:
+        if ".segments" in (names := disk.names_in(self._root)):
             raise Blocked(
                 "the host keeps this home's sessions in SQLite (sessions/.segments), which dshdb cannot change"
             )
-        self._projects = {name: listed for name, listed in self._projects.items() if current.get(name) == listed[0]}
-        for name in current.keys() - self._projects.keys():
-            folders = set(os.listdir(self._root / name))
-            self._projects[name] = current[name], folders
-            if self._known is not None:
-                self._unread |= {(name, folder) for folder in folders} - self._known
+        projects = {}
+        for name in names:
+            try:
+                if project := self._list(name):
+                    projects[name] = project
+            except disk.Unknown:
+                if layout.PROJECT.fullmatch(name):  # unlike `lost+found`, it may hold a member of any group
+                    raise
+        self._projects = projects
+
+    def _list(self, name: str) -> _Project | None:
+        status = disk.status_of(self._root / name, follow_link=True)
+        if not status or not stat.S_ISDIR(status.st_mode) or f"{layout.SESSIONS}/{name}/" == layout.BESIDE_SESSIONS:
+            return None
+        if name in self._projects and self._projects[name].state == _state(status):
+            return self._projects[name]
+        folders = set(disk.names_in(self._root / name))
+        if self._known is not None:
+            self._unread |= {(name, folder) for folder in folders} - self._known
+        return _Project(_state(status), folders)
 
     def moved(self, path: str, is_there: bool) -> None:
         """Take note of our own rename, unless the host may have changed the directory at the same moment."""
-        _, project, folder = path.split("/")
-        if project in self._projects:
-            (_, links), folders = self._projects[project]
-            (folders.add if is_there else folders.discard)(folder)
-            state = _state(self._root / project)
-            is_only_change = state[1] == links + (1 if is_there else -1)
-            self._projects[project] = state if is_only_change else (0, 0), folders
+        _, name, folder = path.split("/")
+        if project := self._projects.get(name):
+            (project.folders.add if is_there else project.folders.discard)(folder)
+            state = _state(disk.status_of(self._root / name, follow_link=True))
+            is_only_change = state[1] == project.state[1] + (1 if is_there else -1)
+            project.state = state if is_only_change and not _is_oddly_spelt(folder) else (0, 0)
 
     def folders(self, session_id: str) -> list[Path]:
         """The directories that hold a log under this id, in any project."""
-        name = layout.escape_id(session_id)
-        found = (self._root / project / name for project, (_, folders) in self._projects.items() if name in folders)
+        found = (self._root / name / folder for name, p in self._projects.items() for folder in p.named(session_id))
         return sorted(filter(has_log, found))
 
     def locate(self, session_id: str) -> Path:
@@ -86,12 +116,11 @@ class Listing:
     def has_new_subagent(self, session_ids: Collection[str]) -> bool:
         for name in list(self._unread):
             folder = self._root.joinpath(*name)
-            with suppress(FileNotFoundError, NotADirectoryError):
-                header = folder_header(folder)
-                if header is None and time.time() - folder.stat().st_mtime < _SETTLED_SECONDS:
-                    continue  # its log may be about to appear
-                if header and header.is_subagent and header.parent_session:
-                    self._new_parents.add(header.parent_session)
+            header, status = folder_header(folder), disk.status_of(folder)
+            if header is None and status and time.time() - status.st_mtime < _SETTLED_SECONDS:
+                continue  # its log may be about to appear
+            if header and header.is_subagent and header.parent_session:
+                self._new_parents.add(header.parent_session)
             self._unread.discard(name)
             if self._known is not None:
                 self._known.add(name)
@@ -100,19 +129,27 @@ class Listing:
     def check_vacant(self, session_id: str, log_names: Collection[str]) -> None:
         """A second directory with this id, or a log in the other encoding, breaks the host's whole list."""
         self.refresh()
-        name = layout.escape_id(session_id)
-        for project in self._projects:
-            if has_log(self._root / project / name):
-                raise Blocked(f"a session with the id {session_id} already exists, in {layout.SESSIONS}/{project}")
+        # The disk is asked as well, since it may take two names that differ in letter case for one.
+        by_name = (self._root / project / layout.escape_id(session_id) for project in self._projects)
+        for folder in (*self.folders(session_id), *filter(os.path.isdir, by_name)):
+            if has_log(folder):
+                raise Blocked(
+                    f"a session with the id {session_id} already exists, in {layout.SESSIONS}/{folder.parent.name}"
+                )
         self.check_encoding(log_names)
 
     def check_encoding(self, log_names: Collection[str]) -> None:
-        encodings = {layout.is_zstd(name) for name in log_names if layout.log_version(name) is not None}
-        for project, (_, folders) in self._projects.items():
-            for folder in folders:
-                with suppress(OSError):
-                    if theirs := layout.newest_log(os.listdir(self._root / project / folder)):
-                        if encodings - {layout.is_zstd(theirs)}:
-                            used = "zstd" if layout.is_zstd(theirs) else "plain"
-                            raise Blocked(f"its encoding differs from the home's, whose logs are {used}")
-                        return
+        """A home that already mixes plain and zstd logs gets no worse for one more."""
+        arriving, in_use = _encodings(log_names), set()
+        for name, project in self._projects.items():
+            for folder in project.folders:
+                with suppress(disk.Unknown):
+                    in_use |= _encodings(disk.names_in(self._root / name / folder))
+                if arriving <= in_use:
+                    return
+        if in_use:
+            raise Blocked(f"its encoding differs from the home's, whose logs are {in_use.pop()}")
+
+
+def _encodings(names: Collection[str]) -> set[str]:
+    return {"zstd" if layout.is_zstd(name) else "plain" for name in names if layout.log_version(name) is not None}

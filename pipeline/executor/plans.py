@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from ..dsh import outputs, paths
 from ..errors import DshdbError
 from .requests import AnyRequest
 
@@ -40,6 +41,7 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     items: list[Item]
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        outputs.check_output(path, Path(self.home))
         with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(msgspec.json.format(msgspec.json.encode(self), indent=2) + b"\n")
 
@@ -67,6 +69,9 @@ class Result(Struct, frozen=True):
 
 class Blocked(Exception):
     """A guard said no, and nothing changed."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(paths.printable(paths.for_people(reason)))
 
 
 class AlreadyDone(Exception):

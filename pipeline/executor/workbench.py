@@ -1,5 +1,6 @@
 """One home, held by one executor."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -8,12 +9,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..dsh import layout
+from ..dsh import layout, paths
 from ..errors import DshdbError
 from ..sync.catalog import Catalog
 from . import fs
 from .guards import Guards
 from .journal import Journal
+from .moves import Mover
 from .operations import Operations
 from .plans import Item
 
@@ -27,7 +29,9 @@ class Workbench:
     home: Path
     journal: Journal
     guards: Guards
+    mover: Mover
     operations: Operations
+    vouched: list[str] = field(default_factory=list)  # locations that the request vouches for
     # Attachments by id, to be settled by one rescan after the batch.
     newly_aside: set[str] = field(default_factory=set)
     to_unlink: set[str] = field(default_factory=set)
@@ -38,25 +42,38 @@ class Workbench:
 
 @dataclass(frozen=True)
 class Proposal:
-    """An item, and how to carry it out. `perform` may return the bytes it really freed."""
+    """An item, and how to carry it out. `perform` may return the bytes it really freed.
+
+    `check` raises Blocked if `perform` would do so right now. It changes nothing, and is for dry runs.
+    """
 
     item: Item
     perform: Callable[[Workbench], int | None] | None = None
+    check: Callable[[Workbench], object] | None = None
 
 
 def require_log_backend(home: Path) -> None:
-    if (segments := home / layout.SEGMENTS).exists():
+    if os.path.lexists(segments := home / layout.SEGMENTS):
         raise DshdbError(
             f"{segments} exists: the host keeps sessions in SQLite, so dshdb changes nothing in this home."
         )
 
 
+def unlocked_workbench(catalog: Catalog, source: str, home: Path) -> Workbench:
+    """Only for looking: another dshdb may be changing the home."""
+    home = paths.on_disk(home)
+    journal = Journal(home)
+    guards = Guards(home, journal.state)
+    mover = Mover(home, guards.listing)
+    return Workbench(catalog, source, home, journal, guards, mover, Operations(home, journal, guards, mover))
+
+
 @contextmanager
 def workbench(catalog: Catalog, source: str, home: Path) -> Iterator[Workbench]:
     require_log_backend(home)
-    fs.make_directories(home / layout.OWN)
+    fs.make_directories(paths.on_disk(home, layout.OWN))
     _allow_many_locks()
-    lock = FileLock(home / layout.OWN / "lock", timeout=_WAIT_SECONDS, mode=0o600)
+    lock = FileLock(paths.on_disk(home, layout.OWN, "lock"), timeout=_WAIT_SECONDS, mode=0o600)
     try:
         lock.acquire()
     except Timeout:
@@ -64,12 +81,11 @@ def workbench(catalog: Catalog, source: str, home: Path) -> Iterator[Workbench]:
     try:
         with suppress(FileNotFoundError):
             fs.inherit_owner(Path(lock.lock_file))
-        journal = Journal(home)
-        guards = Guards(home, journal.state)
+        work = unlocked_workbench(catalog, source, home)
         try:
-            yield Workbench(catalog, source, home, journal, guards, Operations(home, journal, guards))
+            yield work
         finally:
-            journal.close()
+            work.journal.close()
     finally:
         lock.release()
 

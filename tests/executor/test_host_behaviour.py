@@ -239,7 +239,8 @@ def test_a_failure_to_list_the_processes_blocks_a_pin(dsh, home, monkeypatch):
 
 def test_a_directory_that_cannot_be_listed_may_hold_an_open_session(start, home, monkeypatch):
     monkeypatch.setattr(hosts.os, "listdir", raising(PermissionError(errno.EACCES, "Denied", "sessions")))
-    assert running_host(home.path) == "or may be: dshdb cannot check every session's lock: Denied: sessions"
+    why = f"{home / 'sessions'}: it cannot be read: Denied"
+    assert running_host(home.path) == f"or may be: dshdb cannot check every session's lock: {why}"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no lock files")
