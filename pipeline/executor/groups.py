@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
+import msgspec
 from duckdb import DuckDBPyConnection
 
 from ..catalog.query import Names, Row, rows
@@ -13,13 +14,19 @@ from .requests import Keyed
 from .workbench import Proposal
 
 _SESSIONS = """
-    select sessions.* exclude (created_at, last_event_at, modified_at, trashed_at), epoch_ms(created_at) as created_ms
+    select
+        * exclude (created_at, last_event_at, last_active_at, modified_at, trashed_at),
+        epoch_ms(created_at) as created_ms
     from sessions
 """
 
 
 def settled(key: str, outcome: Outcome, reason: str, **facts: Any) -> Proposal:
     return Proposal(Item(key=key, outcome=outcome, reason=reason, **facts))
+
+
+def blocked(item: Item, reason: str) -> Proposal:
+    return Proposal(msgspec.structs.replace(item, outcome="blocked", reason=reason))
 
 
 class Sessions:
@@ -32,6 +39,9 @@ class Sessions:
             self._members[head].append(self.by_key[member])
             if distance:
                 self._ancestors[member].append(self.by_key[head])
+        self._guardians: defaultdict[str, list[str]] = defaultdict(list)
+        for guarded, guardian in connection.execute("from _guardians").fetchall():
+            self._guardians[guarded].append(guardian)
 
     @cached_property
     def names(self) -> Names:
@@ -43,6 +53,22 @@ class Sessions:
 
     def ancestors(self, key: str) -> list[Row]:
         return self._ancestors[key]
+
+    def guardians(self, key: str) -> list[Row]:
+        """The sessions outside a group whose pin protects it: those above it, and those that may be members."""
+        members = [member["session_key"] for member in self.group(key)]
+        possible = {guardian for member in members for guardian in self._guardians[member]} - set(members)
+        return self.ancestors(key) + [self.by_key[guardian] for guardian in sorted(possible)]
+
+    def pin_on(self, key: str) -> str | None:
+        """Why a pin keeps this group, if one does."""
+        for session in (*self.group(key), *self.ancestors(key)):
+            if session["is_pinned"]:
+                return f"{session['session_id']} is pinned"
+        for session in self.guardians(key):
+            if session["is_pinned"]:
+                return f"{session['session_id']} is pinned, and may belong to it; see `dshdb doctor`"
+        return None
 
     def item(self, key: str, members: list[Row] | None = None) -> Item:
         members = members or self.group(key)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from ..catalog.filters import Filters
+from ..catalog.filters import AgeBy, Filters
 from ..units import DAY
 
 Seconds = Annotated[float, Meta(ge=0)]
@@ -27,14 +27,16 @@ class Collecting(Struct, frozen=True, forbid_unknown_fields=True):
     grace: Seconds = DAY
     files: bool = False
     linked_store: bool = False
+    vouch: tuple[str, ...] = ()  # paths that cannot be searched, and that are known to hold no conversation
 
 
 class Disposal(Struct, frozen=True, forbid_unknown_fields=True):
-    """What becomes of deleted sessions. `collecting` applies only to `permanent`."""
+    """What becomes of deleted sessions. Of `collecting`, all but `vouch` applies only to `permanent`."""
 
     backup: bool = False
     permanent: bool = False
     collecting: Collecting = Collecting()
+    ignore_schedules: tuple[str, ...] = ()  # sessions that may go despite a schedule that an older host logged
 
 
 class Delete(Keyed, frozen=True, tag="delete"):
@@ -46,6 +48,7 @@ class Prune(Request, frozen=True, tag="prune"):
     older_than: Seconds = 30 * DAY
     filters: Filters = Filters()
     disposal: Disposal = Disposal()
+    age_by: AgeBy = "both"
 
 
 class Restore(Keyed, frozen=True, tag="restore"):
@@ -78,6 +81,7 @@ class CollectResidue(Request, frozen=True, tag="gc-residue"):
     grace: Seconds = DAY
     permanent: bool = False
     source: str = "local"
+    vouch: tuple[str, ...] = ()
 
 
 class Flag(Keyed, frozen=True, tag="flag"):
@@ -113,3 +117,14 @@ AnyRequest = (
     | Decompress
     | Import
 )
+
+
+def vouched_paths(request: AnyRequest) -> tuple[str, ...]:
+    match request:
+        case Delete() | Prune() | CollectSubagents():
+            return request.disposal.collecting.vouch
+        case Purge() | EmptyTrash() | CollectAttachments():
+            return request.collecting.vouch
+        case CollectResidue():
+            return request.vouch
+    return ()

@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from ..builder import Log
 from ..client import held_open, host_running
+from ..faults import failing
 from .scenes import CHILD, GROUP, OWN, after_rename, family, flagged, listed, trashed
 
 
@@ -239,3 +240,28 @@ def test_a_host_process_is_noticed_only_on_its_own_home(dsh, home, tmp_path):
         environment = {"DSH_HOME": str(dsh_home), "PATH": os.environ["PATH"]}
         with subprocess.Popen(["dsh", "-c", "read x"], executable="sh", stdin=subprocess.PIPE, env=environment):
             assert dsh.change("pin", "session-a", status=status) == {"session-a": outcome}
+
+
+def reminding(log):
+    return log.emit("schedule/change", {"operation": "create", "schedule": {"id": "r1", "kind": "every"}}).flush()
+
+
+@pytest.mark.parametrize("limits", [(), ("--max-frames", 2)], ids=["within the limits", "past them"])
+def test_a_schedule_that_an_old_host_logged_blocks_until_overridden_by_name(dsh, home, limits):
+    for name in ("named", "other"):
+        home.add(reminding(Log(name).turn()))
+    dsh.run_any("sync", *limits)
+    assert "--ignore-schedule named" in dsh.blocked("delete", "named")
+    outcomes = dsh.change("delete", "named", "other", "--ignore-schedule", "named", status=3)
+    assert outcomes == {"named": "done", "other": "blocked"}
+
+
+def test_a_schedule_that_can_still_fire_cannot_be_overridden(dsh, home):
+    home.add(Log("s").turn())
+    home.write(layout.SCHEDULES, {"tables": {"tasks": {"1": {"sessionId": "s"}}}})
+    assert "active schedule" in dsh.blocked("delete", "s", "--ignore-schedule", "s")
+
+
+def test_a_log_that_cannot_be_read_is_not_known_to_be_unscheduled(dsh, home):
+    with failing(home.add(Log("s").turn())):
+        assert "cannot be read" in dsh.blocked("delete", "s", "--permanent")

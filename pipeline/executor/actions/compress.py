@@ -8,15 +8,15 @@ import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Names, Row, column, rows
-from ...dsh import disk, layout
+from ...dsh import disk, layout, paths
 from ...dsh.frames import LogStream
 from ...dsh.limits import NO_LIMITS
 from ...dsh.reframe import dense_frames, is_dense
 from ...units import DAY
 from .. import fs
 from ..groups import Sessions
-from ..guards import locked
-from ..operations import SCRATCH, new_op
+from ..guards import check_unlocked, locked
+from ..operations import new_op
 from ..plans import AlreadyDone, Blocked
 from ..requests import Compress
 from ..workbench import Proposal, Workbench
@@ -38,8 +38,8 @@ def propose(connection: DuckDBPyConnection, request: Compress) -> list[Proposal]
         is_by_age = not by_name or key not in by_name
         group = [member["session_id"] for member in sessions.group(session["root_key"])] if is_by_age else []
         try:
-            _check_worthwhile(session, Path(homes[session["source"]], session["path"]))
-            proposals.append(Proposal(item, partial(_compress, session, group)))
+            _check_worthwhile(session, paths.on_disk(homes[session["source"]], session["path"]))
+            proposals.append(Proposal(item, partial(_compress, session, group), partial(check_can_rewrite, session)))
         except (Blocked, AlreadyDone) as skipped:
             if not is_by_age:
                 outcome = "blocked" if isinstance(skipped, Blocked) else "already_done"
@@ -60,6 +60,12 @@ def _check_worthwhile(session: Row, folder: Path) -> None:
             raise AlreadyDone("it is already compressed")
 
 
+def check_can_rewrite(session: Row, work: Workbench) -> None:
+    path = work.guards.listing.locate(session["session_id"])
+    check_unlocked([path])
+    work.guards.check_idle(session, path)
+
+
 def _text_hash(path: Path) -> str:
     digest = hashlib.sha256()
     with open(path, "rb") as file:
@@ -77,7 +83,7 @@ def _compress(session: Row, must_be_unpinned: list[str], work: Workbench) -> int
         work.guards.check_unpinned(must_be_unpinned)
         folder = work.guards.check_idle(session, path)
         assert folder.log
-        log, status, dense = path / folder.log, folder.files[folder.log], work.home / SCRATCH / op
+        log, status, dense = path / folder.log, folder.files[folder.log], work.home / work.mover.scratch(op)
         if disk.is_link(log):
             raise Blocked(f"{log} is a link")
         try:

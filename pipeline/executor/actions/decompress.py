@@ -12,10 +12,12 @@ from ...dsh.journal import Move
 from .. import fs
 from ..groups import Sessions, settled
 from ..guards import locked
-from ..operations import SCRATCH, doomed, is_behind_link, new_op
+from ..moves import is_behind_link
+from ..operations import new_op
 from ..plans import Blocked
 from ..requests import Decompress
 from ..workbench import Proposal, Workbench
+from .compress import check_can_rewrite
 
 
 def propose(connection: DuckDBPyConnection, request: Decompress) -> list[Proposal]:
@@ -25,7 +27,11 @@ def propose(connection: DuckDBPyConnection, request: Decompress) -> list[Proposa
     for session in {s["session_key"]: s for s in (sessions.by_key.values() if request.every else members)}.values():
         key = session["session_key"]
         if session["is_compressed"] and session["state"] == "present":
-            proposals.append(Proposal(sessions.item(key, [session]), partial(_decompress, session)))
+            proposals.append(
+                Proposal(
+                    sessions.item(key, [session]), partial(_decompress, session), partial(check_can_rewrite, session)
+                )
+            )
         elif key in named:
             proposals.append(settled(key, "already_done", "dsh-chat-prune has not compressed it"))
     return proposals
@@ -50,11 +56,15 @@ def _decompress(session: Row, work: Workbench) -> None:
             if is_behind_link(work.home, target) or disk.is_link(work.home / target):
                 raise Blocked(f"{file.path} is behind a link")
             if not os.path.lexists(work.home / target):
-                moves.append(Move(f"{SCRATCH}/{op}/{file.path}", target))
+                moves.append(Move(f"{work.mover.scratch(op)}/{file.path}", target))
                 fs.write_new(work.home / moves[-1].source, [data], file.mtime_ns())
             elif not (work.home / target).is_file() or file_hash(work.home / target) != file.sha256:
                 raise Blocked(f"{file.path} already exists with other content, and is never overwritten")
         packaging = [f"{here}/{name}" for name in (layout.ARCHIVE, layout.ARCHIVE_SIDECAR) if (path / name).exists()]
         work.operations.perform(
-            op, "decompress", session["session_key"], bytes=session["bytes"], moves=moves + doomed(op, packaging)
+            op,
+            "decompress",
+            session["session_key"],
+            bytes=session["bytes"],
+            moves=moves + work.mover.doomed(op, packaging),
         )

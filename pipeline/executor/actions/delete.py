@@ -1,28 +1,29 @@
 """Takes groups out of `sessions/`: to the trash, or for good."""
 
-import os
 import uuid
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from duckdb import DuckDBPyConnection
 
-from ...catalog.filters import FILTERED_RETENTION
-from ...catalog.query import Row, column, require_source
-from ...dsh import layout
+from ...catalog.gaps import VOUCHED, require_every_session, vouched_locations
+from ...catalog.query import Row, column
+from ...catalog.retention import judge_retention
+from ...dsh import disk, layout
 from ...dsh.folder import Folder
 from ...dsh.journal import Move, Trashed
+from ...dsh.paths import for_people, printable
 from ...dsh.storages import BACKUP_MANIFEST, BackupManifest
 from ...dsh.workspace import IndexEdit, Place
-from ...units import DAY
 from .. import fs
 from ..copies import copy_verified
-from ..groups import Sessions, settled
-from ..guards import locked
-from ..operations import SCRATCH, doomed, new_op
+from ..groups import Sessions, blocked, settled
+from ..guards import check_unlocked, locked
+from ..operations import new_op
 from ..plans import AlreadyDone, Blocked
 from ..requests import CollectSubagents, Delete, Disposal, Prune
 from ..workbench import Proposal, Workbench
@@ -38,7 +39,8 @@ def propose_named(connection: DuckDBPyConnection, request: Delete) -> list[Propo
         if session["state"] == "present":
             proposals.append(deleter.propose(key))
         elif session["state"] == "missing":
-            proposals.append(Proposal(sessions.item(key), partial(_forget, session)))
+            pin, item = sessions.pin_on(key), sessions.item(key)
+            proposals.append(blocked(item, pin) if pin else Proposal(item, partial(_forget, session)))
         elif request.disposal.permanent:
             proposals.append(settled(key, "blocked", "it is in the trash; `dshdb trash purge` removes it for good"))
         else:
@@ -46,16 +48,20 @@ def propose_named(connection: DuckDBPyConnection, request: Delete) -> list[Propo
     return proposals
 
 
+def judge_age(connection: DuckDBPyConnection, request: Prune) -> list[Row]:
+    return judge_retention(connection, request.keep, request.older_than, request.age_by, request.filters)
+
+
 def propose_old(connection: DuckDBPyConnection, request: Prune) -> list[Proposal]:
-    require_source(connection, request.filters.in_source)
-    rule = {"keep": request.keep, "days": request.older_than / DAY, "with_kept": False}
-    return _propose_all(
-        connection, column(connection, FILTERED_RETENTION, **rule, **request.filters.parameters()), request.disposal
-    )
+    keys = [row["session_key"] for row in judge_age(connection, request) if row["keep_reason"] is None]
+    return _propose_all(connection, keys, request.disposal)
 
 
 def propose_orphans(connection: DuckDBPyConnection, request: CollectSubagents) -> list[Proposal]:
-    keys = column(connection, "from orphan_subagents(in_source := $source)", source=request.source)
+    vouched = vouched_locations(connection, request.source, request.disposal.collecting.vouch)
+    require_every_session(connection, request.source, vouched)
+    query = f"from orphan_subagents(in_source := $source, {VOUCHED})"
+    keys = column(connection, query, source=request.source, vouched=vouched)
     return _propose_all(connection, keys, request.disposal)
 
 
@@ -76,91 +82,103 @@ class Deleter:
         self._sessions, self._disposal = sessions, disposal
         self._remains = Remains(sessions, keys, disposal.collecting) if disposal.permanent else None
         self._stamp = cache(_unused_stamp)
+        named = (sessions.names.resolve(name) for name in disposal.ignore_schedules if sessions.names.matches(name))
+        self._may_be_scheduled = {member["session_key"] for key in named for member in sessions.group(key)}
 
     def propose(self, key: str) -> Proposal:
         item = self._sessions.item(key)
-        for session in (*self._sessions.group(key), *self._sessions.ancestors(key)):
-            if session["is_pinned"]:
-                return Proposal(
-                    msgspec.structs.replace(item, outcome="blocked", reason=f"{session['session_id']} is pinned")
-                )
-        return Proposal(item, partial(self.delete, key))
+        if pin := self._sessions.pin_on(key):
+            return blocked(item, pin)
+        return Proposal(item, partial(self.delete, key), partial(self.check, key))
+
+    def check(self, key: str, work: Workbench) -> None:
+        paths = self._locate(key, work)
+        check_unlocked(paths)
+        self._check_idle(key, paths, work)
 
     def delete(self, key: str, work: Workbench, op: str | None = None, along: Sequence[Move] = ()) -> None:
         """`along` are further renames that must share the group's fate."""
-        members, ancestors, guards = self._sessions.group(key), self._sessions.ancestors(key), work.guards
-        ids = [member["session_id"] for member in members]
-        guarded = ids + [ancestor["session_id"] for ancestor in ancestors]
-        paths = [guards.listing.locate(session_id) for session_id in guarded]
-
-        def check_unclaimed() -> None:
-            guards.check_unpinned(guarded)
-            guards.listing.refresh()
-            if guards.listing.has_new_subagent(ids):
-                raise Blocked("its group changed since the plan was made: it has a new subagent")
-
+        members, paths, op = self._sessions.group(key), self._locate(key, work), op or new_op()
         with locked(paths):
-            folders = [guards.check_idle(member, path) for member, path in zip(members, paths, strict=False)]
-            check_unclaimed()
-            op, sources = op or new_op(), [work.relative(path) for path in paths[: len(ids)]]
-            places = {session_id: guards.index().place(session_id) for session_id in ids}
-            moves = [_write_backup(work, op, folders, places)] if self._disposal.backup else []
+            folders = self._check_idle(key, paths, work)
+            self._check_unclaimed(key, work)
+            sources = {member["session_id"]: work.relative(path) for member, path in zip(members, paths, strict=False)}
+            places = {session_id: work.guards.index().place(session_id) for session_id in sources}
+            backup = [_write_backup(work, op, folders, sources, places)] if self._disposal.backup else []
             if self._remains:
-                moves += doomed(op, sources)
-                facts = self._remains.of(key)
+                moves, facts = work.mover.doomed(op, sources.values()), self._remains.of(key)
             else:
-                entries = [f"{self._stamp(work.home)}-{path.name}" for path in paths]
-                moves += [
-                    Move(source, f"{layout.TRASH}/{entry}") for source, entry in zip(sources, entries, strict=False)
-                ]
-                facts = {
-                    "trashed": [
-                        Trashed(entry, path.parent.name, places[i])
-                        for i, entry, path in zip(ids, entries, paths, strict=False)
-                    ],
-                    "edits": [IndexEdit("forget", session_id) for session_id in ids],
-                }
+                moves, facts = self._to_trash(work, sources, places)
 
             def check_again() -> None:
                 # The host can pin despite our lock, and an old host writes without one.
-                check_unclaimed()
-                for member, move in zip(members, moves[-len(ids) :], strict=True):
+                self._check_unclaimed(key, work)
+                for member, move in zip(members, moves, strict=True):
                     if Folder(work.home / move.target).revision() != member["revision"]:
                         raise Blocked(f"{member['session_id']} changed while it was being moved")
 
             size = sum(member["bytes"] for member in members)
-            work.operations.perform(op, "delete", key, check_again, bytes=size, moves=[*moves, *along], **facts)
+            work.operations.perform(
+                op, "delete", key, check_again, bytes=size, moves=[*backup, *moves, *along], **facts
+            )
+
+    def _locate(self, key: str, work: Workbench) -> list[Path]:
+        """The members' directories, then those of the sessions above the group, which are locked too."""
+        sessions = (*self._sessions.group(key), *self._sessions.ancestors(key))
+        return [work.guards.listing.locate(session["session_id"]) for session in sessions]
+
+    def _check_idle(self, key: str, paths: list[Path], work: Workbench) -> list[Folder]:
+        return [
+            work.guards.check_idle(member, path, member["session_key"] in self._may_be_scheduled)
+            for member, path in zip(self._sessions.group(key), paths, strict=False)
+        ]
+
+    def _check_unclaimed(self, key: str, work: Workbench) -> None:
+        ids = [member["session_id"] for member in self._sessions.group(key)]
+        work.guards.check_unpinned(ids + [guardian["session_id"] for guardian in self._sessions.guardians(key)])
+        work.guards.listing.refresh()
+        if work.guards.listing.has_new_subagent(ids):
+            raise Blocked("its group changed since the plan was made: it has a new subagent")
+
+    def _to_trash(
+        self, work: Workbench, sources: dict[str, str], places: dict[str, Place]
+    ) -> tuple[list[Move], dict[str, Any]]:
+        trash, moves, trashed = work.mover.near(layout.SESSIONS, layout.TRASH), [], []
+        for session_id, source in sources.items():
+            entry = f"{self._stamp(work.home)}-{layout.trash_name(session_id)}"
+            moves.append(Move(source, f"{trash}/{entry}"))
+            trashed.append(Trashed(entry, source.split("/")[1], places[session_id]))
+        return moves, {"trashed": trashed, "edits": [IndexEdit("forget", session_id) for session_id in sources]}
 
 
 def _unused_stamp(home: Path) -> str:
     """A group is known by the stamp its entries share, so no two batches may share one."""
-    used = (
-        {name.partition("-")[0] for name in os.listdir(home / layout.TRASH)}
-        if (home / layout.TRASH).is_dir()
-        else set()
-    )
-    moment = datetime.now(UTC)
+    entries = (entry for trash in layout.both_places(layout.TRASH) for entry in disk.names_in(home / trash))
+    used, moment = {entry.partition("-")[0] for entry in entries}, datetime.now(UTC)
     while (stamp := f"{moment:%Y%m%dT%H%M%SZ}") in used:
         moment += timedelta(seconds=1)
     return stamp
 
 
-def _write_backup(work: Workbench, op: str, folders: list[Folder], places: dict[str, Place]) -> Move:
+def _write_backup(
+    work: Workbench, op: str, folders: list[Folder], sources: dict[str, str], places: dict[str, Place]
+) -> Move:
     """In dsh-chat-prune's layout, with the subagents beside their parent."""
     now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    built, head = work.home / SCRATCH / op, Path(folders[0].path)
+    built, head = work.home / layout.SCRATCH / op, Path(folders[0].path)
     for folder in folders:
         copy_verified(folder, built / Path(folder.path).name)
     stamp = f"{now.replace(':', '-').replace('.', '-')}-{uuid.uuid4()}"
     manifest = BackupManifest(
         session_id=next(iter(places)),
         deleted_at=now,
-        original_path=str(head),
+        original_path=for_people(head),
         workspace_slug=head.parent.name,
-        files=sorted({name.partition("/")[0] for name in folders[0].files if ".tmp-" not in name}),
+        files=sorted({printable(name).partition("/")[0] for name in folders[0].files if ".tmp-" not in name}),
         restore_hint=f"dshdb trash restore backup:{stamp}",
         places=places,
+        folders=sources,
     )
     fs.write_new(built / BACKUP_MANIFEST, [msgspec.json.format(msgspec.json.encode(manifest), indent=2), b"\n"])
     fs.sync_directory(built)
-    return Move(f"{SCRATCH}/{op}", f"{layout.BACKUPS}/{stamp}")
+    return Move(f"{layout.SCRATCH}/{op}", f"{layout.BACKUPS}/{stamp}")

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from ...catalog.query import column, source_home
 from ...catalog.settings import key_prefix
-from ...dsh import layout, package
+from ...dsh import layout, package, paths
 from ...dsh.folder import change_token, file_hash
 from ...dsh.frames import LogStream
 from ...dsh.header import Header, read_header
@@ -27,10 +27,10 @@ from ..copies import sync_tree
 from ..cwd_map import mapped_cwd
 from ..groups import settled
 from ..listing import Listing
-from ..operations import SCRATCH, new_op
+from ..operations import new_op
 from ..plans import Blocked, Item
 from ..requests import Import
-from ..workbench import Proposal, Workbench
+from ..workbench import Proposal, Workbench, require_log_backend
 
 
 class _Member(Struct):
@@ -103,7 +103,7 @@ class _Importer:
 
         def store() -> None:
             for number, attachment in enumerate(attachments):
-                _store(work, attachment, work.home / SCRATCH / op / str(number))
+                _store(work, attachment, work.home / layout.SCRATCH / op / str(number))
 
         if attachments := self._load(path).dshdb.attachments:
             work.operations.perform(op, "import", f"attachments:{path.name}", store)
@@ -117,7 +117,9 @@ class _Importer:
             self.stock(member.package, work)
             session = next(session for session in self._load(member.package).all_sessions() if session.id == member.id)
             cwd, name = self._mapped(member.header.cwd), layout.escape_id(member.id)
-            moves.append(Move(f"{SCRATCH}/{op}/{name}", f"{layout.SESSIONS}/{layout.project_key(cwd)}/{name}"))
+            moves.append(
+                Move(f"{work.mover.scratch(op)}/{name}", f"{layout.SESSIONS}/{layout.project_key(cwd)}/{name}")
+            )
             for file in session.files:
                 fs.write_new(work.home / moves[-1].source / file.path, [self._content(file)], file.mtime_ns())
             sync_tree(work.home / moves[-1].source)
@@ -152,7 +154,8 @@ def _store(work: Workbench, attachment: PackedAttachment, scratch: Path) -> None
 def propose(connection: DuckDBPyConnection, request: Import) -> list[Proposal]:
     importer, source = _Importer(request), request.source
     prefix = key_prefix(source)
-    home = source_home(connection, source)
+    require_log_backend(home := source_home(connection, source))
+    home = paths.on_disk(home)
     present = "select lower(session_id) from sessions where state = 'present' and source = $source"
     existing, listing = set(column(connection, present, source=source)), Listing(home)
     listing.refresh()

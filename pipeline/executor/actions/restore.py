@@ -3,20 +3,21 @@
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
+from typing import TypeGuard
 
 from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Names, Row, rows
 from ...catalog.settings import key_prefix
-from ...dsh import layout, storages
+from ...dsh import disk, layout, storages
 from ...dsh.folder import Folder
 from ...dsh.header import folder_header
 from ...dsh.journal import Move
 from ...dsh.workspace import IndexEdit, Place
 from ..copies import copy_verified
 from ..groups import Sessions, settled
-from ..guards import locked
-from ..operations import SCRATCH, new_op
+from ..guards import check_unlocked, locked
+from ..operations import new_op
 from ..plans import Blocked, Item
 from ..requests import Restore
 from ..workbench import Proposal, Workbench
@@ -58,11 +59,10 @@ def propose(connection: DuckDBPyConnection, request: Restore) -> list[Proposal]:
                 bytes=sum(row["bytes"] for row in members),
                 revisions=revisions,
             )
-            proposals.append(Proposal(item, partial(_from_backup, item, members)))
+            proposals.append(Proposal(item, partial(_from_backup, item, members), partial(_check_backup, members)))
         else:
-            proposals.append(
-                Proposal(sessions.item(key), partial(_from_trash, sessions.item(key), sessions.group(key)))
-            )
+            item, group = sessions.item(key), sessions.group(key)
+            proposals.append(Proposal(item, partial(_from_trash, item, group), partial(_check_way_back, group)))
     return proposals
 
 
@@ -71,26 +71,58 @@ def _stamp(backup: list[Row]) -> str:
 
 
 def _destination(folder: Path, session_id: str, noted_project: str | None) -> str:
-    """The host wants a session where its header says. The noted directory serves when there is no header."""
+    """For what another program removed: the host wants a session where its header says."""
     header = folder_header(folder)
+    if header and layout.trash_name(header.id) == folder.name.partition("-")[2]:
+        session_id = header.id  # a very long id is cut short in the entry's name
     if header and (conflict := header.conflict_with(Folder(folder).log or "", session_id)):
         raise Blocked(f"restoring {session_id} would break the host's session list: {conflict}")
-    project = layout.project_key(header.cwd) if header else noted_project
+    # A working directory that is not valid text cannot be read back exactly, so it would give another name.
+    is_header_exact = header and not (noted_project and "\ufffd" in (header.cwd or ""))
+    project = layout.project_key(header.cwd) if header and is_header_exact else noted_project
     if not project or not layout.PROJECT.fullmatch(project):
         raise Blocked(f"nothing says which project directory {session_id} belongs in; move {folder} back by hand")
     return f"{layout.SESSIONS}/{project}/{layout.escape_id(session_id)}"
 
 
-def _from_trash(item: Item, members: list[Row], work: Workbench) -> None:
-    moves, edits, paths = [], [], [trash_folder(work, member) for member in members]
-    for member, path in zip(members, paths, strict=True):
+def _is_directory_of(path: str | None, session_id: str) -> TypeGuard[str]:
+    return path is not None and layout.is_session_path(path) and layout.unescape_id(path.split("/")[2]) == session_id
+
+
+def _ways_back(members: list[Row], work: Workbench) -> tuple[list[Move], list[IndexEdit]]:
+    moves, edits = [], []
+    for member in members:
+        path, session_id = trash_folder(work, member), member["session_id"]
         project, place = storages.trashed_from(work.home, work.journal.state, path.name)
-        moves.append(
-            Move(work.relative(path), _destination(path, member["session_id"], project or member["project_dir"]))
-        )
-        edits.append(IndexEdit("place", member["session_id"], place or Place()))
-    with locked(paths):  # so that the host cannot open one member before all are back
-        work.operations.add_sessions(new_op(), "restore", item, moves, edits)
+        target = work.journal.state.origin_of(member["path"])
+        if not _is_directory_of(target, session_id):
+            target = _destination(path, session_id, project or member["project_dir"])
+            session_id = layout.unescape_id(target.rpartition("/")[2])
+            if place and place.archived is None:  # early versions of dsh-session-delete archived what they deleted
+                edits.append(IndexEdit("unarchive", session_id))
+        moves.append(Move(member["path"], target))
+        edits.append(IndexEdit("place", session_id, place or Place()))
+    return moves, edits
+
+
+def _check_way_back(members: list[Row], work: Workbench) -> None:
+    moves, _ = _ways_back(members, work)
+    work.mover.check_room(moves)
+    check_unlocked(work.home / move.target for move in moves)
+
+
+def _from_trash(item: Item, members: list[Row], work: Workbench) -> None:
+    op, (moves, edits) = new_op(), _ways_back(members, work)
+    with locked(work.home / move.source for move in moves):  # so that the host cannot open one before all are back
+        if far := [move for move in moves if not work.mover.is_on_one_disk(move.source, layout.SESSIONS)]:
+            work.mover.check_room(moves)
+            # The sessions have moved to another disk since, so these entries are copied, and then removed.
+            copies = {move: f"{work.mover.scratch(op)}/{number}" for number, move in enumerate(far)}
+            for move, copy in copies.items():
+                copy_verified(Folder(work.home / move.source), work.home / copy)
+            moves = [Move(copies.get(move, move.source), move.target) for move in moves]
+            moves += work.mover.doomed(op, [move.source for move in far])
+        work.operations.add_sessions(op, "restore", item, moves, edits)
 
 
 def _from_backup(item: Item, members: list[Row], work: Workbench) -> None:
@@ -99,21 +131,23 @@ def _from_backup(item: Item, members: list[Row], work: Workbench) -> None:
     backup = work.home / layout.BACKUPS / _stamp(members)
     manifest = storages.read_optional(backup / storages.BACKUP_MANIFEST, storages.BackupManifest)
     for member in members:
-        session_id = member["session_id"]
-        path = backup / layout.escape_id(session_id)
+        session_id, path = member["session_id"], work.mover.path(member["path"])
         if (folder := Folder(path)).revision() != member["revision"]:
             raise Blocked(f"{path} changed since the plan was made")
-        moves.append(
-            Move(
-                f"{SCRATCH}/{op}/{path.name}",
-                _destination(path, session_id, manifest.workspace_slug if manifest else None),
-            )
-        )
+        target = manifest.folders.get(session_id) if manifest else None
+        if not _is_directory_of(target, session_id):
+            target = _destination(path, session_id, manifest.workspace_slug if manifest else None)
+        moves.append(Move(f"{work.mover.scratch(op)}/{path.name}", target))
         work.guards.listing.check_vacant(session_id, folder.files)
         copy_verified(folder, work.home / moves[-1].source)
         header = folder_header(path)
-        place = (manifest and manifest.places.get(session_id)) or work.guards.index().place_for(
-            header.cwd if header else None
+        place = manifest and manifest.places.get(session_id)
+        edits.append(
+            IndexEdit("place", session_id, place or work.guards.index().place_for(header.cwd if header else None))
         )
-        edits.append(IndexEdit("place", session_id, place))
     work.operations.add_sessions(op, "restore", item, moves, edits)
+
+
+def _check_backup(members: list[Row], work: Workbench) -> None:
+    for member in members:
+        work.guards.listing.check_vacant(member["session_id"], disk.names_in(work.mover.path(member["path"])))
