@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ..errors import DshdbError
 from . import disk, layout, paths
@@ -25,7 +26,7 @@ class Place(Struct, frozen=True, omit_defaults=True):
 
 
 class IndexEdit(Struct, frozen=True, omit_defaults=True):
-    """`forget` and `purge` drop an id; `place` lists it again."""
+    """`forget` and `purge` drop an id; `place` lists it again. For `archive`, `place` is where it was before."""
 
     verb: Literal["forget", "purge", "place", "pin", "unpin", "archive", "unarchive"]
     session_id: str
@@ -104,7 +105,16 @@ class Index:
         Edits can wait a long time for the host to stop, so each holds only if the session is still
         present, or still absent, as when the edit was made.
         """
-        due = [edit for edit in edits if edit.verb.startswith("un") or is_present(edit.session_id) != _drops(edit)]
+        due, still_listed = [], set()
+        for edit in edits:
+            if _drops(edit) and is_present(edit.session_id):
+                still_listed.add(edit.session_id)
+            elif edit.verb == "place" and edit.session_id in still_listed:
+                # It came back before the index ever lost it, so the index has the user's latest pin or archive.
+                due.append(replace(edit, place=Place(edit.place.workspace_id, edit.place.position)))
+            elif edit.verb.startswith("un") or _drops(edit) or is_present(edit.session_id):
+                due.append(edit)
+        due = [edit for edit in due if edit.verb != "place" or is_present(edit.session_id)]
         if not due:
             return self
         document = json.loads(self.text) if self.text else {"unit": {"name": "workspace", "version": 2}}
@@ -150,7 +160,8 @@ class _Lists:
 
     def drop(self, session_ids: set[str]) -> None:
         listed = [workspace.get("sessionIds", []) for workspace in self._workspaces.values()]
-        for ids in (*listed, self._flags(_PINNED), self._flags(_ARCHIVED)):
+        session_ids = session_ids - set(self._flags(_PINNED))  # such a pin is newer than the removal
+        for ids in (*listed, self._flags(_ARCHIVED)):
             self._remove(ids, session_ids)
 
     def place(self, places: dict[str, Place]) -> None:
@@ -165,9 +176,16 @@ class _Lists:
             (_ARCHIVED, [(place.archived, key) for key, place in places.items() if place.archived is not None]),
         ):
             for at, session_id in sorted(positions):
-                self._insert_flag(name, at, session_id)
+                if session_id not in self._flags(_PINNED) + self._flags(_ARCHIVED):  # or the user has chosen since
+                    self._insert_flag(name, at, session_id)
 
     def flag(self, edit: IndexEdit) -> None:
+        was_archived_since = edit.verb == "pin" and edit.session_id in self._flags(_ARCHIVED)
+        was_pinned_since = (
+            edit.verb == "archive" and edit.place.pinned is None and edit.session_id in self._flags(_PINNED)
+        )
+        if was_archived_since or was_pinned_since:
+            return
         if edit.verb in ("unpin", "archive"):
             self._remove(self._flags(_PINNED), {edit.session_id})
         if edit.verb == "unarchive":

@@ -6,6 +6,7 @@ import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Names, Row
+from ...catalog.settings import key_prefix
 from ...dsh.workspace import IndexEdit
 from ..groups import Sessions
 from ..operations import new_op
@@ -16,14 +17,19 @@ from ..workbench import Proposal, Workbench
 
 def propose(connection: DuckDBPyConnection, request: Flag) -> list[Proposal]:
     sessions = Sessions(connection)
-    keys, proposals = sessions.resolve(request, Names(connection, ["present", "missing"]))
+    # A pin also keeps a session in the trash from being purged, so it can be lifted there.
+    pinned_in_trash = [row for row in sessions.by_key.values() if row["state"] == "trashed" and row["is_pinned"]]
+    names = Names(connection, ["present", "missing"])
+    for row in pinned_in_trash if request.verb == "unpin" else ():
+        names.add(row["session_key"], key_prefix(row["source"]) + row["session_id"])
+    keys, proposals = sessions.resolve(request, names)
     for key in keys:
         session = sessions.by_key[key]
         item = Item(key=key, source=session["source"], title=session["title"] or session["label"])
         if verdict := _verdict(session, request.verb):
             proposals.append(Proposal(msgspec.structs.replace(item, outcome=verdict[0], reason=verdict[1])))
         else:
-            proposals.append(Proposal(item, partial(_flag, session, request)))
+            proposals.append(Proposal(item, partial(_flag, session, request), _check_no_host))
     return proposals
 
 
@@ -38,9 +44,13 @@ def _verdict(session: Row, verb: str) -> tuple[Outcome, str] | None:
     return None
 
 
-def _flag(session: Row, request: Flag, work: Workbench) -> None:
+def _check_no_host(work: Workbench) -> None:
     work.guards.check_no_host("workspace.json is edited")
+
+
+def _flag(session: Row, request: Flag, work: Workbench) -> None:
+    _check_no_host(work)
     if not request.verb.startswith("un") and not work.guards.is_present(session["session_id"]):
         raise Blocked("it is no longer in sessions/")
-    edit = IndexEdit(request.verb, session["session_id"])
+    edit = IndexEdit(request.verb, session["session_id"], work.guards.index().place(session["session_id"]))
     work.operations.perform(new_op(), request.verb, session["session_key"], edits=[edit])
