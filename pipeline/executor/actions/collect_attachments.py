@@ -4,7 +4,8 @@ from functools import partial
 
 from duckdb import DuckDBPyConnection
 
-from ...catalog.query import Names, Row, require_no_gaps
+from ...catalog.gaps import require_every_mention, resolve_holders, vouched_locations
+from ...catalog.query import Row
 from .. import attachments
 from ..plans import Item
 from ..requests import CollectAttachments
@@ -12,14 +13,16 @@ from ..workbench import Proposal, Workbench
 
 
 def propose(connection: DuckDBPyConnection, request: CollectAttachments) -> list[Proposal]:
-    require_no_gaps(connection, request.source)
-    ignored = list(map(Names(connection).resolve, request.ignore_mentions))
+    vouched = vouched_locations(connection, request.source, request.collecting.vouch)
+    require_every_mention(connection, request.source, vouched)
+    ignored = resolve_holders(connection, request.source, request.ignore_mentions)
     proposals = []
-    for key, objects in attachments.orphans(connection, request.source, request.collecting, ignored).items():
+    for key, objects in attachments.orphans(connection, request.source, request.collecting, ignored, vouched).items():
         revisions = {row["kind"]: str(row["changed_ms"]) for row in objects}
         size = sum(row["bytes"] for row in objects)
         item = Item(key=key, source=request.source, title=" and ".join(revisions), bytes=size, revisions=revisions)
-        proposals.append(Proposal(item, partial(_collect, request, objects, ignored)))
+        check = partial(attachments.check_collectable, objects, request.collecting)
+        proposals.append(Proposal(item, partial(_collect, request, objects, ignored), check))
     return proposals
 
 

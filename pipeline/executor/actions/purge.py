@@ -1,6 +1,5 @@
 """Removes what is in the trash for good."""
 
-import os
 import time
 from collections import defaultdict
 from functools import partial
@@ -15,9 +14,9 @@ from ...dsh.folder import Folder
 from ...dsh.journal import Purged, PurgedCall, Sweep
 from ...dsh.workspace import IndexEdit
 from ..attachments import by_id
-from ..groups import Sessions
+from ..groups import Sessions, blocked
 from ..guards import locked
-from ..operations import doomed, new_op
+from ..operations import new_op
 from ..plans import Blocked, Item
 from ..requests import Collecting, EmptyTrash, Purge
 from ..workbench import Proposal, Workbench
@@ -25,12 +24,13 @@ from ..workbench import Proposal, Workbench
 _CHOSEN = f"session_key in (select unnest({strings('keys')}))"
 _CALLS = f"""
     select session_key, epoch_ms(time), {", ".join(PurgedCall.__struct_fields__[1:])}
-    from model_calls where {_CHOSEN} order by session_key, seq
+    from (from model_calls union all by name from _unloaded_calls) where {_CHOSEN} order by session_key, seq
 """
 _DIGESTS = f"""
     select distinct session_key, digest from digest_mentions
     where {_CHOSEN} and 'sha256:' || digest in (select attachment_id from attachments) order by all
 """
+_OUTPUTS = f"select distinct session_key, name from _output_mentions where {_CHOSEN} order by all"
 _OLD_ENOUGH = "source = $source and ($before is null or epoch_ms({}) < $before)"
 
 
@@ -46,26 +46,32 @@ class Remains:
             self._calls[key].append(PurgedCall(*call))
         for key, digest in sessions.connection.execute(_DIGESTS, chosen).fetchall():
             self._digests[key].append(digest)
+        self._outputs: defaultdict[str, list[str]] = defaultdict(list)
+        for key, name in sessions.connection.execute(_OUTPUTS, chosen).fetchall():
+            self._outputs[key].append(name)
 
     def of(self, key: str) -> dict[str, Any]:
         members, collecting = self._sessions.group(key), self._collecting
         head = self._sessions.by_key[members[0]["root_key"]]
         group = (head["session_id"], head["workspace_key"], head["workspace"])
         digests = sorted({digest for member in members for digest in self._digests[member["session_key"]]})
+        outputs = sorted({name for member in members for name in self._outputs[member["session_key"]]})
         return {
             "purged": [
-                Purged(m["session_id"], m["created_ms"], *group, self._calls[m["session_key"]]) for m in members
+                Purged(m["logged_id"] or m["session_id"], m["created_ms"], *group, self._calls[m["session_key"]])
+                for m in members
             ],
             "edits": [IndexEdit("purge", member["session_id"]) for member in members],
-            "sweep": Sweep(digests, collecting.grace, collecting.files, collecting.linked_store),
+            "sweep": Sweep(digests, collecting.grace, collecting.files, collecting.linked_store, outputs),
         }
 
 
 def trash_folder(work: Workbench, session: Row) -> Path:
     """A trashed session's directory, provided it is what the plan saw."""
-    entry: str = session["path"].removeprefix(f"{layout.TRASH}/")
-    path = work.home / layout.TRASH / entry
-    if not layout.TRASH_ENTRY.fullmatch(entry) or disk.is_link(path) or not path.is_dir():
+    trash, _, entry = session["path"].rpartition("/")
+    path = work.mover.path(session["path"])
+    is_entry = trash in layout.both_places(layout.TRASH) and layout.TRASH_ENTRY.fullmatch(entry)
+    if not is_entry or disk.is_link(path) or not path.is_dir():
         raise Blocked(f"{entry} is no longer in the trash")
     if Folder(path).revision() != session["revision"]:
         raise Blocked(f"{entry} changed since the plan was made")
@@ -93,27 +99,40 @@ def propose_all(connection: DuckDBPyConnection, request: EmptyTrash) -> list[Pro
             key=key, source=request.source, title="attachment set aside", bytes=sum(row["bytes"] for row in objects)
         )
         proposals.append(Proposal(item, partial(_mark_for_unlinking, key)))
-    for path in sorted((source_home(connection, request.source) / layout.ASIDE_RESIDUE).glob("*")):
-        if path.is_dir() and not disk.is_link(path) and (before is None or os.stat(path).st_mtime * 1000 < before):
-            item = Item(
-                key=f"residue:{path.name}", source=request.source, title="residue set aside", bytes=Folder(path).size()
-            )
-            proposals.append(Proposal(item, partial(_purge_residue, item, path.name)))
+    home = source_home(connection, request.source)
+    for aside in layout.both_places(layout.ASIDE_RESIDUE):
+        for name in disk.names_in(home / aside):
+            status = disk.status_of(home / aside / name)
+            if status and disk.is_real_directory(status) and (before is None or status.st_mtime * 1000 < before):
+                size = Folder(home / aside / name).size()
+                item = Item(key=f"residue:{name}", source=request.source, title="residue set aside", bytes=size)
+                proposals.append(Proposal(item, partial(_purge_residue, item, name)))
     return proposals
 
 
 def _propose_groups(sessions: Sessions, keys: list[str], collecting: Collecting) -> list[Proposal]:
-    remains = Remains(sessions, keys, collecting)
-    return [
-        Proposal(sessions.item(key), partial(_purge, sessions.item(key), sessions.group(key), remains)) for key in keys
-    ]
+    remains, proposals = Remains(sessions, keys, collecting), []
+    for key in keys:
+        item = sessions.item(key)
+        if pin := sessions.pin_on(key):
+            proposals.append(blocked(item, f"{pin}; restore it, or run `dshdb unpin`"))
+        else:
+            proposals.append(Proposal(item, partial(_purge, item, sessions.group(key), remains)))
+    return proposals
 
 
 def _purge(item: Item, members: list[Row], remains: Remains, work: Workbench) -> None:
     paths, op = [trash_folder(work, member) for member in members], new_op()
+
+    def check_unpinned() -> None:
+        """If a present session has the same id, the pin is that one's."""
+        ids = [member["session_id"] for member in members]
+        work.guards.check_unpinned([session_id for session_id in ids if not work.guards.is_present(session_id)])
+
     with locked(path for path in paths if (path / layout.LOCK).exists()):
-        moves = doomed(op, map(work.relative, paths))
-        work.operations.perform(op, "purge", item.key, bytes=item.bytes, moves=moves, **remains.of(item.key))
+        moves = work.mover.doomed(op, map(work.relative, paths))
+        facts = remains.of(item.key)
+        work.operations.perform(op, "purge", item.key, check_unpinned, bytes=item.bytes, moves=moves, **facts)
 
 
 def _mark_for_unlinking(key: str, work: Workbench) -> None:
@@ -121,7 +140,6 @@ def _mark_for_unlinking(key: str, work: Workbench) -> None:
 
 
 def _purge_residue(item: Item, name: str, work: Workbench) -> None:
-    op = new_op()
-    work.operations.perform(
-        op, "unlink", item.key, bytes=item.bytes, moves=doomed(op, [f"{layout.ASIDE_RESIDUE}/{name}"])
-    )
+    op, places = new_op(), layout.both_places(f"{layout.ASIDE_RESIDUE}/{name}")
+    moves = work.mover.doomed(op, [place for place in places if disk.exists(work.home / place)])
+    work.operations.perform(op, "unlink", item.key, bytes=item.bytes, moves=moves)
