@@ -87,6 +87,7 @@ def change(app: App, request: requests.AnyRequest, consent: Consent) -> int:
 
     if app.no_sync:
         raise click.UsageError("A change is never planned from stale data: leave out --no-sync.")
+    app.check_output(consent.save_plan)
     if not (consent.dry_run or consent.save_plan):
         for result in run.recover(app.catalog, only_if_interrupted=True):
             say(f"{result.key}: {result.reason}.")
@@ -96,12 +97,16 @@ def change(app: App, request: requests.AnyRequest, consent: Consent) -> int:
 def _carry_out(app: App, plan: Plan, consent: Consent) -> int:
     from ..executor import run
 
+    # A saved plan keeps its items open, since what blocks one now may be gone by the time it is applied.
+    to_save = plan
+    if consent.dry_run or consent.save_plan or not consent.yes:
+        plan = run.preview(app.catalog, plan)
     doable = [item for item in plan.items if not item.outcome]
     what = _question(plan).format(f"{plural(len(doable), 'item')} ({format_size(sum(item.bytes for item in doable))})")
     if consent.dry_run or consent.save_plan:
         app.show(_plan_table(plan))
         if consent.save_plan:
-            plan.save(consent.save_plan)
+            to_save.save(consent.save_plan)
         app.note(
             f"{what}: nothing was changed."
             + (f" `dshdb apply {consent.save_plan}` runs the plan." if consent.save_plan else "")

@@ -2,7 +2,7 @@
 
 import click
 
-from ..catalog.filters import Filters
+from ..catalog.filters import AgeBy, Filters
 from ..catalog.query import require_source
 from ..executor import requests
 from ..executor.requests import Collecting, Disposal
@@ -21,12 +21,21 @@ _BACKUPS = """
 """
 
 
-def _collecting(_: App, grace: float, files: bool, linked_store: bool) -> Collecting:
-    return Collecting(grace, files, linked_store)
+def _collecting(_: App, grace: float, files: bool, linked_store: bool, vouch: tuple[str, ...]) -> Collecting:
+    return Collecting(grace, files, linked_store, vouch)
 
 
-def _disposal(_: App, backup: bool, permanent: bool, grace: float, files: bool, linked_store: bool) -> Disposal:
-    return Disposal(backup, permanent, Collecting(grace, files, linked_store))
+def _disposal(
+    _: App,
+    backup: bool,
+    permanent: bool,
+    grace: float,
+    files: bool,
+    linked_store: bool,
+    vouch: tuple[str, ...],
+    ignore_schedule: tuple[str, ...],
+) -> Disposal:
+    return Disposal(backup, permanent, Collecting(grace, files, linked_store, vouch), ignore_schedule)
 
 
 permanent = click.option("--permanent", is_flag=True, help="Skip the trash. This cannot be undone.")
@@ -44,6 +53,7 @@ _attachment_options = (
         is_flag=True,
         help="Collect attachments even if the store is a link, which other homes may share.",
     ),
+    options.vouch,
 )
 collecting = options.bundle("collecting", _collecting, *_attachment_options)
 disposal = options.bundle(
@@ -52,6 +62,9 @@ disposal = options.bundle(
     click.option("--backup", is_flag=True, help="First write a verified copy to deleted-sessions/."),
     permanent,
     *_attachment_options,
+    click.option(
+        "--ignore-schedule", metavar="KEY", multiple=True, help="Take this session despite a reminder in its log."
+    ),
 )
 
 
@@ -73,9 +86,11 @@ def delete(app: App, names: tuple[str, ...], disposal: Disposal, consent: Consen
 @options.filters
 @disposal
 @consent
-def prune(app: App, keep: int, older_than: float, filters: Filters, disposal: Disposal, consent: Consent) -> int:
+def prune(
+    app: App, keep: int, older_than: float, age_by: AgeBy, filters: Filters, disposal: Disposal, consent: Consent
+) -> int:
     """Move what `retention` lists to the trash."""
-    return change(app, requests.Prune(keep, older_than, filters, disposal), consent)
+    return change(app, requests.Prune(keep, older_than, filters, disposal, age_by), consent)
 
 
 @click.group(cls=options.Group)
@@ -164,10 +179,11 @@ def subagents(app: App, disposal: Disposal, source: str, consent: Consent) -> in
 @options.grace
 @permanent
 @options.one_source
+@options.vouch
 @consent
-def residue(app: App, grace: float, permanent: bool, source: str, consent: Consent) -> int:
+def residue(app: App, grace: float, permanent: bool, source: str, vouch: tuple[str, ...], consent: Consent) -> int:
     """Set residue aside until `trash empty`."""
-    return change(app, requests.CollectResidue(grace, permanent, source), consent)
+    return change(app, requests.CollectResidue(grace, permanent, source, vouch), consent)
 
 
 for _group, _subcommands in ((trash, (list_trash, restore, purge, empty)), (gc, (attachments, subagents, residue))):

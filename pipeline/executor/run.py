@@ -11,20 +11,23 @@ from typing import Any
 import msgspec
 from duckdb import DuckDBPyConnection
 
+from ..catalog.gaps import vouched_locations, warn_of_unfollowed_links
 from ..catalog.health import require_journals, warn_of_faults
 from ..catalog.query import Row, column, rows, source_home
+from ..catalog.retention import file_time_note
 from ..catalog.settings import LOCAL, Source
-from ..dsh import layout
+from ..dsh import layout, paths
 from ..dsh.journal import read_journal
 from ..dsh.workspace import Index
 from ..errors import DshdbError, describe
+from ..scan.scope import EVERYTHING, LOGS, WHOLE_LOGS, Scope
 from ..sync import database
 from ..sync.catalog import Catalog
 from . import aftercare, requests
 from .actions import collect_attachments, compress, decompress, delete, flag, importing, purge, residue, restore
 from .plans import AlreadyDone, Blocked, Interrupted, Item, Plan, Result
 from .requests import AnyRequest
-from .workbench import Proposal, Workbench, require_log_backend, workbench
+from .workbench import Proposal, Workbench, require_log_backend, unlocked_workbench, workbench
 
 log = logging.getLogger("dshdb")
 
@@ -45,12 +48,20 @@ _PROPOSERS: dict[type, Callable[[DuckDBPyConnection, Any], list[Proposal]]] = {
 _FREES_SPACE = (requests.Purge, requests.EmptyTrash)
 
 
+def _scope(request: AnyRequest) -> Scope:
+    """How much must have been read before the request can be judged."""
+    match request:
+        case requests.Delete() | requests.Prune():
+            return EVERYTHING if request.disposal.permanent else WHOLE_LOGS
+        case requests.Decompress():
+            return WHOLE_LOGS
+        case requests.Restore() | requests.Flag() | requests.Compress() | requests.Import():
+            return LOGS
+    return EVERYTHING
+
+
 def _open_for(catalog: Catalog, request: AnyRequest) -> DuckDBPyConnection:
-    is_permanent = (
-        isinstance(request, requests.Delete | requests.Prune | requests.CollectSubagents) and request.disposal.permanent
-    )
-    needs_every_mention = is_permanent or isinstance(request, (*_FREES_SPACE, requests.CollectAttachments))
-    connection = catalog.open(for_decisions=True, search_all=needs_every_mention)
+    connection = catalog.open(_scope(request), for_decisions=True)
     if database.recall(connection, catalog.path).progress.is_parquet:
         connection.close()
         raise DshdbError(f"{catalog.path} only describes Parquet files, so no change can be planned from it.")
@@ -99,7 +110,37 @@ def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
         if not isinstance(request, requests.Import | requests.Flag):
             warn_of_faults(connection)
         items = [proposal.item for proposal in _propose(connection, request)]
+        if isinstance(request, requests.CollectAttachments | requests.CollectSubagents | requests.CollectResidue):
+            warn_of_unfollowed_links(connection, request.source)
+        if isinstance(request, requests.Prune) and (note := file_time_note(delete.judge_age(connection, request))):
+            log.info("%s", note)
     return Plan(home=str(catalog.home), request=request, items=items)
+
+
+def preview(catalog: Catalog, plan: Plan) -> Plan:
+    """The plan, with the outcome filled in for each item that could not be carried out right now."""
+    _require_own_plan(catalog, plan)
+    open_items = [item for item in plan.items if not item.outcome]
+    if not open_items:
+        return plan
+    homes = _writable_homes(catalog, only_local=all(item.source == LOCAL for item in open_items))
+    benches = {source: unlocked_workbench(catalog, source, home) for source, home in homes.items()}
+    fresh, existing = _check_again(catalog, plan.request, open_items, benches)
+    items = []
+    for item in plan.items:
+        proposal = fresh.get(item.key)
+        result = None if item.outcome else _outdated(item, proposal, item.key in existing)
+        if not (item.outcome or result) and proposal and proposal.check:
+            result = _attempt(item, proposal.check, benches[item.source])
+        if result and result.outcome != "done":
+            item = msgspec.structs.replace(item, outcome=result.outcome, reason=result.reason)
+        items.append(item)
+    return msgspec.structs.replace(plan, items=items)
+
+
+def _require_own_plan(catalog: Catalog, plan: Plan) -> None:
+    if not paths.is_same(plan.home, catalog.home):
+        raise DshdbError(f"the plan was made for the home {plan.home}, not {catalog.home}. Give that one with --home.")
 
 
 def _writable_homes(catalog: Catalog, only_local: bool = False) -> dict[str, Path]:
@@ -130,8 +171,7 @@ def _recover(work: Workbench) -> list[Result]:
 
 
 def apply_plan(catalog: Catalog, plan: Plan) -> list[Result]:
-    if Path(plan.home).resolve() != catalog.home.resolve():
-        raise DshdbError(f"the plan was made for the home {plan.home}, not {catalog.home}. Give that one with --home.")
+    _require_own_plan(catalog, plan)
     items = list({item.key: item for item in plan.items}.values())
     results = {item.key: Result(item.key, item.outcome, item.reason) for item in items if item.outcome}
     open_items = [item for item in items if not item.outcome]
@@ -146,6 +186,8 @@ def apply_plan(catalog: Catalog, plan: Plan) -> list[Result]:
             for result in _recover(work):
                 log.warning("%s: %s.", result.key, result.reason)
         fresh, existing = _check_again(catalog, plan.request, open_items, benches) if open_items else ({}, set())
+        for work in benches.values() if open_items and isinstance(plan.request, _FREES_SPACE) else ():
+            work.journal.spend_reserve()
         for item in open_items:
             if is_interrupted():
                 results[item.key] = Result(item.key, "blocked", "interrupted before it was started")
@@ -191,12 +233,12 @@ def _check_again(
         for source, work in benches.items():
             present = "select path from sessions where state = 'present' and source = $source"
             work.guards.listing.expect(column(connection, present, source=source))
-            if isinstance(request, _FREES_SPACE):
-                work.journal.spend_reserve()
+            work.vouched = vouched_locations(connection, source, requests.vouched_paths(request))
         return fresh, set(column(connection, existing))
 
 
-def _apply_item(item: Item, fresh: Proposal | None, still_exists: bool, benches: dict[str, Workbench]) -> Result:
+def _outdated(item: Item, fresh: Proposal | None, still_exists: bool) -> Result | None:
+    """The item's result, unless asking again has proposed exactly the same."""
     if fresh is None:
         if still_exists:
             return Result(item.key, "blocked", "the rule that chose it no longer does")
@@ -206,19 +248,30 @@ def _apply_item(item: Item, fresh: Proposal | None, still_exists: bool, benches:
     if fresh.item.source != item.source or fresh.item.revisions != item.revisions:
         what = "it" if fresh.item.revisions.keys() == item.revisions.keys() else "its group"
         return Result(item.key, "blocked", f"{what} changed since the plan was made")
-    work = benches[item.source]
-    begun = len(work.journal.state.intents)
+    return None
+
+
+def _attempt(item: Item, step: Callable[[Workbench], object], work: Workbench) -> Result:
     try:
         work.guards.look_around()
-        freed = fresh.perform(work)
-        return Result(item.key, "done", None, fresh.item.bytes if freed is None else freed)
+        freed = step(work)
+        return Result(item.key, "done", None, freed if isinstance(freed, int) else item.bytes)
     except AlreadyDone as done:
         return Result(item.key, "already_done", str(done))
     except (Blocked, DshdbError) as blocked:
-        failure = Result(item.key, "blocked", str(blocked))
+        return Result(item.key, "blocked", str(blocked))
     except OSError as error:
-        failure = Result(item.key, "failed", describe(error))
-    return _after_failure(work, begun, fresh.item, failure)
+        return Result(item.key, "failed", describe(error))
+
+
+def _apply_item(item: Item, fresh: Proposal | None, still_exists: bool, benches: dict[str, Workbench]) -> Result:
+    if result := _outdated(item, fresh, still_exists):
+        return result
+    assert fresh and fresh.perform
+    work = benches[item.source]
+    begun = len(work.journal.state.intents)
+    result = _attempt(fresh.item, fresh.perform, work)
+    return _after_failure(work, begun, fresh.item, result) if result.outcome in ("blocked", "failed") else result
 
 
 def _after_failure(work: Workbench, begun: int, item: Item, failure: Result) -> Result:
