@@ -18,6 +18,7 @@ from zoneinfo import ZoneInfo
 import click
 
 from ..errors import DshdbError
+from ..scan.scope import LOGS, Scope
 from .formats import Table, render, to_json
 from .text import inert
 
@@ -51,13 +52,13 @@ class App:
 
     @contextmanager
     def connection(
-        self, warn: bool = True, for_decisions: bool = False, search_all: bool = False
+        self, scope: Scope = LOGS, warn: bool = True, for_decisions: bool = False
     ) -> Iterator["DuckDBPyConnection"]:
         from ..catalog import shipped
         from ..catalog.health import warn_of_faults
 
         catalog = self.catalog
-        with catalog.open_unsynced() if self.no_sync else catalog.open(for_decisions, search_all) as connection:
+        with catalog.open_unsynced() if self.no_sync else catalog.open(scope, for_decisions) as connection:
             shipped.prefer_built_in_functions(connection)
             if self.no_sync and for_decisions:
                 shipped.use_for_decisions(connection)
@@ -128,12 +129,12 @@ class App:
         except (OSError, ValueError):
             return False
 
-    def check_output(self) -> None:
+    def check_output(self, path: Path | None) -> None:
         """Before any work is done, since a change cannot be taken back for want of a place to report it."""
-        if self.output and not self.output.absolute().parent.is_dir():
-            raise DshdbError(f"cannot write {self.output}: its directory does not exist.")
-        if self.output and self.output.exists() and self.output.resolve() == self.catalog.path:
-            raise DshdbError(f"--output {self.output} is the catalog itself. Choose another file.")
+        if path and not path.absolute().parent.is_dir():
+            raise DshdbError(f"cannot write {path}: its directory does not exist.")
+        if path:
+            self.catalog.check_output(path)
 
     def flush(self) -> None:
         """Print only now, with the catalog closed: a pager may keep us waiting."""

@@ -47,6 +47,8 @@ def add(app: App, words: tuple[str, ...], name: str | None, writable: bool) -> N
     """
     if len(words) + bool(name) > 2:
         raise click.UsageError("Give one name and one directory.")
+    if not words[-1].strip():
+        raise click.UsageError("DIR is empty.")
     home = layout.resolve_home(words[-1])
     layout.require_home(home)
     chosen = words[0] if len(words) == 2 else name or re.sub(r"[^\w.-]+", "-", home.name).strip(".-")
@@ -110,6 +112,7 @@ def parquet(app: App, folder: Path, scheduler: str | None, no_limits: bool) -> N
     settings = (
         msgspec.structs.replace(app.catalog.settings(), limits=NO_LIMITS) if no_limits else app.catalog.settings()
     )
+    app.catalog.check_output(folder)
     summary = Lake(folder.absolute()).update(app.catalog.home, settings, scheduler)
     with App(app.home, str(folder / CATALOG)).connection():
         app.show(Table.of([summary], list(summary)))

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, get_args
 import click
 
 from .. import units
-from ..catalog.filters import Filters, Status
+from ..catalog.filters import AgeBy, Filters, Status
 from ..errors import DshdbError
 from .app import App
 from .formats import FORMATS
@@ -46,6 +46,8 @@ def shared_options(hidden: bool) -> list[click.Parameter]:
     """Accepted before or after any command."""
 
     def store(context: click.Context, parameter: click.Parameter, value: object) -> None:
+        if isinstance(value, str) and not value.strip():  # as when a script's variable was never set
+            raise click.BadParameter("it is empty. Leave the option out to use the default.")
         if value and parameter.name and str(value) != "-":
             setattr(context.ensure_object(App), parameter.name, value)
 
@@ -82,7 +84,7 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> None:
         app = ctx.ensure_object(App)
-        app.check_output()
+        app.check_output(app.output)
         status = super().invoke(ctx)
         app.flush()
         ctx.exit(status or 0)
@@ -144,7 +146,7 @@ one_source = click.option("--source", metavar="NAME", default="local", show_defa
 filters = bundle(
     "filters",
     _filters,
-    click.option("--match", "-q", "matching", metavar="TEXT", help="Text in the title, workspace, id, source or home."),
+    click.option("--match", "-q", "matching", metavar="TEXT", help="Text in the title, workspace, id or source."),
     any_source,
     click.option("--workspace", metavar="NAME", help="A workspace's title, key or directory."),
     click.option("--status", type=choice(*get_args(Status)), help="Active means neither archived nor missing."),
@@ -158,14 +160,24 @@ retention_rule = stack(
         default=10,
         show_default=True,
         metavar="N",
-        help="Newest groups to keep in each workspace.",
+        help="In each workspace, keep this many that were used last.",
     ),
     click.option("--older-than", type=AGE, default="30d", show_default=True, help="Keep anything newer."),
+    click.option(
+        "--age-by",
+        type=choice(*get_args(AgeBy)),
+        default="both",
+        show_default=True,
+        help="Whether files must be old too, or only the last turn or message.",
+    ),
 )
 grace = click.option("--grace", type=AGE, default="24h", show_default=True, help="Keep what changed more recently.")
 files = click.option("--files", is_flag=True, help="Uploaded files too, not only images.")
 ignore_mentions = click.option(
-    "--ignore-mentions", metavar="KEY", multiple=True, help="Discount digests in this session's text."
+    "--ignore-mentions", metavar="KEY", multiple=True, help="Discount digests in the text of this session, or file."
+)
+vouch = click.option(
+    "--vouch", metavar="PATH", multiple=True, help="Take this path, which cannot be searched, to hold no conversation."
 )
 prices = click.option("--prices", type=FILE, help="Default: $DSHDB_PRICES, else prices.toml in your config directory.")
 
