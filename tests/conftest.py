@@ -90,4 +90,9 @@ def recorded(request, tmp_path, new_client):
 
 def pytest_collection_modifyitems(items):
     """Slow tests first, and the slowest by far before them, so that parallel workers finish together."""
-    items.sort(key=lambda item: (not item.name.endswith("every_step[purge]"), item.get_closest_marker("slow") is None))
+    items.sort(
+        key=lambda item: (
+            not ("every_step" in item.name and "purge" in item.name),
+            item.get_closest_marker("slow") is None,
+        )
+    )

@@ -4,7 +4,7 @@ import errno
 import os
 import re
 import shutil
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import count
 
 import pytest
@@ -14,11 +14,11 @@ from dshdb.dsh.journal import Start, encode_record, read_journal
 from dshdb.executor import fs
 
 from ..builder import Log, package, packed_file, packed_session
-from .scenes import CHILD, OWN, SHARED, family, side_chat
+from ..faults import watching
+from .scenes import CHILD, family, side_chat
 
 pytestmark = pytest.mark.slow
 
-STEPS = {"mkdir", "open", "write", "fsync", "ftruncate", "utime", "rename", "replace", "link", "unlink", "rmdir"}
 NEED_SPACE = {"mkdir", "write", "link"}
 AT_ONCE = requests.Collecting(grace=0, files=True)
 HEAD = ("session-a",)
@@ -32,17 +32,6 @@ def after(*earlier, then):
         return then
 
     return prepare
-
-
-def trashed_with_image(dsh):
-    for folder in (layout.DOOMED, f"{layout.ASIDE}/objects"):  # other actions fail the steps that make these
-        (dsh.home / folder).mkdir(parents=True)
-    shared = dsh.home.image(SHARED)
-    dsh.home.add(log := Log("session-a").turn("Look", dsh.home.image(OWN), shared))
-    dsh.home.add(log.subagent(CHILD))
-    dsh.home.add(Log("session-b").turn("Bystander", shared))
-    dsh.do(requests.Delete(HEAD))
-    return requests.Purge(HEAD, collecting=AT_ONCE)
 
 
 def orphaned_subagent(dsh):
@@ -94,7 +83,7 @@ ACTIONS = {
     "delete for good": after(then=requests.Delete((CHILD,), disposal=FOR_GOOD)),
     "restore": after(requests.Delete(HEAD), then=requests.Restore(HEAD)),
     "restore a backup": after(BACKED_UP, then=requests.Restore(HEAD)),
-    "purge": trashed_with_image,
+    "purge": after(requests.Delete(HEAD), then=requests.Purge(HEAD, collecting=AT_ONCE)),
     "empty the trash": set_aside,
     "gc attachments": orphaned_upload,
     "gc subagents": orphaned_subagent,
@@ -104,30 +93,6 @@ ACTIONS = {
     "decompress": packed,
     "import": packaged,
 }
-
-
-class WatchedOs:
-    """The `os` module as the executor sees it, with a hook before each call that writes."""
-
-    def __init__(self, hook):
-        self._hook = hook
-
-    def __getattr__(self, name):
-        real = getattr(os, name)
-
-        def step(*arguments, **options):
-            if name != "open" or arguments[1] & os.O_CREAT:
-                self._hook(name, arguments)
-            return real(*arguments, **options)
-
-        return step if name in STEPS else real
-
-
-@contextmanager
-def watching(hook):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fs, "os", WatchedOs(hook))
-        yield
 
 
 def state(home):
@@ -144,7 +109,7 @@ def state(home):
 
 
 def shape(home):
-    """Equal for two failures that leave the same files, so that recovery need be tried on only one."""
+    """Equal for two moments at which a crash would leave the very same files."""
     return frozenset(
         (re.sub(r"\b[0-9a-f]{16}\b", "OP", str(path)), path.is_file() and path.stat().st_size)
         for path in home.path.rglob("*")
@@ -181,19 +146,23 @@ def copy_home(source, target):
     shutil.copystat(source, target)
 
 
-@pytest.fixture(autouse=True)
-def used_before(home, action, monkeypatch):
-    """Making dshdb's own files takes the same steps whatever the action, so only one begins without them."""
+@pytest.fixture(params=["used before", "no journal"])
+def prepared(request, dsh, home, action, monkeypatch):
+    """The action's request, with the home made ready for it."""
     monkeypatch.setattr("dshdb.executor.journal._RESERVE_BYTES", 8)
-    if action != "delete":
-        home.write(layout.JOURNAL, encode_record(Start(1)))
-        home.write("dshdb/reserve", bytes(8))
+    home.write(layout.JOURNAL, encode_record(Start(1)))
+    home.write(layout.RESERVE, bytes(8))
+    asked = ACTIONS[action](dsh)
+    if request.param == "no journal":
+        for path in (layout.JOURNAL, layout.RESERVE) if (home / layout.ASIDE).exists() else (layout.OWN,):
+            fs.remove(home / path)
+    return asked
 
 
 @pytest.mark.parametrize("action", ACTIONS)
-def test_a_crash_at_every_step(dsh, home, tmp_path, action):
+def test_a_crash_at_every_step(dsh, home, tmp_path, prepared):
     """A crash leaves what was on disk before some step, or half of a write. One run yields all those states."""
-    plan, crashes = dsh.plan(ACTIONS[action](dsh)), {}
+    plan, crashes = dsh.plan(prepared), {}
     before = state(home)
 
     def note_state(moment):
@@ -223,13 +192,12 @@ def test_a_crash_at_every_step(dsh, home, tmp_path, action):
 
 
 @pytest.mark.parametrize("action", ACTIONS)
-def test_an_error_at_every_step(dsh, home, tmp_path, action):
+def test_an_error_at_every_step(dsh, home, tmp_path, prepared):
     """A step that needs space finds the disk full from then on. Any other fails once."""
-    request = ACTIONS[action](dsh)
     before = state(home)
     copy_home(home.path, tmp_path / "before")
-    dsh.do(request)
-    done, recovered = state(home), {}
+    dsh.do(prepared)
+    done = state(home)
     for failing in count():
         taken, results = [], []
 
@@ -241,14 +209,13 @@ def test_an_error_at_every_step(dsh, home, tmp_path, action):
                 raise OSError(errno.EIO, os.strerror(errno.EIO))
 
         copy_home(tmp_path / "before", home.path)
-        plan = dsh.plan(request)
+        plan = dsh.plan(prepared)
         with watching(fail), suppress(OSError, DshdbError):
             results = dsh.apply(plan)
         if len(taken) <= failing:
             break
         moment = f"step {failing}, {taken[failing]}: {results}"
-        if (left := shape(home)) not in recovered:
-            recovered[left] = assert_whole(dsh, before, done, moment)
-        assert recovered[left] or {result.outcome for result in results} != {"done"}, moment
+        took_place = assert_whole(dsh, before, done, moment)
+        assert took_place or {result.outcome for result in results} != {"done"}, moment
     assert [result.outcome for result in results] == ["done"]  # the loop ended for want of steps, not on a refusal
     assert failing > 5
