@@ -1,11 +1,15 @@
 """What the real host makes of a home that dshdb changed."""
 
+import shutil
+import tempfile
 from importlib.util import find_spec
 
 import pytest
+from dshdb.dsh import layout
 
 from ..builder import png
 from ..namespaces import needs_namespaces
+from ..platforms import needs_second_disk
 from .real_host import holding, look, talk, turn
 
 pytestmark = [
@@ -64,3 +68,31 @@ def test_compress_import_pin_and_archive(dsh, home, tmp_path):
         "pinned": ["session-dense"],
         "archived": ["session-sent"],
     }
+
+
+def test_a_session_resumes_with_its_image_after_a_stay_in_another_plugins_trash(dsh, home):
+    talk(home, turn("session-away", "A picture", png("red"), True), turn("session-here", "Words", is_new=True))
+    (folder,) = home.path.glob("sessions/*/session-away")
+    (binned := home / "dsh-delete-session-trash").mkdir()
+    folder.rename(binned / "1")
+    dsh.change("gc", "residue", "--permanent")
+    shutil.rmtree(home / layout.CACHES)  # so that only the log itself can keep the image
+    home.image(png("black"))
+    assert len(dsh.change("gc", "attachments", "--grace", 0, "--permanent")) == 1
+    (binned / "1").rename(folder)
+    (sent,) = talk(home, turn("session-away", "What was in it?"))
+    assert SENT_IMAGE in sent
+
+
+@needs_second_disk
+def test_the_host_starts_with_a_trash_beside_sessions_on_another_disk(dsh, home):
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as disk:
+        (home / "sessions").rmdir()
+        (home / "sessions").symlink_to(disk)
+        talk(home, turn("session-gone", "Goes", is_new=True), turn("session-kept", "Stays", is_new=True))
+        dsh.change("delete", "session-gone")
+        assert home.files(layout.BESIDE_SESSIONS)
+        assert look(home)["sessions"] == ["session-kept"]
+        talk(home, turn("session-new", "Starts", is_new=True))
+        dsh.change("trash", "restore", "session-gone")
+        assert "Goes" in talk(home, turn("session-gone", "Back"))[0]
