@@ -17,8 +17,8 @@ from .corpus import logs_of
 IMPORT_DUCKDB = [sys.executable, "-c", "import duckdb"]
 
 
-def dshdb(home, db, *arguments):
-    return [sys.executable, "-m", "dshdb", "--home", os.fspath(home), "--db", str(db), *arguments]
+def dshdb(home, db, *arguments, python=sys.executable):
+    return [python, "-m", "dshdb", "--home", os.fspath(home), "--db", str(db), *arguments]
 
 
 def seconds(command, stdin=b""):

@@ -17,12 +17,12 @@ _import_duckdb = partial(seconds, IMPORT_DUCKDB)
 
 
 def _timed(what, taken, base, base_name):
-    return what, f"{taken:.2f} s", f"{taken / base:.1f} × {base_name} ({base:.2f} s)"
+    return what, f"{taken:.2f} s", f"{taken / base:.2f} × {base_name} ({base:.2f} s)"
 
 
-def _cold(home, db, *options):
+def _cold(home, db, *options, **which):
     db.unlink(missing_ok=True)
-    return dshdb(home, db, "sync", *options)
+    return dshdb(home, db, "sync", *options, **which)
 
 
 def _beside_import(what, runs, measure):
@@ -55,11 +55,43 @@ def reads(home, scratch, runs):
         largest = connection.execute("select arg_max(session_key, bytes) from sessions").fetchall()[0][0]
     for arguments in (["list"], ["show", largest], ["retention"], ["usage"]):
         yield _beside_import(f"`{arguments[0]}`", runs, partial(seconds, dshdb(home, db, *arguments)))
+    seconds(orphans := dshdb(home, db, "orphans", "attachments"))
+    yield _beside_import("`orphans attachments`, a second time", runs, partial(seconds, orphans))
     yield _beside_import("`--help`", runs, partial(seconds, [sys.executable, "-m", "dshdb", "--help"]))
     for options in ([], ["--tools", "--reasoning"]):
         search = partial(seconds, dshdb(home, db, "search", "no-such-words", *options))
         taken, floor = side_by_side(runs, search, lambda: decompress_all(home)[0])
         yield _timed(f"`{' '.join(['search', *options])}`, no hit", taken, floor, "floor")
+
+
+def release(python, home, scratch, runs):
+    """This version and an earlier one take turns on the same home."""
+    sides = [(scratch / "new.duckdb", sys.executable), (scratch / "old.duckdb", python)]
+
+    def first_sync(db, python):
+        return seconds(_cold(home, db, python=python))
+
+    times = side_by_side(runs, *(partial(first_sync, *side) for side in sides))
+    yield _timed("First sync", *times, "the release")
+    for command in ("sync", "list", "usage", "retention", "du"):
+        commands = (dshdb(home, db, command, python=python) for db, python in sides)
+        times = side_by_side(3 * runs, *(partial(seconds, command) for command in commands))
+        yield _timed(f"`{command}`, with nothing changed", *times, "the release")
+
+
+def many(home, scratch, runs):
+    small, db, numbers = corpus.small_sessions(scratch / "home", 20_000), scratch / "many.duckdb", count()
+    taken, peak = seconds_and_memory(_cold(small, db))
+    yield "20,000 small sessions: first sync", f"{taken:.2f} s, {peak / MIB:.0f} MiB", ""
+    log = corpus.logs_of(small)[0]
+
+    def after_a_turn(command):
+        corpus.append_turn(log, next(numbers))
+        return seconds(dshdb(small, db, command))
+
+    for command in ("list", "sync"):
+        yield _beside_import(f"… `{command}`, with nothing changed", runs, partial(seconds, dshdb(small, db, command)))
+        yield _beside_import(f"… `{command}`, after one more turn", runs, partial(after_a_turn, command))
 
 
 def append(home, scratch, runs):
@@ -91,11 +123,6 @@ def scale(home, scratch, runs):
     shutil.rmtree(scratch / "ten")
     corpus.long_log(home, one := Home(scratch / "one"), 160_000_000)
     yield from _cold_with_memory("One 160 MB log", one, db, "--no-limits")
-    for sessions in (2_000, 20_000):
-        many = corpus.small_sessions(scratch / str(sessions), sessions)
-        taken, peak = seconds_and_memory(_cold(many, db))
-        idle = seconds(dshdb(many, db, "sync"))
-        yield f"{sessions:,} small sessions", f"{taken:.2f} s, {peak / MIB:.0f} MiB", f"idle sync {idle:.2f} s"
 
 
 def trash(home, scratch, runs):
@@ -110,4 +137,4 @@ def trash(home, scratch, runs):
         yield f"Trashing {sessions:,} sessions", f"{taken:.2f} s", against
 
 
-SUITES = {suite.__name__: suite for suite in (sync, reads, append, growth, scale, trash)}
+SUITES = {suite.__name__: suite for suite in (sync, reads, append, many, growth, scale, trash)}
