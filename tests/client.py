@@ -11,7 +11,7 @@ import dshdb
 from click.testing import CliRunner
 from dshdb.catalog import definitions
 from dshdb.cli.main import cli
-from dshdb.dsh.locks import SessionLock
+from dshdb.dsh.host.locks import SessionLock
 
 from .builder import Log
 

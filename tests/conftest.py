@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, settings
 os.environ["TZ"] = "UTC"  # before DuckDB reads it
 pytest.register_assert_rewrite("tests.client")
 
-from dshdb.catalog.settings import remember  # noqa: E402
+from dshdb.catalog.settings import write_state  # noqa: E402
 from dshdb.sync import database  # noqa: E402
 
 from .builder import Home  # noqa: E402
@@ -50,9 +50,9 @@ def empty_catalog(tmp_path_factory):
     db = folder / "catalog.duckdb"
     Client(Home(folder / "home"), db).connect().close()
     with database.connect(db, read_only=False) as connection:
-        memory = database.recall(connection, db)
-        memory.progress.home = ""
-        remember(connection, memory)
+        state = database.read_state(connection, db)
+        state.progress.home = ""
+        write_state(connection, state)
     return db
 
 

@@ -6,7 +6,7 @@ import sys
 
 from .conftest import ROOT
 
-LAYERS = ["dsh", "projection", "catalog", "scan", "sync", "transfer", "executor", "cli"]
+LAYERS = ["dsh", "projection", "journal", "catalog", "scan", "sync", "transfer", "executor", "service", "render", "cli"]
 
 
 def test_no_layer_imports_a_later_one():

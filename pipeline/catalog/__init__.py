@@ -1,1 +1,1 @@
-"""What the catalog holds and how it is asked: the schema, the settings and the queries."""
+"""The catalog's schema and settings, and running queries on it."""

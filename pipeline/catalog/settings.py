@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
-from ..dsh.limits import Limits
+from ..dsh.log.limits import Limits
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -44,14 +44,14 @@ class Progress(Struct):
     is_parquet: bool = False
 
 
-class Memory(Struct):
+class CatalogState(Struct):
     settings: Settings = Settings()
     objects: dict[str, str] = {}  # what dshdb installed, by name; anything else is the user's
     progress: Progress = msgspec.field(default_factory=Progress)
 
 
-def remember(connection: "DuckDBPyConnection", memory: Memory) -> None:
+def write_state(connection: "DuckDBPyConnection", state: CatalogState) -> None:
     """One statement replaces the document, so a kill leaves either the old one or the new one."""
-    document = [msgspec.json.encode(memory).decode()]
+    document = [msgspec.json.encode(state).decode()]
     if connection.execute("update _dshdb set memory = ?", document).fetchall() == [(0,)]:
         connection.execute("insert into _dshdb (memory) values (?)", document)

@@ -18,9 +18,9 @@ from zoneinfo import ZoneInfo
 import click
 
 from ..errors import DshdbError
+from ..render.formats import Table, render, to_json
+from ..render.text import inert
 from ..scan.scope import LOGS, Scope
-from .formats import Table, render, to_json
-from .text import inert
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

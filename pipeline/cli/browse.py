@@ -12,12 +12,13 @@ from ..catalog.health import warn_of_faults
 from ..catalog.query import Names, Row, require_source, rows, strings
 from ..dsh import paths
 from ..errors import DshdbError
+from ..render import transcript
+from ..render.formats import Table
+from ..render.text import one_line
 from ..units import plural
-from . import options, transcript
+from . import options
 from .app import App
-from .formats import Table
 from .options import command
-from .text import one_line
 
 _PAGE = 50
 _LAST_USED = "coalesce(last_active_at, modified_at)"

@@ -11,15 +11,15 @@ import msgspec
 from ..catalog.query import column, rows
 from ..catalog.settings import Settings
 from ..catalog.verdicts import needs_whole_home
-from ..dsh.limits import NO_LIMITS, Limits
+from ..dsh.log.limits import NO_LIMITS, Limits
 from ..errors import DshdbError
+from ..render.formats import Table
+from ..render.text import one_line
 from ..scan.scope import EVERYTHING, WHOLE_HOME
 from ..units import format_size, plural
 from . import options
 from .app import App
-from .formats import Table
 from .options import command
-from .text import one_line
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -75,7 +75,7 @@ def sync(app: App, rebuild: bool, no_limits: bool, default_limits: bool, **maxim
 @command()
 def status(app: App) -> None:
     """Show what the catalog holds and what it could not read."""
-    from ..sync.database import recall
+    from ..sync.database import read_state
 
     with app.connection() as connection:
         unread = rows(connection, _INCOMPLETE.replace("is_incomplete", "log_status <> 'ok'"))
@@ -83,7 +83,7 @@ def status(app: App) -> None:
             "home": column(connection, "select home from sources where source = 'local'")[0],
             "db": str(app.catalog.path),
             "db_bytes": app.catalog.path.stat().st_size,
-            "limits": recall(connection, app.catalog.path).settings.limits,
+            "limits": read_state(connection, app.catalog.path).settings.limits,
             **rows(connection, _COUNTS)[0],
             **rows(
                 connection,

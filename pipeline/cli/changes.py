@@ -12,10 +12,10 @@ from ..catalog.query import require_source
 from ..errors import DshdbError
 from ..executor import requests
 from ..executor.plans import Interrupted, Plan, Result
+from ..render.formats import Table, render
 from ..units import format_size, plural
 from . import options
 from .app import App, say
-from .formats import Table, render
 from .options import command
 from .streams import is_terminal
 

@@ -8,11 +8,11 @@ import msgspec
 
 from ..catalog.settings import LOCAL, Settings, Source
 from ..dsh import layout
-from ..dsh.limits import NO_LIMITS
+from ..dsh.log.limits import NO_LIMITS
 from ..errors import DshdbError
+from ..render.formats import Table
 from . import options
 from .app import App
-from .formats import Table
 from .options import command
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")

@@ -9,10 +9,10 @@ import click
 from ..catalog.query import Names, require_source, rows, strings
 from ..errors import DshdbError
 from ..executor import requests
+from ..render.formats import Table
 from . import options
 from .app import App
 from .changes import Consent, change, consent
-from .formats import Table
 from .options import Command, command, read_keys
 
 _EXPORTED = f"""

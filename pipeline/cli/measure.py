@@ -12,13 +12,13 @@ from ..catalog.filters import AgeBy, Filters
 from ..catalog.health import diagnose, require_journals
 from ..catalog.query import Row, require_source, rows, strings
 from ..catalog.retention import file_time_note, judge_retention
+from ..render.formats import Table
+from ..render.text import one_line
 from ..scan.scope import EVERYTHING, WHOLE_LOGS
 from ..units import format_size, plural
 from . import options
 from .app import App
-from .formats import Table
 from .options import command
-from .text import one_line
 
 _GRAINS = {
     "day": ["day"],

@@ -13,8 +13,8 @@ import click
 from .. import units
 from ..catalog.filters import AgeBy, Filters, Status
 from ..errors import DshdbError
+from ..render.formats import FORMATS
 from .app import App
-from .formats import FORMATS
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -15,13 +15,13 @@ from ..catalog.gaps import VOUCHED, require_every_mention, vouched_locations
 from ..catalog.health import require_journals
 from ..catalog.query import Row, rows
 from ..errors import DshdbError
+from ..render.formats import readable
+from ..render.text import one_line
 from ..scan.scope import EVERYTHING
 from ..units import DAY, format_size, plural
 from . import options
 from .app import App
-from .formats import readable
 from .options import command
-from .text import one_line
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -8,9 +8,9 @@ import msgspec
 from ..catalog.gaps import location_of
 from ..catalog.settings import Settings
 from ..errors import DshdbError
+from ..render.formats import Table
 from . import options
 from .app import App
-from .formats import Table
 from .options import command
 
 _paths = click.argument("names", nargs=-1, required=True, metavar="PATH...")

@@ -1,6 +1,5 @@
 """Names and places inside a home."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable
@@ -27,17 +26,6 @@ UPLOAD_CACHE = "llm-deepseek"
 DEPENDENCIES = "node_modules"
 # What the host and the known plugins write. A link here is followed, since they follow it too.
 HOST_DIRECTORIES = (SESSIONS, TRASH, *SHELVES, "storages", "cache", "attachments", PROFILES)
-
-OWN = "dshdb"
-JOURNAL = "dshdb/journal.jsonl"
-ASIDE = "dshdb/aside"
-ASIDE_RESIDUE = "dshdb/aside/residue"
-DOOMED = "dshdb/doomed"
-SCRATCH = "dshdb/scratch"
-RESERVE = "dshdb/reserve"
-# Where `sessions/` is on another disk than the home, a session cannot be renamed into the home's trash. The trash
-# and dshdb's working directories then lie below this prefix, which is too deep for the host to take for a session.
-BESIDE_SESSIONS = "sessions/.dshdb/"
 
 LOCK = "session.lock"
 ARCHIVE = ".dsh-conversation.gz"
@@ -89,16 +77,6 @@ def unescape_id(folder: str) -> str:
     return _ESCAPES.sub(lambda run: bytes.fromhex(run[0].replace("~", "")).decode("utf-16-be", "replace"), folder)
 
 
-def trash_name(session_id: str) -> str:
-    """What follows the stamp in a trash entry's name. Together they must fit the 255 bytes of a file name."""
-    name = escape_id(session_id)
-    return name if len(name) <= 238 else f"{name[:200]}.{hashlib.sha256(name.encode()).hexdigest()[:16]}"
-
-
-def is_session_path(path: str) -> bool:
-    return path.startswith(f"{SESSIONS}/") and path.count("/") == 2 and not path.startswith(BESIDE_SESSIONS)
-
-
 def project_key(cwd: str | None) -> str:
     """The name of the project directory that holds the sessions started in `cwd`."""
     if cwd is None:
@@ -140,22 +118,8 @@ def is_desktop_litter(name: str) -> bool:
     return name.lower() in _DESKTOP_FILES or name.startswith("._")
 
 
-def both_places(path: str) -> tuple[str, str]:
-    """One of dshdb's own directories in the home, and its twin on the disk of the sessions."""
-    return path, BESIDE_SESSIONS + path
-
-
-def is_below(path: str, folder: str) -> bool:
-    """Whether a path lies in one of dshdb's own directories, in either place."""
-    return path.removeprefix(BESIDE_SESSIONS).startswith(f"{folder}/")
-
-
 def object_path(folder: str, digest: str) -> str:
     return f"{STORE}/{folder}/{digest[:2]}/{digest}"
-
-
-def aside_path(folder: str, digest: str) -> str:
-    return f"{ASIDE}/{folder}/{digest}"
 
 
 def is_store_linked(home: Path) -> bool:

@@ -5,10 +5,10 @@ import hashlib
 import os
 import re
 import tempfile
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
-from . import disk, layout, paths
+from . import disk
 
 _OUTPUT_NAME = re.compile(r"dsh-subprocess-\w+/dsh-subprocess-[\w-]+\.log", re.ASCII)
 
@@ -33,26 +33,6 @@ def own_output_file(name: str) -> Path | None:
     """A command's full output, provided that it lies in this user's temporary directory."""
     path = Path(_temporary_directory(), name)
     return path if _OUTPUT_NAME.fullmatch(name) and not disk.is_link(path.parent) and path.is_file() else None
-
-
-def held_by_default_home(session_ids: Collection[str], home: Path) -> set[str]:
-    """Those ids that the default home has too, if `home` is a copy of it. Both then use the same spill files."""
-    held: set[str] = set()
-    for default in {layout.resolve_home(), layout.resolve_home("~/.dsh")} if session_ids else ():
-        try:
-            if not paths.is_same(default, home):
-                held |= _ids_in(default)
-        except disk.Unknown:
-            return set(session_ids)
-    return held.intersection(session_ids)
-
-
-def _ids_in(home: Path) -> set[str]:
-    projects = (home / layout.SESSIONS / project for project in disk.names_in(home / layout.SESSIONS))
-    folders = [name for project in projects for name in disk.names_in(project)]
-    for trash in layout.both_places(layout.TRASH):
-        folders += [entry.partition("-")[2] for entry in disk.names_in(home / trash)]
-    return set(map(layout.unescape_id, folders))
 
 
 def _temporary_directory() -> str:

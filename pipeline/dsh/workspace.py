@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ..errors import DshdbError
 from . import disk, layout, paths
-from .text import decode_json
+from .log.text import decode_json
 
 _PINNED, _ARCHIVED = "pinnedSessionIds", "archivedSessionIds"
 

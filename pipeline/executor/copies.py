@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..dsh import disk
 from ..dsh.folder import Folder, file_hash
-from ..dsh.limits import MIB
+from ..dsh.log.limits import MIB
 from . import fs
 from .plans import Blocked
 

@@ -9,9 +9,9 @@ from duckdb import DuckDBPyConnection
 
 from ..catalog.query import Names, Row, rows
 from ..errors import DshdbError
+from .batch import Proposal
 from .plans import Item, Outcome
 from .requests import Keyed
-from .workbench import Proposal
 
 _SESSIONS = """
     select
@@ -21,7 +21,7 @@ _SESSIONS = """
 """
 
 
-def settled(key: str, outcome: Outcome, reason: str, **facts: Any) -> Proposal:
+def decided(key: str, outcome: Outcome, reason: str, **facts: Any) -> Proposal:
     return Proposal(Item(key=key, outcome=outcome, reason=reason, **facts))
 
 
@@ -90,7 +90,7 @@ class Sessions:
             try:
                 keys[(names or self.names).resolve(name, request.whole_keys)] = None
             except DshdbError as error:
-                failures.append(settled(name, "failed", str(error)))
+                failures.append(decided(name, "failed", str(error)))
         return list(keys), failures
 
     def outermost(self, keys: list[str]) -> list[str]:

@@ -9,11 +9,11 @@ from typing import Generic, TypeVar
 from ..catalog.query import Row
 from ..dsh import disk, layout, paths, storages
 from ..dsh.folder import Folder, change_token
-from ..dsh.header import FIRST_LOCKING_FORMAT
-from ..dsh.hosts import running_host
-from ..dsh.journal import JournalState
-from ..dsh.locks import Held, SessionLock, is_held
+from ..dsh.host.hosts import running_host
+from ..dsh.host.locks import Held, SessionLock, is_held
+from ..dsh.log.header import FIRST_LOCKING_FORMAT
 from ..dsh.workspace import Index
+from ..journal.state import JournalState
 from .listing import Listing
 from .plans import Blocked
 
@@ -77,7 +77,7 @@ class Guards:
         """As it is on disk now, with the pending edits made."""
         return self._index.get()
 
-    def look_around(self, afresh: bool = False) -> None:
+    def refresh(self, afresh: bool = False) -> None:
         """Before each item, while no session lock is held."""
         self.listing.refresh()
         if afresh or time.monotonic() > self._host_expires:

@@ -4,9 +4,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..dsh import layout
-from ..dsh.journal import VERSION, AnyRecord, Start, encode_record, read_journal
-from ..dsh.limits import MIB
+from ..dsh.log.limits import MIB
+from ..journal import places
+from ..journal.records import VERSION, AnyRecord, Start, encode_record
+from ..journal.state import read_journal
 from . import fs
 
 _RESERVE_BYTES = 2 * MIB
@@ -15,7 +16,7 @@ _RESERVE_BYTES = 2 * MIB
 class Journal:
     def __init__(self, home: Path) -> None:
         self.state = read_journal(home)
-        self._path, self._reserve = home / layout.JOURNAL, home / layout.RESERVE
+        self._path, self._reserve = home / places.JOURNAL, home / places.RESERVE
         self._file: fs.Appender | None = None
 
     def write(self, record: AnyRecord, durable: bool = True) -> None:

@@ -11,7 +11,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ..dsh import disk, layout
-from ..dsh.header import folder_header
+from ..dsh.log.header import folder_header
+from ..journal import places
 from .plans import Blocked
 
 _TRUST_SECONDS = 2  # a directory's time can miss a change made in the same tick as ours
@@ -81,7 +82,7 @@ class Listing:
 
     def _list(self, name: str) -> _Project | None:
         status = disk.status_of(self._root / name, follow_link=True)
-        if not status or not stat.S_ISDIR(status.st_mode) or f"{layout.SESSIONS}/{name}/" == layout.BESIDE_SESSIONS:
+        if not status or not stat.S_ISDIR(status.st_mode) or f"{layout.SESSIONS}/{name}/" == places.BESIDE_SESSIONS:
             return None
         if name in self._projects and self._projects[name].state == _state(status):
             return self._projects[name]

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..dsh import disk, layout
-from ..dsh.journal import Move
 from ..errors import DshdbError
+from ..journal import places
+from ..journal.records import Move
 from . import fs
 from .guards import locked
 from .listing import Listing
@@ -21,7 +22,7 @@ def backwards(moves: list[Move]) -> list[Move]:
 
 def is_ours(path: str) -> bool:
     """Nothing but dshdb puts a file at such a path."""
-    return layout.is_below(path, layout.OWN) or layout.is_below(path, layout.TRASH)
+    return places.is_below(path, places.OWN) or places.is_below(path, layout.TRASH)
 
 
 def is_behind_link(home: Path, relative: str) -> bool:
@@ -54,25 +55,25 @@ class Mover:
     def near(self, path: str, folder: str) -> str:
         """One of dshdb's own folders, in that of its two places to which `path` can be renamed."""
         is_with_sessions = self.is_on_one_disk(path, layout.SESSIONS)
-        return layout.BESIDE_SESSIONS + folder if is_with_sessions and not self.is_on_one_disk(path, folder) else folder
+        return places.BESIDE_SESSIONS + folder if is_with_sessions and not self.is_on_one_disk(path, folder) else folder
 
     def doomed(self, op: str, sources: Iterable[str]) -> list[Move]:
         """The moves that take things out of the way, to be unlinked once the operation commits."""
         moves = []
         for number, source in enumerate(sources):
             name = layout.escape_id(layout.unescape_id(source.rpartition("/")[2]))[:200]
-            moves.append(Move(source, f"{self.near(source, layout.DOOMED)}/{op}/{number}-{name}"))
+            moves.append(Move(source, f"{self.near(source, places.DOOMED)}/{op}/{number}-{name}"))
         return moves
 
     def scratch(self, op: str) -> str:
         """Where to build what is to be renamed into `sessions/`."""
-        return f"{self.near(layout.SESSIONS, layout.SCRATCH)}/{op}"
+        return f"{self.near(layout.SESSIONS, places.SCRATCH)}/{op}"
 
     def rename(self, moves: list[Move]) -> None:
         changed: dict[Path, None] = {}
         for move in moves:
             source, target = self.path(move.source), self.path(move.target)
-            if layout.is_session_path(move.target):
+            if places.is_session_path(move.target):
                 self._land(source, target)
             elif os.path.lexists(target):
                 raise Blocked(f"{target} already exists")
@@ -80,7 +81,7 @@ class Mover:
                 fs.rename(source, target)
             changed |= {source.parent: None, target.parent: None}
             for path, is_there in ((move.source, False), (move.target, True)):
-                if layout.is_session_path(path):
+                if places.is_session_path(path):
                     self._listing.moved(path, is_there)
         for directory in changed:
             if directory.exists():
@@ -88,14 +89,14 @@ class Mover:
 
     def check_room(self, moves: list[Move]) -> None:
         for move in moves:
-            if layout.is_session_path(move.target):
+            if places.is_session_path(move.target):
                 self._check_landing(self.path(move.source), self.path(move.target))
 
     def made(self, moves: list[Move]) -> list[Move]:
         """Which renames took place, judged by the end of each that only dshdb writes to."""
         made, still_there = [], set()
         for move in moves:
-            if is_ours(move.source) and not layout.is_below(move.target, layout.DOOMED):
+            if is_ours(move.source) and not places.is_below(move.target, places.DOOMED):
                 is_made = not disk.exists(self.path(move.source))
             else:
                 is_made = disk.exists(self.path(move.target)) and move.target not in still_there

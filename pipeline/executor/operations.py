@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from ..dsh import disk, layout
-from ..dsh.journal import WRITING_INDEX, Commit, End, Indexed, Intent, Move
 from ..dsh.workspace import IndexEdit
 from ..errors import describe
+from ..journal import places
+from ..journal.records import WRITING_INDEX, Commit, End, Indexed, Intent, Move
 from . import fs
 from .guards import Guards, locked
 from .journal import Journal
@@ -28,7 +29,7 @@ def new_op() -> str:
 
 
 def _destroys(intent: Intent) -> bool:
-    return any(layout.is_below(move.target, layout.DOOMED) for move in intent.moves)
+    return any(places.is_below(move.target, places.DOOMED) for move in intent.moves)
 
 
 def _adds(move: Move) -> bool:
@@ -108,7 +109,7 @@ class Operations:
 
     def clear_scratch(self) -> None:
         if not self._journal.state.unfinished:
-            for scratch in layout.both_places(layout.SCRATCH):
+            for scratch in places.both_places(places.SCRATCH):
                 fs.remove(self._home / scratch)
 
     def _begin(self, op: str, action: str, key: str, **facts: Any) -> Intent:
@@ -125,9 +126,9 @@ class Operations:
         if _destroys(intent) and intent.op not in self._journal.state.committed:
             self._journal.write(Commit(intent.op))
         for move in intent.moves:
-            if layout.is_below(move.source, layout.TRASH):  # dsh-session-delete's row for it holds the title
+            if places.is_below(move.source, layout.TRASH):  # dsh-session-delete's row for it holds the title
                 remove_unlinked(self._home, f"{layout.TRASH_MANIFEST}/{move.source.rpartition('/')[2]}.json")
-        for doomed in layout.both_places(layout.DOOMED) if _destroys(intent) else ():
+        for doomed in places.both_places(places.DOOMED) if _destroys(intent) else ():
             if (self._home / doomed).exists():
                 fs.remove(self._mover.path(f"{doomed}/{intent.op}"))
                 fs.sync_directory(self._home / doomed)
@@ -142,7 +143,7 @@ class Operations:
         self._end_as_undone(intent)
 
     def _end_as_undone(self, intent: Intent) -> None:
-        for doomed in layout.both_places(layout.DOOMED):
+        for doomed in places.both_places(places.DOOMED):
             if (folder := self._mover.path(f"{doomed}/{intent.op}")).exists():
                 fs.remove_empty(folder)
         self._journal.write(End(intent.op, "undone"))
@@ -173,10 +174,10 @@ class Operations:
         except _OBSTACLES:
             self._guards.check_unpinned([edit.session_id for edit in intent.edits])
             self._go_back(intent)
-            for place in ("", layout.BESIDE_SESSIONS):
-                if (scratch := self._mover.path(f"{place}{layout.SCRATCH}/{intent.op}")).exists():
+            for place in ("", places.BESIDE_SESSIONS):
+                if (scratch := self._mover.path(f"{place}{places.SCRATCH}/{intent.op}")).exists():
                     # The host may have written to it meanwhile, so it is kept.
-                    fs.rename(scratch, self._mover.path(f"{place}{layout.ASIDE_RESIDUE}/{intent.op}"))
+                    fs.rename(scratch, self._mover.path(f"{place}{places.ASIDE_RESIDUE}/{intent.op}"))
             self._end_as_undone(intent)
         else:
             self._finish(intent)
@@ -203,9 +204,9 @@ class Operations:
 
     def _rename_under_locks(self, moves: list[Move]) -> None:
         """Each session that leaves `sessions/`, or that gains or loses a file, is locked as for any other change."""
-        leaving = [move.source for move in moves if layout.is_session_path(move.source)]
+        leaving = [move.source for move in moves if places.is_session_path(move.source)]
         files = [path.split("/") for move in moves for path in (move.source, move.target) if path.count("/") > 2]
-        edited = filter(layout.is_session_path, ("/".join(segments[:3]) for segments in files))
+        edited = filter(places.is_session_path, ("/".join(segments[:3]) for segments in files))
         with locked(map(self._mover.path, (*leaving, *edited))):
             self._mover.check_room(moves)
             self._mover.rename(moves)

@@ -7,8 +7,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from ..dsh import outputs, paths
+from ..dsh import paths
 from ..errors import DshdbError
+from ..journal import outputs
 from .requests import AnyRequest
 
 VERSION = 1
@@ -16,7 +17,7 @@ Outcome = Literal["done", "already_done", "blocked", "failed"]
 
 
 class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
-    """One unit of change. With an `outcome` it is already settled, and nothing will be done."""
+    """One unit of change. With an `outcome` it is already decided, and nothing will be done."""
 
     key: str
     source: str = "local"

@@ -17,17 +17,18 @@ from ..catalog.query import Row, column, rows, source_home
 from ..catalog.retention import file_time_note
 from ..catalog.settings import LOCAL, Source
 from ..dsh import layout, paths
-from ..dsh.journal import read_journal
 from ..dsh.workspace import Index
 from ..errors import DshdbError, describe
+from ..journal import places
+from ..journal.state import read_journal
 from ..scan.scope import EVERYTHING, LOGS, WHOLE_LOGS, Scope
 from ..sync import database
 from ..sync.catalog import Catalog
-from . import aftercare, requests
+from . import after_batch, requests
 from .actions import collect_attachments, compress, decompress, delete, flag, importing, purge, residue, restore
+from .batch import HomeBatch, Proposal, batch_for_looking, locked_batch, require_log_backend
 from .plans import AlreadyDone, Blocked, Interrupted, Item, Plan, Result
 from .requests import AnyRequest
-from .workbench import Proposal, Workbench, require_log_backend, unlocked_workbench, workbench
 
 log = logging.getLogger("dshdb")
 
@@ -62,7 +63,7 @@ def _scope(request: AnyRequest) -> Scope:
 
 def _open_for(catalog: Catalog, request: AnyRequest) -> DuckDBPyConnection:
     connection = catalog.open(_scope(request), for_decisions=True)
-    if database.recall(connection, catalog.path).progress.is_parquet:
+    if database.read_state(connection, catalog.path).progress.is_parquet:
         connection.close()
         raise DshdbError(f"{catalog.path} only describes Parquet files, so no change can be planned from it.")
     return connection
@@ -124,14 +125,14 @@ def preview(catalog: Catalog, plan: Plan) -> Plan:
     if not open_items:
         return plan
     homes = _writable_homes(catalog, only_local=all(item.source == LOCAL for item in open_items))
-    benches = {source: unlocked_workbench(catalog, source, home) for source, home in homes.items()}
-    fresh, existing = _check_again(catalog, plan.request, open_items, benches)
+    batches = {source: batch_for_looking(catalog, source, home) for source, home in homes.items()}
+    fresh, existing = _check_again(catalog, plan.request, open_items, batches)
     items = []
     for item in plan.items:
         proposal = fresh.get(item.key)
         result = None if item.outcome else _outdated(item, proposal, item.key in existing)
         if not (item.outcome or result) and proposal and proposal.check:
-            result = _attempt(item, proposal.check, benches[item.source])
+            result = _attempt(item, proposal.check, batches[item.source])
         if result and result.outcome != "done":
             item = msgspec.structs.replace(item, outcome=result.outcome, reason=result.reason)
         items.append(item)
@@ -152,21 +153,21 @@ def _writable_homes(catalog: Catalog, only_local: bool = False) -> dict[str, Pat
 def recover(catalog: Catalog, only_if_interrupted: bool = False) -> list[Result]:
     results = []
     for source, home in _writable_homes(catalog).items():
-        if (home / layout.OWN).exists() and (not only_if_interrupted or read_journal(home).unfinished):
-            with workbench(catalog, source, home) as work:
-                results += _recover(work)
-                pending = len(work.journal.state.pending_edits)
-                results += aftercare.finish_batch(work)
-                if pending and not work.journal.state.pending_edits:
+        if (home / places.OWN).exists() and (not only_if_interrupted or read_journal(home).unfinished):
+            with locked_batch(catalog, source, home) as batch:
+                results += _recover(batch)
+                pending = len(batch.journal.state.pending_edits)
+                results += after_batch.finish_batch(batch)
+                if pending and not batch.journal.state.pending_edits:
                     results.append(Result(layout.INDEX, "done", "the pending edits were written"))
     return results
 
 
-def _recover(work: Workbench) -> list[Result]:
-    if work.journal.state.unfinished:
-        work.journal.spend_reserve()
-    results = work.operations.recover()
-    work.operations.clear_scratch()
+def _recover(batch: HomeBatch) -> list[Result]:
+    if batch.journal.state.unfinished:
+        batch.journal.spend_reserve()
+    results = batch.operations.recover()
+    batch.operations.clear_scratch()
     return results
 
 
@@ -177,32 +178,32 @@ def apply_plan(catalog: Catalog, plan: Plan) -> list[Result]:
     open_items = [item for item in items if not item.outcome]
     wanted = {item.source for item in open_items}
     with ExitStack() as held, _deferring_interrupts() as is_interrupted:
-        benches = {
-            source: held.enter_context(workbench(catalog, source, home))
+        batches = {
+            source: held.enter_context(locked_batch(catalog, source, home))
             for source, home in _writable_homes(catalog, only_local=wanted <= {LOCAL}).items()
-            if source in wanted or (source == LOCAL and not wanted and (home / layout.JOURNAL).exists())
+            if source in wanted or (source == LOCAL and not wanted and (home / places.JOURNAL).exists())
         }
-        for work in benches.values():
-            for result in _recover(work):
+        for batch in batches.values():
+            for result in _recover(batch):
                 log.warning("%s: %s.", result.key, result.reason)
-        fresh, existing = _check_again(catalog, plan.request, open_items, benches) if open_items else ({}, set())
-        for work in benches.values() if open_items and isinstance(plan.request, _FREES_SPACE) else ():
-            work.journal.spend_reserve()
+        fresh, existing = _check_again(catalog, plan.request, open_items, batches) if open_items else ({}, set())
+        for batch in batches.values() if open_items and isinstance(plan.request, _FREES_SPACE) else ():
+            batch.journal.spend_reserve()
         for item in open_items:
             if is_interrupted():
                 results[item.key] = Result(item.key, "blocked", "interrupted before it was started")
             else:
-                results[item.key] = _apply_item(item, fresh.get(item.key), item.key in existing, benches)
-        for work in benches.values():
+                results[item.key] = _apply_item(item, fresh.get(item.key), item.key in existing, batches)
+        for batch in batches.values():
             try:
-                results |= {r.key: r for r in aftercare.finish_batch(work) if _is_reported(r, results)}
+                results |= {r.key: r for r in after_batch.finish_batch(batch) if _is_reported(r, results)}
             except (OSError, DshdbError, Blocked) as error:
                 why = (
                     f"{describe(error) if isinstance(error, OSError) else str(error).rstrip('.')}. "
                     "Then run `dshdb recover`"
                 )
-                results[f"{work.source}:cleanup"] = Result(f"{work.source}:cleanup", "failed", why)
-                results |= {key: Result(key, "failed", why) for key in work.to_unlink & results.keys()}
+                results[f"{batch.source}:cleanup"] = Result(f"{batch.source}:cleanup", "failed", why)
+                results |= {key: Result(key, "failed", why) for key in batch.to_unlink & results.keys()}
         ordered = [results.pop(item.key) for item in items] + list(results.values())
         if is_interrupted():
             raise Interrupted(ordered)
@@ -218,7 +219,7 @@ def _is_reported(result: Result, results: dict[str, Result]) -> bool:
 
 
 def _check_again(
-    catalog: Catalog, request: AnyRequest, items: list[Item], benches: dict[str, Workbench]
+    catalog: Catalog, request: AnyRequest, items: list[Item], batches: dict[str, HomeBatch]
 ) -> tuple[dict[str, Proposal], set[str]]:
     """Ask the same question again, now that no other executor can change the answer."""
     if isinstance(request, requests.Keyed) and request.keys:
@@ -230,10 +231,10 @@ def _check_again(
         existing = (
             "select session_key from sessions where state <> 'missing' union all select attachment_id from attachments"
         )
-        for source, work in benches.items():
+        for source, batch in batches.items():
             present = "select path from sessions where state = 'present' and source = $source"
-            work.guards.listing.expect(column(connection, present, source=source))
-            work.vouched = vouched_locations(connection, source, requests.vouched_paths(request))
+            batch.guards.listing.expect(column(connection, present, source=source))
+            batch.vouched = vouched_locations(connection, source, requests.vouched_paths(request))
         return fresh, set(column(connection, existing))
 
 
@@ -251,10 +252,10 @@ def _outdated(item: Item, fresh: Proposal | None, still_exists: bool) -> Result 
     return None
 
 
-def _attempt(item: Item, step: Callable[[Workbench], object], work: Workbench) -> Result:
+def _attempt(item: Item, step: Callable[[HomeBatch], object], batch: HomeBatch) -> Result:
     try:
-        work.guards.look_around()
-        freed = step(work)
+        batch.guards.refresh()
+        freed = step(batch)
         return Result(item.key, "done", None, freed if isinstance(freed, int) else item.bytes)
     except AlreadyDone as done:
         return Result(item.key, "already_done", str(done))
@@ -264,20 +265,20 @@ def _attempt(item: Item, step: Callable[[Workbench], object], work: Workbench) -
         return Result(item.key, "failed", describe(error))
 
 
-def _apply_item(item: Item, fresh: Proposal | None, still_exists: bool, benches: dict[str, Workbench]) -> Result:
+def _apply_item(item: Item, fresh: Proposal | None, still_exists: bool, batches: dict[str, HomeBatch]) -> Result:
     if result := _outdated(item, fresh, still_exists):
         return result
     assert fresh and fresh.perform
-    work = benches[item.source]
-    begun = len(work.journal.state.intents)
-    result = _attempt(fresh.item, fresh.perform, work)
-    return _after_failure(work, begun, fresh.item, result) if result.outcome in ("blocked", "failed") else result
+    batch = batches[item.source]
+    begun = len(batch.journal.state.intents)
+    result = _attempt(fresh.item, fresh.perform, batch)
+    return _after_failure(batch, begun, fresh.item, result) if result.outcome in ("blocked", "failed") else result
 
 
-def _after_failure(work: Workbench, begun: int, item: Item, failure: Result) -> Result:
+def _after_failure(batch: HomeBatch, begun: int, item: Item, failure: Result) -> Result:
     """Settle whatever the item left open, and report what really became of it."""
-    state = work.journal.state
-    work.operations.recover()
+    state = batch.journal.state
+    batch.operations.recover()
     own = list(state.intents)[begun:]
     if any(op in state.unfinished for op in own):
         return Result(item.key, "failed", f"{failure.reason}. Then run `dshdb recover`")

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from ..dsh.events import Part
+from ..dsh.log.events import Part
 
 _ATTACHMENT_ID = re.compile(r"sha256:[0-9a-f]{64}")
 _STARTS_VISIBLY = re.compile(rb'"[!#-\[\]-~\xe4-\xe9]').match  # printable ASCII or a Chinese character

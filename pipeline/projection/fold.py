@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct, field
 
-from ..dsh import events, notes
-from ..dsh.decode import UNDECODABLE, AnyEvent
+from ..dsh.log import events, notes
+from ..dsh.log.decode import UNDECODABLE, AnyEvent
 from . import content, tools
 from .meter import Meter
 from .rows import AttachmentRefRow, BlockRow, EventRow, Rows, TitleRow, ToolCallRow, TurnRow

@@ -2,8 +2,8 @@
 
 from msgspec import Struct, field
 
-from ..dsh.events import Chunk, Event, Output, Route, Step, StreamEvent, Usage
-from ..dsh.notes import Summarised
+from ..dsh.log.events import Chunk, Event, Output, Route, Step, StreamEvent, Usage
+from ..dsh.log.notes import Summarised
 from .rows import ModelCallRow
 
 Calls = list[ModelCallRow]

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from ..dsh import events
-from ..dsh.shell import SHELL_TOOLS, exit_code
+from ..dsh.log import events
+from ..dsh.log.shell import SHELL_TOOLS, exit_code
 from .content import text_of
 from .rows import ToolCallRow
 

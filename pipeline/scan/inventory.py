@@ -15,7 +15,7 @@ from msgspec import Struct
 from ..catalog.settings import Source, key_prefix
 from ..dsh import disk, paths
 from ..dsh.folder import change_token
-from ..dsh.limits import Limits
+from ..dsh.log.limits import Limits
 from ..dsh.paths import printable
 from .scope import Scope
 

@@ -4,7 +4,7 @@ import codecs
 import re
 from typing import Literal
 
-from ..dsh.frames import MAGIC
+from ..dsh.log.frames import MAGIC
 
 Packing = Literal["zstd", "gzip", "xz", "bzip2", "zip", "tar", "package", "plain", "unknown"]
 

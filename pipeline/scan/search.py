@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 import msgspec
 
 from ..dsh import layout, paths
-from ..dsh.header import parse_header, unsupported
-from ..dsh.limits import NO_LIMITS, Limits
-from ..dsh.text import decode_json
+from ..dsh.log.header import parse_header, unsupported
+from ..dsh.log.limits import NO_LIMITS, Limits
+from ..dsh.log.text import decode_json
 from .mentions import Mentions
 from .streams import PastBound, Unsearchable, peek
 from .unpack import unpack

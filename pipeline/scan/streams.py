@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import IO, BinaryIO, cast
 
-from ..dsh.limits import MIB
+from ..dsh.log.limits import MIB
 
 MAX_INDEX_BYTES = 16 * MIB
 

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import msgspec
 
-from ..catalog.settings import LOCAL, Memory, Source, key_prefix
+from ..catalog.settings import LOCAL, CatalogState, Source, key_prefix
 from ..dsh import layout, paths
-from ..dsh.journal import WRITING_INDEX, JournalState, read_journal
 from ..dsh.workspace import Index
 from ..errors import DshdbError
+from ..journal import places
+from ..journal.records import WRITING_INDEX
+from ..journal.state import JournalState, read_journal
 from ..units import plural
 from .inventory import Inventory, Survey
 from .scope import Scope
@@ -18,10 +20,10 @@ from .survey_stores import survey_attachments, survey_side_chats, survey_spills,
 from .whole_home import survey_whole_home
 
 
-def take_inventory(home: Path, memory: Memory, scope: Scope, catalog: Path | None = None) -> Inventory:
+def take_inventory(home: Path, state: CatalogState, scope: Scope, catalog: Path | None = None) -> Inventory:
     """`catalog` is left out of the search, should it lie in a home."""
     layout.require_home(home)
-    settings, cited_spills = memory.settings, memory.progress.cited_spills
+    settings, cited_spills = state.settings, state.progress.cited_spills
     inventory = Inventory(settings.limits, scope)
     inventory.rows["_vouched"] = [{"location": location} for location in settings.vouched]
     for source in (Source(LOCAL, str(home), is_writable=True), *settings.sources):
@@ -69,7 +71,7 @@ def _journal_and_index(survey: Survey, present: set[str]) -> tuple[JournalState,
     try:
         journal = read_journal(survey.home)
     except DshdbError as error:
-        survey.blind_spot("bad_journal", layout.JOURNAL, str(error), can_be_vouched_for=False)
+        survey.blind_spot("bad_journal", places.JOURNAL, str(error), can_be_vouched_for=False)
         return JournalState(), None
     try:
         index = Index.read(survey.home)
@@ -89,8 +91,8 @@ def _survey_journal(survey: Survey, journal: JournalState) -> set[str]:
         survey.add("history", position=position, outcome=journal.outcomes.get(intent.op, "unfinished"), **facts)
     if journal.unfinished:
         why = "a change is under way or was interrupted"
-        survey.blind_spot("unfinished", layout.JOURNAL, why, can_be_vouched_for=False)
-    for doomed in layout.both_places(layout.DOOMED):
+        survey.blind_spot("unfinished", places.JOURNAL, why, can_be_vouched_for=False)
+    for doomed in places.both_places(places.DOOMED):
         for op in sorted(set(survey.names(doomed)) - journal.unfinished.keys()):
             survey.problem("abandoned", f"{doomed}/{op}", "it was about to be removed, but the journal does not say so")
     for key in sorted(journal.session_names()):

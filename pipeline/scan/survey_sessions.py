@@ -9,10 +9,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..catalog.settings import key_prefix
-from ..dsh import disk, layout, paths, storages
+from ..dsh import disk, layout, paths
 from ..dsh.folder import Folder
-from ..dsh.journal import JournalState
 from ..dsh.workspace import Index, Place
+from ..journal import places
+from ..journal.state import JournalState
+from ..journal.trash import trashed_from, trashed_id
 from .inventory import Survey
 
 
@@ -27,7 +29,7 @@ def survey_present(survey: Survey) -> list[dict[str, Any]]:
         if path == layout.SEGMENTS:
             why = "the host keeps sessions in SQLite, so these logs may be stale"
             survey.blind_spot("segments", path, why, can_be_vouched_for=False)
-        elif f"{path}/" != layout.BESIDE_SESSIONS and _is_own_directory(survey, path, status):
+        elif f"{path}/" != places.BESIDE_SESSIONS and _is_own_directory(survey, path, status):
             rows += _project(survey, project, status)
     return rows
 
@@ -51,17 +53,17 @@ def _project(survey: Survey, project: str, status: os.stat_result) -> list[dict[
 
 
 def survey_trash(survey: Survey, journal: JournalState, index: Index | None, present: set[str]) -> None:
-    for trash in layout.both_places(layout.TRASH):
+    for trash in places.both_places(layout.TRASH):
         for entry, status in survey.entries(trash, hides_sessions=True):
             path, name = f"{trash}/{entry}", layout.TRASH_ENTRY.fullmatch(entry)
             if name is None:
                 _shelf_entry(survey, path, status, set())
                 continue
-            session_id = storages.trashed_id(journal, path)
+            session_id = trashed_id(journal, path)
             if _is_own_directory(survey, path, status) and (
                 row := _session(survey, path, status, session_id, f"trash:{entry}", "trash")
             ):
-                project_dir, place = storages.trashed_from(survey.home, journal, entry)
+                project_dir, place = trashed_from(survey.home, journal, entry)
                 row |= {"state": "trashed", "project_dir": project_dir, "trash_stamp": name["stamp"]}
                 row["trashed_at"] = moved.at if (moved := journal.moved_by.get(path)) else _stamp_time(name["stamp"])
                 listed = index.place(session_id) if index and session_id not in present else Place()
@@ -110,7 +112,7 @@ def _session(
         folder = Folder(survey.absolute(path))
     except disk.Unknown as unknown:
         return row | {"session_key": survey.new_key(wanted_key, place), "listing_error": unknown.why, "bytes": 0}
-    if not layout.is_below(path, layout.TRASH):
+    if not places.is_below(path, layout.TRASH):
         _note_leftovers(survey, path, status, folder)
     if folder.log is None:
         return None

@@ -4,9 +4,12 @@ import os
 from collections.abc import Iterable
 
 from ..catalog.settings import key_prefix
-from ..dsh import disk, layout, side_chats, spill
-from ..dsh.journal import JournalState
+from ..dsh import disk, layout, spill
+from ..dsh.plugins import side_chats
 from ..dsh.storages import CACHE_NAME
+from ..journal import places
+from ..journal.state import JournalState
+from .default_home import held_by_default_home
 from .inventory import Survey
 
 _Files = list[tuple[str, os.stat_result]]
@@ -20,12 +23,12 @@ def survey_attachments(survey: Survey, journal: JournalState) -> None:
             for shard, status in survey.entries(f"{layout.STORE}/{folder}"):
                 if disk.is_real_directory(status):
                     _objects(survey, f"{layout.STORE}/{folder}/{shard}", shard, stored)
-            _objects(survey, f"{layout.ASIDE}/{folder}", None, aside)
+            _objects(survey, f"{places.ASIDE}/{folder}", None, aside)
         for digest, files in stored.items():
             survey.add("attachments", **_object_row(kind, digest, files), path=files[0][0])
         for digest, files in aside.items():
             row = _object_row(kind, digest, files)
-            if moved := journal.moved_by.get(layout.aside_path(folders[0], digest)):
+            if moved := journal.moved_by.get(places.aside_path(folders[0], digest)):
                 row |= {"changed_at": moved.at, "ignored_holders": moved.ignored_holders}
             survey.add("set_aside", **row)
     is_linked = True
@@ -72,7 +75,7 @@ def survey_storages(survey: Survey) -> None:
                 "caches/projections" if is_projection else "caches/cache" if top == "cache" else "other/storages",
                 status.st_size,
             )
-    for aside in layout.both_places(layout.ASIDE_RESIDUE):
+    for aside in places.both_places(places.ASIDE_RESIDUE):
         with survey.guarding(aside):
             for _, status in disk.files_below(survey.absolute(aside)):
                 survey.count("trash/residue", status.st_size)
@@ -86,7 +89,7 @@ def survey_spills(survey: Survey, purged_ids: Iterable[str], cited: list[tuple[s
     purged = {spill.folder_name(session_id): session_id for session_id in purged_ids}
     wanted = {*owners, *(name for _, name in cited)}
     left_behind = {purged[name] for name in map(os.path.basename, folders) if name in purged}
-    shared = spill.held_by_default_home(left_behind, survey.home)
+    shared = held_by_default_home(left_behind, survey.home)
     for folder in folders:
         name = os.path.basename(folder)
         files = list(survey.tree(folder)) if name in wanted or name in purged else []

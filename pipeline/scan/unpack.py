@@ -14,10 +14,11 @@ from typing import BinaryIO, Protocol, Self
 
 import msgspec
 
-from ..dsh import layout, package
-from ..dsh.frames import MAGIC, LogStream
-from ..dsh.limits import MIB, NO_LIMITS, Limits, OverLimit
-from ..dsh.text import decode_json
+from ..dsh import layout
+from ..dsh.log.frames import MAGIC, LogStream
+from ..dsh.log.limits import MIB, NO_LIMITS, Limits, OverLimit
+from ..dsh.log.text import decode_json
+from ..dsh.plugins import package
 from .packing import HEAD_BYTES, packing_of
 from .streams import ForwardReader, PastBound, SmallReads, Unsearchable, chunks_of, peek, seekable_copy
 

@@ -11,14 +11,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..dsh import disk, layout, paths, profiles
+from ..journal import places
 from .inventory import Survey
 
 _KEEPS_NOTHING_ALIVE = (
     layout.STORE,
     layout.UPLOAD_CACHE,
-    layout.JOURNAL,
-    layout.RESERVE,
-    *(f"{layout.ASIDE}/{folder}" for folders in layout.OBJECT_FOLDERS.values() for folder in folders),
+    places.JOURNAL,
+    places.RESERVE,
+    *(f"{places.ASIDE}/{folder}" for folders in layout.OBJECT_FOLDERS.values() for folder in folders),
 )
 
 

@@ -17,9 +17,10 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from ..catalog import definitions, older_parquet, shipped
-from ..catalog.settings import Memory, Settings
-from ..dsh import layout, outputs, paths
+from ..catalog.settings import CatalogState, Settings
+from ..dsh import layout, paths
 from ..errors import DshdbError, describe
+from ..journal import outputs
 from ..scan.inventory import Inventory
 from ..scan.scope import LOGS, Scope
 from ..scan.survey import take_inventory
@@ -75,11 +76,11 @@ class Catalog:
         with suppress(Busy), ExitStack() as cleanup:
             if self._file.exists():
                 connection = cleanup.enter_context(database.connect(self._file))
-                memory = database.recall(connection, self.path)
-                if memory.progress.is_parquet:
-                    older_parquet.bring_up_to_date(connection, memory.progress)
+                state = database.read_state(connection, self.path)
+                if state.progress.is_parquet:
+                    older_parquet.bring_up_to_date(connection, state.progress)
                 else:
-                    known = memory, take_inventory(self.home, memory, scope, self.path)
+                    known = state, take_inventory(self.home, state, scope, self.path)
                 if known is None or _is_current(connection, *known, check_seal):
                     cleanup.pop_all()
                     return connection
@@ -99,7 +100,7 @@ class Catalog:
         except Busy:
             with self._turn():
                 connection = self._connect()
-        progress = database.recall(connection, self.path).progress
+        progress = database.read_state(connection, self.path).progress
         if progress.is_parquet:
             older_parquet.bring_up_to_date(connection, progress)
         elif progress.version != definitions.version():
@@ -135,8 +136,8 @@ class Catalog:
         if not self._file.exists():
             return Settings()
         with self._turn(), self._connect() as connection:
-            memory = database.recall(connection, self.path)
-        return memory.settings if memory.objects else self._spare_settings()
+            state = database.read_state(connection, self.path)
+        return state.settings if state.objects else self._spare_settings()
 
     def check_output(self, output: str | os.PathLike[str]) -> None:
         """Refuse a path for a report, plan, package or result that would replace the catalog or a home's own file."""
@@ -254,8 +255,8 @@ class Catalog:
                 shutil.rmtree(copy, ignore_errors=True)
 
 
-def _is_current(connection: DuckDBPyConnection, memory: Memory, inventory: Inventory, check_seal: bool) -> bool:
-    progress = memory.progress
+def _is_current(connection: DuckDBPyConnection, state: CatalogState, inventory: Inventory, check_seal: bool) -> bool:
+    progress = state.progress
     if progress.version != definitions.version() or progress.purges != inventory.purges:
         return False
     if check_seal:

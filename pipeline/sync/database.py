@@ -16,7 +16,7 @@ import msgspec
 from duckdb import DuckDBPyConnection
 
 from ..catalog.query import quoted
-from ..catalog.settings import Memory
+from ..catalog.settings import CatalogState
 from ..errors import DshdbError
 
 T = TypeVar("T")
@@ -107,12 +107,12 @@ def connect(path: Path, read_only: bool = True) -> DuckDBPyConnection:
     return _open(path, lambda: duckdb.connect(path, read_only, config).execute(_OFFLINE))
 
 
-def recall(connection: DuckDBPyConnection, path: Path) -> Memory:
+def read_state(connection: DuckDBPyConnection, path: Path) -> CatalogState:
     try:
         rows = connection.execute("select memory from _dshdb").fetchall()
-        return msgspec.json.decode(rows[0][0], type=Memory) if rows else Memory()
+        return msgspec.json.decode(rows[0][0], type=CatalogState) if rows else CatalogState()
     except (duckdb.CatalogException, duckdb.BinderException, msgspec.DecodeError, TypeError):
-        return Memory()  # the catalog is new, or someone has dropped or overwritten that table
+        return CatalogState()  # the catalog is new, or someone has dropped or overwritten that table
     except duckdb.Error as error:
         raise Corrupt(path, error) from None
 

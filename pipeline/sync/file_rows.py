@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..dsh import disk, paths
-from ..dsh.limits import NO_LIMITS, Limits
+from ..dsh.log.limits import NO_LIMITS, Limits
 from ..scan.inventory import Task
 from ..scan.mentions import Mentions
 from ..scan.search import Finds

@@ -5,8 +5,8 @@ import sys
 
 from msgspec import Struct
 
-from ..dsh.limits import Limits, OverLimit
-from ..dsh.package import BadPackage
+from ..dsh.log.limits import Limits, OverLimit
+from ..dsh.plugins.package import BadPackage
 from ..scan.inventory import Task
 from .file_rows import FileRows
 from .log_reading import read_log

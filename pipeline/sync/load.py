@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from ..catalog import definitions
 from ..catalog.query import quoted
-from ..dsh.limits import MIB
+from ..dsh.log.limits import MIB
 from ..projection.rows import Rows, json_key
 from .spool import Spooled
 

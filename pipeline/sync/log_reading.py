@@ -10,12 +10,12 @@ import msgspec
 from msgspec import Struct
 
 from ..dsh import disk, layout
-from ..dsh.decode import decode_events, find_cut
-from ..dsh.frames import LogStream, Position
-from ..dsh.header import Header, read_header, unsupported
-from ..dsh.limits import MIB, NO_LIMITS, Limits, OverLimit
-from ..dsh.lines import MAX_LINE, LineJoiner
-from ..dsh.package import read_archive
+from ..dsh.log.decode import decode_events, find_cut
+from ..dsh.log.frames import LogStream, Position
+from ..dsh.log.header import Header, read_header, unsupported
+from ..dsh.log.limits import MIB, NO_LIMITS, Limits, OverLimit
+from ..dsh.log.lines import MAX_LINE, LineJoiner
+from ..dsh.plugins.package import read_archive
 from ..projection.fold import Projector, State
 from ..scan.inventory import Task
 from ..scan.mentions import Mentions
@@ -112,7 +112,7 @@ class _LogReading:
                     projector.feed(decode_events(lines, projector.report))
                     self._write_rows(projector, is_provisional)
 
-        consume(stream.settled(), is_provisional=False)
+        consume(stream.complete(), is_provisional=False)
         if joiner.has_fragment and not stream.is_torn:
             projector.report("its last frame ends inside a line")
         ends_cleanly = not (joiner.has_fragment or joiner.dropped_long_line or awaits_header or stream.damage)

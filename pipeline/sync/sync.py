@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from ..catalog import definitions, schema, shipped
 from ..catalog.query import as_json, strings
-from ..catalog.settings import Memory, Progress, remember
-from ..dsh.limits import MIB, Limits
+from ..catalog.settings import CatalogState, Progress, write_state
+from ..dsh.log.limits import MIB, Limits
 from ..scan.inventory import FILES, SEARCHES, Inventory, Task
 from .freshness import deferred_files, is_up_to_date
 from .ingest import Batch, Ingested
@@ -80,14 +80,14 @@ class _Changes(Struct):
 
 class Sync:
     def __init__(
-        self, connection: DuckDBPyConnection, memory: Memory, spool: Path, on_progress: OnProgress | None
+        self, connection: DuckDBPyConnection, state: CatalogState, spool: Path, on_progress: OnProgress | None
     ) -> None:
-        self._connection, self._memory, self._spool, self._on_progress = connection, memory, spool, on_progress
+        self._connection, self._state, self._spool, self._on_progress = connection, state, spool, on_progress
         self._loader = Loader(connection)
 
     def follow(self, inventory: Inventory, afresh: bool = False) -> bool:
         """Returns whether every file could be read. `afresh` starts from empty tables of the current schema."""
-        if not afresh and is_up_to_date(self._connection, self._memory.progress, inventory):
+        if not afresh and is_up_to_date(self._connection, self._state.progress, inventory):
             return True
         changes = _Changes(list(inventory.tasks.values()), set(), {}) if afresh else self._compare(inventory)
         if inventory.scope.past_limits:
@@ -105,7 +105,7 @@ class Sync:
         if inventory.scope.whole_home:
             self._connection.execute("delete from scan_gaps where why = ?", [_UNSEARCHED])
         if is_complete:
-            self._memory.progress.fingerprints |= inventory.fingerprints()
+            self._state.progress.fingerprints |= inventory.fingerprints()
         self._commit()
         return is_complete
 
@@ -140,7 +140,7 @@ class Sync:
 
     def _load_listing(self, inventory: Inventory) -> None:
         """From here until a sync of the whole home has ended, the catalog says that the search is incomplete."""
-        progress, fingerprints = self._memory.progress, inventory.fingerprints()
+        progress, fingerprints = self._state.progress, inventory.fingerprints()
         changed = [table for table in inventory.rows if progress.fingerprints.get(table) != fingerprints[table]]
         load_inventory(self._connection, inventory, changed, self._spool)
         progress.fingerprints |= {table: fingerprints[table] for table in changed} | {FILES: "", SEARCHES: ""}
@@ -163,12 +163,12 @@ class Sync:
         return is_complete
 
     def _replace_schema(self) -> None:
-        connection, memory = self._connection, self._memory
-        schema.replace(connection, "template", "catalog", memory.objects)
+        connection, state = self._connection, self._state
+        schema.replace(connection, "template", "catalog", state.objects)
         connection.execute("insert into _seen_keys select distinct session_key from _old_keys")
-        memory.objects = schema.shipped_objects()
+        state.objects = schema.shipped_objects()
         # The purge count stays, since freed pages still hold old text.
-        memory.progress = Progress(definitions.version(), memory.progress.home, purges=memory.progress.purges)
+        state.progress = Progress(definitions.version(), state.progress.home, purges=state.progress.purges)
 
     def _create_template(self) -> None:
         """Outside a transaction, since one cannot write to two databases."""
@@ -205,9 +205,9 @@ class Sync:
     def _commit(self) -> None:
         self._loader.flush()
         derive_sessions(self._connection)
-        self._memory.progress.cited_spills = cited_spills(self._connection)
-        self._memory.progress.seal = seal(self._connection)
-        remember(self._connection, self._memory)
+        self._state.progress.cited_spills = cited_spills(self._connection)
+        self._state.progress.seal = seal(self._connection)
+        write_state(self._connection, self._state)
         self._connection.commit()
 
 

@@ -12,8 +12,8 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from ..catalog import definitions, shipped
-from ..catalog.settings import Memory, Settings, remember
-from ..dsh.limits import MIB
+from ..catalog.settings import CatalogState, Settings, write_state
+from ..dsh.log.limits import MIB
 from ..errors import DshdbError
 from ..scan.inventory import Inventory
 from ..scan.scope import WHOLE_HOME, Scope
@@ -43,7 +43,7 @@ class Update:
     catalog: Path
     on_progress: OnProgress | None
     spare_settings: Settings  # used if the file has none of its own
-    known: tuple[Memory, Inventory] | None = None  # saves listing the home twice
+    known: tuple[CatalogState, Inventory] | None = None  # saves listing the home twice
     change: Callable[[Settings], Settings] | None = None
     rebuild: bool = False
     scope: Scope = WHOLE_HOME
@@ -60,62 +60,62 @@ class Update:
             database.patiently(lambda: database.attach(connection, file, "catalog"))
             shipped.prefer_built_in_functions(connection)
             try:
-                memory, purges = self._sync(connection, file, spool, self.rebuild)
+                state, purges = self._sync(connection, file, spool, self.rebuild)
             except _ALTERED_TABLES:
                 with suppress(duckdb.TransactionException):  # a failed commit has ended its transaction already
                     connection.rollback()
-                memory, purges = self._sync(connection, file, spool, rebuild=True)
+                state, purges = self._sync(connection, file, spool, rebuild=True)
             if is_new:
-                memory.progress.purges = purges
+                state.progress.purges = purges
             try:
-                _keep_compact(connection, memory, purges, file, spool)
+                _keep_compact(connection, state, purges, file, spool)
             except (OSError, duckdb.Error) as error:
                 if self.must_compact or isinstance(error, duckdb.InterruptException):
                     raise
                 # The rows are current all the same, and the next sync tries again.
                 log.warning("The catalog %s could not be rewritten: %s", file, str(error).splitlines()[0])
 
-    def _sync(self, connection: DuckDBPyConnection, file: Path, spool: Path, rebuild: bool) -> tuple[Memory, int]:
+    def _sync(self, connection: DuckDBPyConnection, file: Path, spool: Path, rebuild: bool) -> tuple[CatalogState, int]:
         """Returns what the catalog now remembers, and how many sessions the homes have purged."""
-        memory = database.recall(connection, file)
-        if memory.progress.is_parquet:
+        state = database.read_state(connection, file)
+        if state.progress.is_parquet:
             raise DshdbError(f"{file} only describes Parquet files. Update them with `dshdb parquet`.")
-        if not memory.objects:
-            memory.settings = self.spare_settings
-        inventory = self.known[1] if self.known and self.known[0] == memory else None
+        if not state.objects:
+            state.settings = self.spare_settings
+        inventory = self.known[1] if self.known and self.known[0] == state else None
         if self.change:
-            memory.settings, memory.progress.fingerprints = self.change(memory.settings), {}
-        spare_settings.write(file, memory.settings)
-        inventory = inventory or self._take_inventory(memory)
-        sync, progress = Sync(connection, memory, spool, self.on_progress), memory.progress
+            state.settings, state.progress.fingerprints = self.change(state.settings), {}
+        spare_settings.write(file, state.settings)
+        inventory = inventory or self._take_inventory(state)
+        sync, progress = Sync(connection, state, spool, self.on_progress), state.progress
         if progress.home not in ("", str(self.home)):
             log.warning("The catalog held %s; it now holds %s.", progress.home, self.home)
         afresh = rebuild or progress.version != definitions.version() or seal(connection) != progress.seal
         progress.home = str(self.home)
         retries = _RETRIES
         while True:
-            cited_before = memory.progress.cited_spills
+            cited_before = state.progress.cited_spills
             is_complete = sync.follow(inventory, afresh)
             retries -= not is_complete
-            if memory.progress.cited_spills == cited_before and (is_complete or retries < 0):
+            if state.progress.cited_spills == cited_before and (is_complete or retries < 0):
                 break
             # Logs name spill directories, which must be searched in turn. A file that vanished is no longer listed.
-            listed_before, inventory, afresh = inventory, self._take_inventory(memory), False
+            listed_before, inventory, afresh = inventory, self._take_inventory(state), False
             if inventory.fingerprints() == listed_before.fingerprints():
                 break
-        return memory, inventory.purges
+        return state, inventory.purges
 
-    def _take_inventory(self, memory: Memory) -> Inventory:
-        return take_inventory(self.home, memory, self.scope, self.catalog)
+    def _take_inventory(self, state: CatalogState) -> Inventory:
+        return take_inventory(self.home, state, self.scope, self.catalog)
 
 
-def _keep_compact(connection: DuckDBPyConnection, memory: Memory, purges: int, file: Path, spool: Path) -> None:
+def _keep_compact(connection: DuckDBPyConnection, state: CatalogState, purges: int, file: Path, spool: Path) -> None:
     """Rewrite the file after a purge, and whenever it has doubled, so that dead rows never pile up."""
-    progress = memory.progress
+    progress = state.progress
 
     def note_compact(compact: Path) -> None:
         progress.purges, progress.compact_size = purges, compact.stat().st_size
-        remember(connection, memory)
+        write_state(connection, state)
 
     has_doubled = 0 < 2 * progress.compact_size < file.stat().st_size - 8 * MIB
     if has_doubled or progress.purges != purges:

@@ -15,11 +15,12 @@ import msgspec
 from msgspec import Raw, Struct
 
 from ..catalog.query import Row
-from ..dsh import disk, layout, package, paths
+from ..dsh import disk, layout, paths
 from ..dsh.folder import Folder
-from ..dsh.limits import MIB
-from ..dsh.logical import logical_form
-from ..dsh.package import BadPackage, PackedAttachment, PackedFile, PackedSession
+from ..dsh.log.limits import MIB
+from ..dsh.plugins import package
+from ..dsh.plugins.logical import logical_form
+from ..dsh.plugins.package import BadPackage, PackedAttachment, PackedFile, PackedSession
 from ..errors import DshdbError
 from ..scan.search import Finds
 from ..scan.streams import Unsearchable

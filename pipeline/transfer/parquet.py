@@ -19,8 +19,8 @@ from msgspec import Struct
 
 from ..catalog import definitions, schema
 from ..catalog.query import quoted
-from ..catalog.settings import Memory, Progress, Settings, remember
-from ..dsh.limits import MIB, Limits
+from ..catalog.settings import CatalogState, Progress, Settings, write_state
+from ..dsh.log.limits import MIB, Limits
 from ..errors import DshdbError
 from ..scan.inventory import FILES, Inventory, Task
 from ..scan.scope import WHOLE_HOME
@@ -133,8 +133,8 @@ class Lake:
 
     def update(self, home: Path, settings: Settings, scheduler: str | None) -> dict[str, int]:
         manifest = self._read_manifest()
-        memory = Memory(settings, progress=Progress(cited_spills=manifest.cited_spills if manifest else []))
-        inventory = take_inventory(home, memory, WHOLE_HOME, self._folder)
+        state = CatalogState(settings, progress=Progress(cited_spills=manifest.cited_spills if manifest else []))
+        inventory = take_inventory(home, state, WHOLE_HOME, self._folder)
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self._locked():
             size = sum(task.size for task in inventory.tasks.values())
@@ -143,10 +143,10 @@ class Lake:
             written = 0
             while True:  # as in a sync, logs name spill directories that must be searched in turn
                 written += self._write(manifest, inventory, scheduler)
-                if memory.progress.cited_spills == manifest.cited_spills:
+                if state.progress.cited_spills == manifest.cited_spills:
                     return {"shards": manifest.shards, "written": written, "sessions": len(inventory.rows["_folders"])}
-                memory.progress.cited_spills = manifest.cited_spills
-                inventory = take_inventory(home, memory, WHOLE_HOME, self._folder)
+                state.progress.cited_spills = manifest.cited_spills
+                inventory = take_inventory(home, state, WHOLE_HOME, self._folder)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -240,7 +240,9 @@ class Lake:
             connection.begin()
             schema.create(connection, views)
             objects = schema.shipped_objects(as_views=True)
-            remember(connection, Memory(objects=objects, progress=Progress(definitions.version(), is_parquet=True)))
+            write_state(
+                connection, CatalogState(objects=objects, progress=Progress(definitions.version(), is_parquet=True))
+            )
             connection.commit()
         os.replace(staging / CATALOG, self._folder / CATALOG)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import dshdb
 import pytest
 from dshdb.catalog import definitions
-from dshdb.dsh.limits import NO_LIMITS
+from dshdb.dsh.log.limits import NO_LIMITS
 from dshdb.projection.rows import Rows, json_key
 from dshdb.scan.inventory import Task
 from dshdb.sync import database, sync

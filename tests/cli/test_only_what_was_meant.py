@@ -5,6 +5,7 @@ import shutil
 import dshdb
 import pytest
 from dshdb.dsh import layout
+from dshdb.journal import places
 
 from ..builder import Home, Log
 
@@ -59,14 +60,14 @@ def test_match_looks_at_the_conversation_and_not_at_its_home(dsh, runs):
     assert dsh.ids("list", "--match", "local") == []
 
 
-@pytest.mark.parametrize("target", [layout.INDEX, "settings.yaml", "sessions/--srv-app--/new.jsonl", layout.JOURNAL])
+@pytest.mark.parametrize("target", [layout.INDEX, "settings.yaml", "sessions/--srv-app--/new.jsonl", places.JOURNAL])
 def test_no_output_lands_on_a_homes_own_files(dsh, home, runs, tmp_path, target):
     dsh.run("sources", "add", (other := Home(tmp_path / "other")).path)
     for owner in (home, other):
         owner.add(Log("s"))
         owner.index(app=["s"])
         owner.write("settings.yaml", b"theme: dark")
-        (owner / layout.OWN).mkdir()
+        (owner / places.OWN).mkdir()
         before, path = owner.files(), owner / target
         for command in (
             ("report", path),
@@ -75,7 +76,7 @@ def test_no_output_lands_on_a_homes_own_files(dsh, home, runs, tmp_path, target)
             ("delete", "run-1", "--save-plan", path),
         ):
             assert "Choose another" in dsh.error(*command)
-        assert (owner.files(), owner.files(layout.OWN)) == (before, {})
+        assert (owner.files(), owner.files(places.OWN)) == (before, {})
     before = home.files()
     assert "Choose another" in dsh.error("sync", "--rebuild", "--db", home / target)
     assert "Choose another" in dsh.error("parquet", home / "sessions/lake")
@@ -85,7 +86,7 @@ def test_no_output_lands_on_a_homes_own_files(dsh, home, runs, tmp_path, target)
 
 
 def test_an_output_in_dshdbs_own_directory_can_be_written_again(dsh, home, runs):
-    (home / layout.OWN).mkdir()
+    (home / places.OWN).mkdir()
     for _ in range(2):
         dsh.run("list", "--format", "ids", "-o", home / "dshdb/keys.txt")
     assert sorted((home / "dshdb/keys.txt").read_text().split()) == ["run-1", "run-10"]

@@ -6,6 +6,7 @@ import time
 import pytest
 from dshdb import requests
 from dshdb.dsh import layout
+from dshdb.journal import places
 
 from ..builder import Log, digest_of
 from ..client import host_running
@@ -23,7 +24,7 @@ def part(home):
 
 
 def aside(home):
-    return list(home.files(layout.ASIDE).values())
+    return list(home.files(places.ASIDE).values())
 
 
 def test_an_orphan_waits_aside_until_the_trash_is_emptied(dsh, home, part):
@@ -53,7 +54,7 @@ def test_permanent_unlinks_at_once_unless_a_host_runs(dsh, home, part):
     ],
 )
 def test_the_rescan_puts_back_what_may_be_wanted(dsh, home, part, monkeypatch, interfere):
-    after_rename(monkeypatch, layout.ASIDE, lambda: interfere(home, part))
+    after_rename(monkeypatch, places.ASIDE, lambda: interfere(home, part))
     assert "put back" in dsh.blocked(*GC, "--permanent")
     assert (home.has_image(ORPHAN), aside(home)) == (True, [])
 

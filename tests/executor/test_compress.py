@@ -5,7 +5,7 @@ import io
 import pytest
 import zstandard
 from dshdb.dsh import layout
-from dshdb.dsh.reframe import dense_frames
+from dshdb.dsh.log.reframe import dense_frames
 
 from ..builder import Log, frame
 from ..client import held_open

@@ -9,7 +9,8 @@ import time
 import pytest
 from dshdb import DshdbError, requests
 from dshdb.dsh import layout
-from dshdb.dsh.locks import is_held
+from dshdb.dsh.host.locks import is_held
+from dshdb.journal import places
 from filelock import FileLock
 
 from ..builder import Log
@@ -59,7 +60,7 @@ def test_nothing_changes_without_consent(dsh, home, tmp_path):
     dsh.run("delete", "session-a", "--yes", "--save-plan", tmp_path / "plan.json")
     assert "stale" in dsh.error("delete", "session-a", "--yes", "--no-sync", status=2)
     assert home.files() == before
-    assert not (home / layout.OWN).exists()
+    assert not (home / places.OWN).exists()
 
 
 @pytest.mark.parametrize("member", ["session-a", CHILD])
@@ -229,7 +230,7 @@ def test_a_home_kept_in_sqlite_is_never_changed(dsh, home):
 
 def test_one_executor_at_a_time(dsh, home, monkeypatch):
     family(home)
-    monkeypatch.setattr("dshdb.executor.workbench._WAIT_SECONDS", 0)
+    monkeypatch.setattr("dshdb.executor.batch._WAIT_SECONDS", 0)
     with FileLock(home.write("dshdb/lock")):
         assert "another dshdb is changing" in dsh.error("delete", "session-a", "--yes")
 

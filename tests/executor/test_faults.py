@@ -10,8 +10,10 @@ from itertools import count
 import pytest
 from dshdb import DshdbError, requests
 from dshdb.dsh import layout
-from dshdb.dsh.journal import Start, encode_record, read_journal
 from dshdb.executor import fs
+from dshdb.journal import places
+from dshdb.journal.records import Start, encode_record
+from dshdb.journal.state import read_journal
 
 from ..builder import Log, package, packed_file, packed_session
 from ..faults import watching
@@ -105,7 +107,7 @@ def state(home):
         for name, data in files.items()
         if not name.startswith(layout.STORE) and not name.endswith(".tmp")
     }
-    return placed, home.files(layout.STORE), set(home.files(layout.ASIDE).values())
+    return placed, home.files(layout.STORE), set(home.files(places.ASIDE).values())
 
 
 def shape(home):
@@ -127,7 +129,7 @@ def assert_whole(dsh, before, done, moment):
         assert stored.items() >= (before if placed == before[0] else done)[1].items(), moment
     assert aside | {*stored.values(), *placed.values()} >= done[2], moment  # residue is set aside from `placed`
     assert not read_journal(dsh.home.path).unfinished, moment
-    assert dsh.home.files(layout.DOOMED) == dsh.home.files("dshdb/scratch") == {}, moment
+    assert dsh.home.files(places.DOOMED) == dsh.home.files("dshdb/scratch") == {}, moment
     return (placed, stored) == done[:2]
 
 
@@ -150,11 +152,11 @@ def copy_home(source, target):
 def prepared(request, dsh, home, action, monkeypatch):
     """The action's request, with the home made ready for it."""
     monkeypatch.setattr("dshdb.executor.journal._RESERVE_BYTES", 8)
-    home.write(layout.JOURNAL, encode_record(Start(1)))
-    home.write(layout.RESERVE, bytes(8))
+    home.write(places.JOURNAL, encode_record(Start(1)))
+    home.write(places.RESERVE, bytes(8))
     asked = ACTIONS[action](dsh)
     if request.param == "no journal":
-        for path in (layout.JOURNAL, layout.RESERVE) if (home / layout.ASIDE).exists() else (layout.OWN,):
+        for path in (places.JOURNAL, places.RESERVE) if (home / places.ASIDE).exists() else (places.OWN,):
             fs.remove(home / path)
     return asked
 

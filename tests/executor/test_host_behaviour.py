@@ -8,10 +8,11 @@ from contextlib import ExitStack
 
 import psutil
 import pytest
-from dshdb.dsh import hosts, layout
-from dshdb.dsh.hosts import is_host_command, running_host
-from dshdb.dsh.locks import is_held
-from dshdb.dsh.watches import Watches
+from dshdb.dsh import layout
+from dshdb.dsh.host import hosts
+from dshdb.dsh.host.hosts import is_host_command, running_host
+from dshdb.dsh.host.locks import is_held
+from dshdb.dsh.host.watches import Watches
 
 from ..builder import Log
 

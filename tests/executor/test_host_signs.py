@@ -4,8 +4,8 @@ import hashlib
 from pathlib import PureWindowsPath
 
 import pytest
-from dshdb.dsh.hosts import is_host_command
-from dshdb.dsh.locks import Held, SemaphoreLock
+from dshdb.dsh.host.hosts import is_host_command
+from dshdb.dsh.host.locks import Held, SemaphoreLock
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """The journal is never taken for empty."""
 
 import pytest
-from dshdb.dsh import layout
-from dshdb.dsh.journal import Start, encode_record
+from dshdb.journal import places
+from dshdb.journal.records import Start, encode_record
 
 from .scenes import GROUP, family, trashed
 
@@ -11,7 +11,7 @@ from .scenes import GROUP, family, trashed
 def journal(dsh, home):
     family(home)
     dsh.change("delete", "session-a")
-    return home / layout.JOURNAL
+    return home / places.JOURNAL
 
 
 def test_history_lists_each_operation(dsh, journal):

@@ -7,14 +7,14 @@ import sys
 
 import pytest
 from dshdb.dsh import layout
-from dshdb.dsh.locks import SessionLock
+from dshdb.dsh.host.locks import SessionLock
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32" or os.geteuid() != 0, reason="needs POSIX's root user")
 
 USER, GROUP = 54321, 54322
 DIES_ON_CREATING = """
 import os, pathlib, signal, sys
-from dshdb.dsh.locks import SessionLock
+from dshdb.dsh.host.locks import SessionLock
 
 def open_and_die(path, flags, *more, real_open=os.open, **options):
     descriptor = real_open(path, flags, *more, **options)

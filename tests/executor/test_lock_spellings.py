@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 
 import pytest
-from dshdb.dsh.hosts import running_host
-from dshdb.dsh.locks import Held, SemaphoreLock, SessionLock, is_held
-from dshdb.dsh.spellings import spellings
+from dshdb.dsh.host.hosts import running_host
+from dshdb.dsh.host.locks import Held, SemaphoreLock, SessionLock, is_held
+from dshdb.dsh.host.spellings import spellings
 
 from ..builder import Log
 from .test_host_signs import Kernel32

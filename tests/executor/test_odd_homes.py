@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from dshdb.dsh import layout, paths
+from dshdb.journal import places
 
 from ..builder import Log, package, packed_session
 from ..faults import failing
@@ -38,7 +39,7 @@ def test_an_odd_directory_goes_and_comes_back(dsh, home, log, folder, options):
 def test_a_very_long_id_comes_back_without_the_journal(dsh, home):
     home.add(Log("x" * 245).turn())
     dsh.change("delete", "x" * 245)
-    (home / layout.JOURNAL).unlink()
+    (home / places.JOURNAL).unlink()
     dsh.change("trash", "restore", *dsh.ids("trash", "list"))
     assert home.present() == {"x" * 245}
 
@@ -107,7 +108,7 @@ def test_every_change_works_with_sessions_on_another_disk(dsh, home, other_disk,
     ):
         assert set(dsh.change(*command).values()) == {"done"}, command
     assert home.present() == {*GROUP, "session-b", "session-packed"}
-    assert home.files(layout.BESIDE_SESSIONS) == {}
+    assert home.files(places.BESIDE_SESSIONS) == {}
 
 
 @needs_second_disk
@@ -181,9 +182,9 @@ def test_what_dshdb_cannot_handle_gets_a_message(dsh, home, tmp_path):
     folder = home.add(Log("deep").turn()).parent
     paths.on_disk(folder, *"d" * 120).mkdir(parents=True)
     assert "nested" in dsh.blocked("delete", "deep")
-    home.write(layout.JOURNAL, b"[" * 100_000 + b"\n")
+    home.write(places.JOURNAL, b"[" * 100_000 + b"\n")
     assert "damaged at line 1" in dsh.error("history")
-    (home / layout.JOURNAL).unlink()
+    (home / places.JOURNAL).unlink()
     (home / layout.SEGMENTS).mkdir()
     (tmp_path / "p.gz").write_bytes(package(packed_session(Log("session-p"))))
     assert ".segments" in dsh.error("import", tmp_path / "p.gz", "--yes")

@@ -7,8 +7,8 @@ import random
 import tracemalloc
 
 import pytest
-from dshdb.dsh import layout
-from dshdb.dsh import package as limits
+from dshdb.dsh.plugins import package as limits
+from dshdb.journal import places
 
 from ..builder import Log, package, packed_file, packed_session
 from .scenes import CHILD, GROUP, OWN, SHARED, family, flagged, listed
@@ -139,7 +139,7 @@ def test_packages_past_the_limits_are_refused_in_bounded_memory(dsh, home, outpu
         assert tracemalloc.get_traced_memory()[1] < 16 * MIB
     finally:
         tracemalloc.stop()
-    assert not (home / layout.OWN).exists()
+    assert not (home / places.OWN).exists()
 
 
 def test_skipping_what_exists(dsh, home, output):

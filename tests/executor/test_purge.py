@@ -4,6 +4,7 @@ import json
 
 import pytest
 from dshdb.dsh import layout
+from dshdb.journal import places
 
 from ..builder import Log
 from ..client import host_running
@@ -37,8 +38,8 @@ def test_nothing_of_the_group_is_left_and_nothing_else_is_touched(dsh, home, is_
         assert json.loads((home / store).read_bytes()) == left
     assert sorted(home.files("attachments").values()) == [b"an orphan that nobody asked about", SHARED]
     assert (own.exists(), other.exists()) == (False, True)
-    assert set(home.files(layout.OWN)) <= {layout.JOURNAL, "dshdb/lock", "dshdb/reserve"}
-    assert b"tangerine" not in (home / layout.JOURNAL).read_bytes()
+    assert set(home.files(places.OWN)) <= {places.JOURNAL, "dshdb/lock", "dshdb/reserve"}
+    assert b"tangerine" not in (home / places.JOURNAL).read_bytes()
 
 
 def test_the_text_leaves_the_catalog_file(dsh, home):
@@ -93,7 +94,7 @@ def test_a_spill_file_that_a_fork_cites_stays(dsh, home):
 
 def test_a_fork_made_during_the_purge_keeps_its_image(dsh, home, monkeypatch):
     parent = family(home)
-    after_rename(monkeypatch, layout.ASIDE, lambda: home.add(parent.fork("session-fork")))
+    after_rename(monkeypatch, places.ASIDE, lambda: home.add(parent.fork("session-fork")))
     purge(dsh, "--grace", 0)
     assert "session-fork" in home.present()
     assert home.has_image(OWN)
@@ -103,7 +104,7 @@ def test_with_a_host_running_the_image_is_only_set_aside(dsh, home):
     parent = family(home)
     with host_running(home):
         purge(dsh, "--grace", 0)
-        assert (home.has_image(OWN), OWN in home.files(layout.ASIDE).values()) == (False, True)
+        assert (home.has_image(OWN), OWN in home.files(places.ASIDE).values()) == (False, True)
         home.add(parent.fork("session-fork"))  # from the host's memory
         dsh.change("trash", "empty", status=1)
     assert home.has_image(OWN)

@@ -7,6 +7,7 @@ import time
 
 import pytest
 from dshdb.dsh import layout
+from dshdb.journal import places
 
 from ..builder import Log
 from ..namespaces import needs_namespaces
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.slow
 
 def kill_after(dsh, records, *command):
     """Kills the command once it has added that many records to the journal."""
-    journal = dsh.home / layout.JOURNAL
+    journal = dsh.home / places.JOURNAL
 
     def length():
         return journal.read_bytes().count(b"\n") if journal.exists() else 0

@@ -1,6 +1,7 @@
 """Residue goes; what cannot be proved is reported and kept."""
 
 from dshdb.dsh import layout
+from dshdb.journal import places
 
 from ..builder import Log
 from ..client import held_open, host_running
@@ -38,9 +39,9 @@ def test_each_kind_is_found_set_aside_and_emptied(dsh, home):
     assert (verdicts(dsh), listed(home)) == ({("temporary", "recent.tmp"): "recent"}, ["session-a", "session-b"])
     recent.unlink()
     assert home.files().keys() == clean.keys()
-    assert len(home.files(layout.ASIDE)) == 3
+    assert len(home.files(places.ASIDE)) == 3
     dsh.change("trash", "empty")
-    assert home.files(layout.ASIDE) == {}
+    assert home.files(places.ASIDE) == {}
 
 
 def test_a_session_that_a_host_is_creating_is_no_residue(dsh, home):

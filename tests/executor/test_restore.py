@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from dshdb.dsh import layout
+from dshdb.journal import places
 
 from ..builder import Log
 from ..client import held_open
@@ -55,7 +56,7 @@ def test_a_workspace_that_is_gone_is_not_made_up(dsh, home, deleted):
 
 
 def test_the_trash_outlives_the_journal(dsh, home, deleted):
-    (home / layout.JOURNAL).unlink()
+    (home / places.JOURNAL).unlink()
     dsh.change("trash", "restore", "session-a")
     assert home.present() >= GROUP
 

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 
 import pytest
 from dshdb.dsh import layout
+from dshdb.journal import places
 
 from ..builder import png
 from ..namespaces import needs_namespaces
@@ -91,7 +92,7 @@ def test_the_host_starts_with_a_trash_beside_sessions_on_another_disk(dsh, home)
         (home / "sessions").symlink_to(disk)
         talk(home, turn("session-gone", "Goes", is_new=True), turn("session-kept", "Stays", is_new=True))
         dsh.change("delete", "session-gone")
-        assert home.files(layout.BESIDE_SESSIONS)
+        assert home.files(places.BESIDE_SESSIONS)
         assert look(home)["sessions"] == ["session-kept"]
         talk(home, turn("session-new", "Starts", is_new=True))
         dsh.change("trash", "restore", "session-gone")

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 import pytest
-from dshdb.dsh import hosts, runtimes
+from dshdb.dsh.host import hosts, runtimes
 
 from ..builder import Home, Log
 from ..namespaces import needs_namespaces

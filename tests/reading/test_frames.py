@@ -4,9 +4,9 @@ import tracemalloc
 
 import pytest
 import zstandard
-from dshdb.dsh import lines
-from dshdb.dsh.frames import MAGIC, LogStream
-from dshdb.dsh.limits import MIB, NO_LIMITS, Limits, OverLimit
+from dshdb.dsh.log import lines
+from dshdb.dsh.log.frames import MAGIC, LogStream
+from dshdb.dsh.log.limits import MIB, NO_LIMITS, Limits, OverLimit
 from hypothesis import given
 from hypothesis import strategies as st
 

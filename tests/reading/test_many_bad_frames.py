@@ -3,8 +3,8 @@
 import io
 
 import pytest
-from dshdb.dsh.frames import MAGIC, LogStream
-from dshdb.dsh.limits import NO_LIMITS, Limits, OverLimit
+from dshdb.dsh.log.frames import MAGIC, LogStream
+from dshdb.dsh.log.limits import NO_LIMITS, Limits, OverLimit
 
 from ..builder import frame
 

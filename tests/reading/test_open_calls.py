@@ -4,7 +4,7 @@ import sys
 
 import msgspec
 import pytest
-from dshdb.dsh.events import Step
+from dshdb.dsh.log.events import Step
 from dshdb.projection.rows import ToolCallRow
 from dshdb.projection.tools import OpenCalls
 

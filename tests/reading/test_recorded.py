@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from dshdb.dsh.header import read_header
+from dshdb.dsh.log.header import read_header
 
 from ..builder import Log
 from ..conftest import REFERENCE

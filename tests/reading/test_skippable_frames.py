@@ -4,8 +4,8 @@ import hashlib
 import io
 
 import pytest
-from dshdb.dsh.frames import LogStream
-from dshdb.dsh.limits import NO_LIMITS
+from dshdb.dsh.log.frames import LogStream
+from dshdb.dsh.log.limits import NO_LIMITS
 
 from ..builder import frame
 

@@ -5,7 +5,7 @@ import tracemalloc
 import zipfile
 
 import pytest
-from dshdb.dsh.limits import MIB
+from dshdb.dsh.log.limits import MIB
 from dshdb.scan import search, streams, unpack
 from dshdb.scan.search import Finds
 from dshdb.scan.streams import Unsearchable

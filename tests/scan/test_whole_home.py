@@ -7,6 +7,7 @@ import shutil
 import duckdb
 import pytest
 from dshdb.dsh import layout
+from dshdb.journal import places
 from dshdb.scan.search import Finds
 
 from ..builder import Home, Log, digest_of
@@ -219,7 +220,7 @@ def test_vouching_once(dsh, home, away, monkeypatch):
     monkeypatch.chdir(first.parent)
     vouch = ("--vouch", "a.7z", "--vouch", "downloads/b.7z")
     assert dsh.change("gc", "attachments", "--grace", 0, "--permanent", *vouch) == {ONLY_THE_ORPHAN[0]: "done"}
-    assert (home.has_image(USED), home.has_image(ORPHAN), home.files(layout.ASIDE)) == (True, False, {})
+    assert (home.has_image(USED), home.has_image(ORPHAN), home.files(places.ASIDE)) == (True, False, {})
     dsh.error(*ORPHANS)
 
 
@@ -237,8 +238,8 @@ def test_vouching_in_the_settings(dsh, home, away):
 
 def test_nobody_can_vouch_for_the_sqlite_store_or_a_broken_journal(dsh, home, away):
     home.write(f"{layout.SEGMENTS}/a.sqlite", b"SQLite")
-    home.write(layout.JOURNAL, b"broken\n")
-    message = dsh.error(*ORPHANS, "--vouch", layout.SEGMENTS, "--vouch", layout.JOURNAL)
+    home.write(places.JOURNAL, b"broken\n")
+    message = dsh.error(*ORPHANS, "--vouch", layout.SEGMENTS, "--vouch", places.JOURNAL)
     assert ".segments" in message and "journal" in message
 
 

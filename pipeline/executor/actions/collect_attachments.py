@@ -7,9 +7,9 @@ from duckdb import DuckDBPyConnection
 from ...catalog.gaps import require_every_mention, resolve_holders, vouched_locations
 from ...catalog.query import Row
 from .. import attachments
+from ..batch import HomeBatch, Proposal
 from ..plans import Item
 from ..requests import CollectAttachments
-from ..workbench import Proposal, Workbench
 
 
 def propose(connection: DuckDBPyConnection, request: CollectAttachments) -> list[Proposal]:
@@ -26,7 +26,7 @@ def propose(connection: DuckDBPyConnection, request: CollectAttachments) -> list
     return proposals
 
 
-def _collect(request: CollectAttachments, objects: list[Row], ignored: list[str], work: Workbench) -> None:
-    attachments.set_aside(work, objects, request.collecting, ignored)
+def _collect(request: CollectAttachments, objects: list[Row], ignored: list[str], batch: HomeBatch) -> None:
+    attachments.set_aside(batch, objects, request.collecting, ignored)
     if request.permanent:
-        work.to_unlink.add(objects[0]["attachment_id"])
+        batch.to_unlink.add(objects[0]["attachment_id"])

@@ -9,17 +9,17 @@ from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Names, Row, column, rows
 from ...dsh import disk, layout, paths
-from ...dsh.frames import LogStream
-from ...dsh.limits import NO_LIMITS
-from ...dsh.reframe import dense_frames, is_dense
+from ...dsh.log.frames import LogStream
+from ...dsh.log.limits import NO_LIMITS
+from ...dsh.log.reframe import dense_frames, is_dense
 from ...units import DAY
 from .. import fs
+from ..batch import HomeBatch, Proposal
 from ..groups import Sessions
 from ..guards import check_unlocked, locked
 from ..operations import new_op
 from ..plans import AlreadyDone, Blocked
 from ..requests import Compress
-from ..workbench import Proposal, Workbench
 
 
 def propose(connection: DuckDBPyConnection, request: Compress) -> list[Proposal]:
@@ -60,45 +60,45 @@ def _check_worthwhile(session: Row, folder: Path) -> None:
             raise AlreadyDone("it is already compressed")
 
 
-def check_can_rewrite(session: Row, work: Workbench) -> None:
-    path = work.guards.listing.locate(session["session_id"])
+def check_can_rewrite(session: Row, batch: HomeBatch) -> None:
+    path = batch.guards.listing.locate(session["session_id"])
     check_unlocked([path])
-    work.guards.check_idle(session, path)
+    batch.guards.check_idle(session, path)
 
 
 def _text_hash(path: Path) -> str:
     digest = hashlib.sha256()
     with open(path, "rb") as file:
         stream = LogStream(file, True, NO_LIMITS)
-        for text in stream.settled():
+        for text in stream.complete():
             digest.update(text)
     if stream.damage or stream.is_torn:
         raise Blocked(f"skipped: {path.name} does not decode to its end")
     return digest.hexdigest()
 
 
-def _compress(session: Row, must_be_unpinned: list[str], work: Workbench) -> int:
-    path, op = work.guards.listing.locate(session["session_id"]), new_op()
+def _compress(session: Row, must_be_unpinned: list[str], batch: HomeBatch) -> int:
+    path, op = batch.guards.listing.locate(session["session_id"]), new_op()
     with locked([path]):
-        work.guards.check_unpinned(must_be_unpinned)
-        folder = work.guards.check_idle(session, path)
+        batch.guards.check_unpinned(must_be_unpinned)
+        folder = batch.guards.check_idle(session, path)
         assert folder.log
-        log, status, dense = path / folder.log, folder.files[folder.log], work.home / work.mover.scratch(op)
+        log, status, dense = path / folder.log, folder.files[folder.log], batch.home / batch.mover.scratch(op)
         if disk.is_link(log):
             raise Blocked(f"{log} is a link")
         try:
             with open(log, "rb") as file:
-                fs.write_new(dense, dense_frames(LogStream(file, True, NO_LIMITS).settled()), status.st_mtime_ns)
+                fs.write_new(dense, dense_frames(LogStream(file, True, NO_LIMITS).complete()), status.st_mtime_ns)
             if (saved := status.st_size - dense.stat().st_size) <= 0:
                 raise AlreadyDone("skipped: it would not shrink")
             if _text_hash(dense) != _text_hash(log):
                 raise OSError(f"the compressed copy of {log} does not hold the same text")
 
             def swap() -> None:
-                work.guards.check_idle(session, path)  # an old host appends without the lock
+                batch.guards.check_idle(session, path)  # an old host appends without the lock
                 fs.replace(dense, log)
 
-            work.operations.perform(op, "compress", session["session_key"], swap, bytes=saved)
+            batch.operations.perform(op, "compress", session["session_key"], swap, bytes=saved)
         finally:
             fs.remove(dense)
     return saved

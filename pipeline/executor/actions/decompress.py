@@ -6,17 +6,18 @@ from functools import partial
 from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Names, Row
-from ...dsh import disk, layout, package
+from ...dsh import disk, layout
 from ...dsh.folder import file_hash
-from ...dsh.journal import Move
+from ...dsh.plugins import package
+from ...journal.records import Move
 from .. import fs
-from ..groups import Sessions, settled
+from ..batch import HomeBatch, Proposal
+from ..groups import Sessions, decided
 from ..guards import locked
 from ..moves import is_behind_link
 from ..operations import new_op
 from ..plans import Blocked
 from ..requests import Decompress
-from ..workbench import Proposal, Workbench
 from .compress import check_can_rewrite
 
 
@@ -33,38 +34,38 @@ def propose(connection: DuckDBPyConnection, request: Decompress) -> list[Proposa
                 )
             )
         elif key in named:
-            proposals.append(settled(key, "already_done", "dsh-chat-prune has not compressed it"))
+            proposals.append(decided(key, "already_done", "dsh-chat-prune has not compressed it"))
     return proposals
 
 
-def _decompress(session: Row, work: Workbench) -> None:
-    path, op = work.guards.listing.locate(session["session_id"]), new_op()
-    here = work.relative(path)
+def _decompress(session: Row, batch: HomeBatch) -> None:
+    path, op = batch.guards.listing.locate(session["session_id"]), new_op()
+    here = batch.relative(path)
     with locked([path]):
-        work.guards.check_idle(session, path)
+        batch.guards.check_idle(session, path)
         packed = package.read_archive(path / layout.ARCHIVE)
         header = package.checked_header(packed)
         if packed.id != session["session_id"] or layout.project_key(header.cwd) != path.parent.name:
             raise Blocked("its archive belongs in another directory, so unpacking it here would break the host's list")
-        work.guards.listing.check_encoding([file.path for file in packed.files])
+        batch.guards.listing.check_encoding([file.path for file in packed.files])
         moves = []
         # The newest log goes first among the logs, so that the host never sees an older one alone.
         for file in sorted(
             packed.files, key=lambda file: ((v := layout.log_version(file.path)) is not None, -(v or 0))
         ):
             data, target = file.data(), f"{here}/{file.path}"
-            if is_behind_link(work.home, target) or disk.is_link(work.home / target):
+            if is_behind_link(batch.home, target) or disk.is_link(batch.home / target):
                 raise Blocked(f"{file.path} is behind a link")
-            if not os.path.lexists(work.home / target):
-                moves.append(Move(f"{work.mover.scratch(op)}/{file.path}", target))
-                fs.write_new(work.home / moves[-1].source, [data], file.mtime_ns())
-            elif not (work.home / target).is_file() or file_hash(work.home / target) != file.sha256:
+            if not os.path.lexists(batch.home / target):
+                moves.append(Move(f"{batch.mover.scratch(op)}/{file.path}", target))
+                fs.write_new(batch.home / moves[-1].source, [data], file.mtime_ns())
+            elif not (batch.home / target).is_file() or file_hash(batch.home / target) != file.sha256:
                 raise Blocked(f"{file.path} already exists with other content, and is never overwritten")
         packaging = [f"{here}/{name}" for name in (layout.ARCHIVE, layout.ARCHIVE_SIDECAR) if (path / name).exists()]
-        work.operations.perform(
+        batch.operations.perform(
             op,
             "decompress",
             session["session_key"],
             bytes=session["bytes"],
-            moves=moves + work.mover.doomed(op, packaging),
+            moves=moves + batch.mover.doomed(op, packaging),
         )

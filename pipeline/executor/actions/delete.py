@@ -15,19 +15,20 @@ from ...catalog.query import Row, column
 from ...catalog.retention import judge_retention
 from ...dsh import disk, layout
 from ...dsh.folder import Folder
-from ...dsh.journal import Move, Trashed
 from ...dsh.paths import for_people, printable
-from ...dsh.storages import BACKUP_MANIFEST, BackupManifest
+from ...dsh.plugins.backups import BACKUP_MANIFEST, BackupManifest
 from ...dsh.workspace import IndexEdit, Place
+from ...journal import places
+from ...journal.records import Move, Trashed
 from .. import fs
+from ..batch import HomeBatch, Proposal
 from ..copies import copy_verified
-from ..groups import Sessions, blocked, settled
+from ..groups import Sessions, blocked, decided
 from ..guards import check_unlocked, locked
 from ..operations import new_op
 from ..plans import AlreadyDone, Blocked
 from ..requests import CollectSubagents, Delete, Disposal, Prune
-from ..workbench import Proposal, Workbench
-from .purge import Remains
+from .purge import PurgeRecords
 
 
 def propose_named(connection: DuckDBPyConnection, request: Delete) -> list[Proposal]:
@@ -42,9 +43,9 @@ def propose_named(connection: DuckDBPyConnection, request: Delete) -> list[Propo
             pin, item = sessions.pin_on(key), sessions.item(key)
             proposals.append(blocked(item, pin) if pin else Proposal(item, partial(_forget, session)))
         elif request.disposal.permanent:
-            proposals.append(settled(key, "blocked", "it is in the trash; `dshdb trash purge` removes it for good"))
+            proposals.append(decided(key, "blocked", "it is in the trash; `dshdb trash purge` removes it for good"))
         else:
-            proposals.append(settled(key, "already_done", "it is in the trash"))
+            proposals.append(decided(key, "already_done", "it is in the trash"))
     return proposals
 
 
@@ -69,9 +70,9 @@ def _propose_all(connection: DuckDBPyConnection, keys: list[str], disposal: Disp
     return list(map(Deleter(Sessions(connection), disposal, keys).propose, keys))
 
 
-def _forget(session: Row, work: Workbench) -> None:
-    work.guards.check_unpinned([session["session_id"]])
-    work.operations.perform(
+def _forget(session: Row, batch: HomeBatch) -> None:
+    batch.guards.check_unpinned([session["session_id"]])
+    batch.operations.perform(
         new_op(), "delete", session["session_key"], edits=[IndexEdit("forget", session["session_id"])]
     )
     raise AlreadyDone("it has no directory; its id is dropped from the index")
@@ -80,7 +81,7 @@ def _forget(session: Row, work: Workbench) -> None:
 class Deleter:
     def __init__(self, sessions: Sessions, disposal: Disposal, keys: list[str]) -> None:
         self._sessions, self._disposal = sessions, disposal
-        self._remains = Remains(sessions, keys, disposal.collecting) if disposal.permanent else None
+        self._purge_records = PurgeRecords(sessions, keys, disposal.collecting) if disposal.permanent else None
         self._stamp = cache(_unused_stamp)
         named = (sessions.names.resolve(name) for name in disposal.ignore_schedules if sessions.names.matches(name))
         self._may_be_scheduled = {member["session_key"] for key in named for member in sessions.group(key)}
@@ -91,69 +92,69 @@ class Deleter:
             return blocked(item, pin)
         return Proposal(item, partial(self.delete, key), partial(self.check, key))
 
-    def check(self, key: str, work: Workbench) -> None:
-        paths = self._locate(key, work)
+    def check(self, key: str, batch: HomeBatch) -> None:
+        paths = self._locate(key, batch)
         check_unlocked(paths)
-        self._check_idle(key, paths, work)
+        self._check_idle(key, paths, batch)
 
-    def delete(self, key: str, work: Workbench, op: str | None = None, along: Sequence[Move] = ()) -> None:
+    def delete(self, key: str, batch: HomeBatch, op: str | None = None, along: Sequence[Move] = ()) -> None:
         """`along` are further renames that must share the group's fate."""
-        members, paths, op = self._sessions.group(key), self._locate(key, work), op or new_op()
+        members, paths, op = self._sessions.group(key), self._locate(key, batch), op or new_op()
         with locked(paths):
-            folders = self._check_idle(key, paths, work)
-            self._check_unclaimed(key, work)
-            sources = {member["session_id"]: work.relative(path) for member, path in zip(members, paths, strict=False)}
-            places = {session_id: work.guards.index().place(session_id) for session_id in sources}
-            backup = [_write_backup(work, op, folders, sources, places)] if self._disposal.backup else []
-            if self._remains:
-                moves, facts = work.mover.doomed(op, sources.values()), self._remains.of(key)
+            folders = self._check_idle(key, paths, batch)
+            self._check_unclaimed(key, batch)
+            sources = {member["session_id"]: batch.relative(path) for member, path in zip(members, paths, strict=False)}
+            index_places = {session_id: batch.guards.index().place(session_id) for session_id in sources}
+            backup = [_write_backup(batch, op, folders, sources, index_places)] if self._disposal.backup else []
+            if self._purge_records:
+                moves, facts = batch.mover.doomed(op, sources.values()), self._purge_records.of(key)
             else:
-                moves, facts = self._to_trash(work, sources, places)
+                moves, facts = self._to_trash(batch, sources, index_places)
 
             def check_again() -> None:
                 # The host can pin despite our lock, and an old host writes without one.
-                self._check_unclaimed(key, work)
+                self._check_unclaimed(key, batch)
                 for member, move in zip(members, moves, strict=True):
-                    if Folder(work.home / move.target).revision() != member["revision"]:
+                    if Folder(batch.home / move.target).revision() != member["revision"]:
                         raise Blocked(f"{member['session_id']} changed while it was being moved")
 
             size = sum(member["bytes"] for member in members)
-            work.operations.perform(
+            batch.operations.perform(
                 op, "delete", key, check_again, bytes=size, moves=[*backup, *moves, *along], **facts
             )
 
-    def _locate(self, key: str, work: Workbench) -> list[Path]:
+    def _locate(self, key: str, batch: HomeBatch) -> list[Path]:
         """The members' directories, then those of the sessions above the group, which are locked too."""
         sessions = (*self._sessions.group(key), *self._sessions.ancestors(key))
-        return [work.guards.listing.locate(session["session_id"]) for session in sessions]
+        return [batch.guards.listing.locate(session["session_id"]) for session in sessions]
 
-    def _check_idle(self, key: str, paths: list[Path], work: Workbench) -> list[Folder]:
+    def _check_idle(self, key: str, paths: list[Path], batch: HomeBatch) -> list[Folder]:
         return [
-            work.guards.check_idle(member, path, member["session_key"] in self._may_be_scheduled)
+            batch.guards.check_idle(member, path, member["session_key"] in self._may_be_scheduled)
             for member, path in zip(self._sessions.group(key), paths, strict=False)
         ]
 
-    def _check_unclaimed(self, key: str, work: Workbench) -> None:
+    def _check_unclaimed(self, key: str, batch: HomeBatch) -> None:
         ids = [member["session_id"] for member in self._sessions.group(key)]
-        work.guards.check_unpinned(ids + [guardian["session_id"] for guardian in self._sessions.guardians(key)])
-        work.guards.listing.refresh()
-        if work.guards.listing.has_new_subagent(ids):
+        batch.guards.check_unpinned(ids + [guardian["session_id"] for guardian in self._sessions.guardians(key)])
+        batch.guards.listing.refresh()
+        if batch.guards.listing.has_new_subagent(ids):
             raise Blocked("its group changed since the plan was made: it has a new subagent")
 
     def _to_trash(
-        self, work: Workbench, sources: dict[str, str], places: dict[str, Place]
+        self, batch: HomeBatch, sources: dict[str, str], index_places: dict[str, Place]
     ) -> tuple[list[Move], dict[str, Any]]:
-        trash, moves, trashed = work.mover.near(layout.SESSIONS, layout.TRASH), [], []
+        trash, moves, trashed = batch.mover.near(layout.SESSIONS, layout.TRASH), [], []
         for session_id, source in sources.items():
-            entry = f"{self._stamp(work.home)}-{layout.trash_name(session_id)}"
+            entry = f"{self._stamp(batch.home)}-{places.trash_name(session_id)}"
             moves.append(Move(source, f"{trash}/{entry}"))
-            trashed.append(Trashed(entry, source.split("/")[1], places[session_id]))
+            trashed.append(Trashed(entry, source.split("/")[1], index_places[session_id]))
         return moves, {"trashed": trashed, "edits": [IndexEdit("forget", session_id) for session_id in sources]}
 
 
 def _unused_stamp(home: Path) -> str:
     """A group is known by the stamp its entries share, so no two batches may share one."""
-    entries = (entry for trash in layout.both_places(layout.TRASH) for entry in disk.names_in(home / trash))
+    entries = (entry for trash in places.both_places(layout.TRASH) for entry in disk.names_in(home / trash))
     used, moment = {entry.partition("-")[0] for entry in entries}, datetime.now(UTC)
     while (stamp := f"{moment:%Y%m%dT%H%M%SZ}") in used:
         moment += timedelta(seconds=1)
@@ -161,24 +162,24 @@ def _unused_stamp(home: Path) -> str:
 
 
 def _write_backup(
-    work: Workbench, op: str, folders: list[Folder], sources: dict[str, str], places: dict[str, Place]
+    batch: HomeBatch, op: str, folders: list[Folder], sources: dict[str, str], index_places: dict[str, Place]
 ) -> Move:
     """In dsh-chat-prune's layout, with the subagents beside their parent."""
     now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    built, head = work.home / layout.SCRATCH / op, Path(folders[0].path)
+    built, head = batch.home / places.SCRATCH / op, Path(folders[0].path)
     for folder in folders:
         copy_verified(folder, built / Path(folder.path).name)
     stamp = f"{now.replace(':', '-').replace('.', '-')}-{uuid.uuid4()}"
     manifest = BackupManifest(
-        session_id=next(iter(places)),
+        session_id=next(iter(index_places)),
         deleted_at=now,
         original_path=for_people(head),
         workspace_slug=head.parent.name,
         files=sorted({printable(name).partition("/")[0] for name in folders[0].files if ".tmp-" not in name}),
         restore_hint=f"dshdb trash restore backup:{stamp}",
-        places=places,
+        places=index_places,
         folders=sources,
     )
     fs.write_new(built / BACKUP_MANIFEST, [msgspec.json.format(msgspec.json.encode(manifest), indent=2), b"\n"])
     fs.sync_directory(built)
-    return Move(f"{layout.SCRATCH}/{op}", f"{layout.BACKUPS}/{stamp}")
+    return Move(f"{places.SCRATCH}/{op}", f"{layout.BACKUPS}/{stamp}")

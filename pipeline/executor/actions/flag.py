@@ -8,11 +8,11 @@ from duckdb import DuckDBPyConnection
 from ...catalog.query import Names, Row
 from ...catalog.settings import key_prefix
 from ...dsh.workspace import IndexEdit
+from ..batch import HomeBatch, Proposal
 from ..groups import Sessions
 from ..operations import new_op
 from ..plans import Blocked, Item, Outcome
 from ..requests import Flag
-from ..workbench import Proposal, Workbench
 
 
 def propose(connection: DuckDBPyConnection, request: Flag) -> list[Proposal]:
@@ -44,13 +44,13 @@ def _verdict(session: Row, verb: str) -> tuple[Outcome, str] | None:
     return None
 
 
-def _check_no_host(work: Workbench) -> None:
-    work.guards.check_no_host("workspace.json is edited")
+def _check_no_host(batch: HomeBatch) -> None:
+    batch.guards.check_no_host("workspace.json is edited")
 
 
-def _flag(session: Row, request: Flag, work: Workbench) -> None:
-    _check_no_host(work)
-    if not request.verb.startswith("un") and not work.guards.is_present(session["session_id"]):
+def _flag(session: Row, request: Flag, batch: HomeBatch) -> None:
+    _check_no_host(batch)
+    if not request.verb.startswith("un") and not batch.guards.is_present(session["session_id"]):
         raise Blocked("it is no longer in sessions/")
-    edit = IndexEdit(request.verb, session["session_id"], work.guards.index().place(session["session_id"]))
-    work.operations.perform(new_op(), request.verb, session["session_key"], edits=[edit])
+    edit = IndexEdit(request.verb, session["session_id"], batch.guards.index().place(session["session_id"]))
+    batch.operations.perform(new_op(), request.verb, session["session_key"], edits=[edit])

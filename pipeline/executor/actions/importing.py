@@ -12,25 +12,27 @@ from msgspec import Struct
 
 from ...catalog.query import column, source_home
 from ...catalog.settings import key_prefix
-from ...dsh import layout, package, paths
+from ...dsh import layout, paths
 from ...dsh.folder import change_token, file_hash
-from ...dsh.frames import LogStream
-from ...dsh.header import Header, read_header
-from ...dsh.journal import Move
-from ...dsh.limits import NO_LIMITS, OverLimit
-from ...dsh.package import BadPackage, Package, PackedAttachment, PackedFile, PackedSession
-from ...dsh.reframe import with_header
+from ...dsh.log.frames import LogStream
+from ...dsh.log.header import Header, read_header
+from ...dsh.log.limits import NO_LIMITS, OverLimit
+from ...dsh.log.reframe import with_header
+from ...dsh.plugins import package
+from ...dsh.plugins.package import BadPackage, Package, PackedAttachment, PackedFile, PackedSession
 from ...dsh.workspace import IndexEdit
 from ...errors import DshdbError
+from ...journal import places
+from ...journal.records import Move
 from .. import fs
+from ..batch import HomeBatch, Proposal, require_log_backend
 from ..copies import sync_tree
 from ..cwd_map import mapped_cwd
-from ..groups import settled
+from ..groups import decided
 from ..listing import Listing
 from ..operations import new_op
 from ..plans import Blocked, Item
 from ..requests import Import
-from ..workbench import Proposal, Workbench, require_log_backend
 
 
 class _Member(Struct):
@@ -95,7 +97,7 @@ class _Importer:
         except (ValueError, OverLimit) as error:
             raise BadPackage(f"the header of {file.path} cannot be rewritten ({error})") from None
 
-    def stock(self, path: Path, work: Workbench) -> None:
+    def stock(self, path: Path, batch: HomeBatch) -> None:
         """Attachments go in first. If the rest then fails they are mere orphans, so they are never taken back."""
         if path in self._stocked:
             return
@@ -103,30 +105,30 @@ class _Importer:
 
         def store() -> None:
             for number, attachment in enumerate(attachments):
-                _store(work, attachment, work.home / layout.SCRATCH / op / str(number))
+                _store(batch, attachment, batch.home / places.SCRATCH / op / str(number))
 
         if attachments := self._load(path).dshdb.attachments:
-            work.operations.perform(op, "import", f"attachments:{path.name}", store)
+            batch.operations.perform(op, "import", f"attachments:{path.name}", store)
         self._stocked.add(path)
 
-    def add(self, item: Item, members: list[_Member], work: Workbench) -> None:
+    def add(self, item: Item, members: list[_Member], batch: HomeBatch) -> None:
         op, moves, edits = new_op(), [], []
         for member in members:
-            work.guards.listing.check_vacant(member.id, member.names)
+            batch.guards.listing.check_vacant(member.id, member.names)
         for member in members:
-            self.stock(member.package, work)
+            self.stock(member.package, batch)
             session = next(session for session in self._load(member.package).all_sessions() if session.id == member.id)
             cwd, name = self._mapped(member.header.cwd), layout.escape_id(member.id)
             moves.append(
-                Move(f"{work.mover.scratch(op)}/{name}", f"{layout.SESSIONS}/{layout.project_key(cwd)}/{name}")
+                Move(f"{batch.mover.scratch(op)}/{name}", f"{layout.SESSIONS}/{layout.project_key(cwd)}/{name}")
             )
             for file in session.files:
-                fs.write_new(work.home / moves[-1].source / file.path, [self._content(file)], file.mtime_ns())
-            sync_tree(work.home / moves[-1].source)
+                fs.write_new(batch.home / moves[-1].source / file.path, [self._content(file)], file.mtime_ns())
+            sync_tree(batch.home / moves[-1].source)
             edits.append(
-                IndexEdit("place", member.id, work.guards.index().place_for(cwd, session.pinned, session.archived))
+                IndexEdit("place", member.id, batch.guards.index().place_for(cwd, session.pinned, session.archived))
             )
-        work.operations.add_sessions(op, "import", item, moves, edits)
+        batch.operations.add_sessions(op, "import", item, moves, edits)
 
 
 def _check_names(attachment: PackedAttachment) -> None:
@@ -138,8 +140,8 @@ def _check_names(attachment: PackedAttachment) -> None:
             package.check_paths([name])
 
 
-def _store(work: Workbench, attachment: PackedAttachment, scratch: Path) -> None:
-    stored = work.home / layout.object_path(layout.OBJECT_FOLDERS[attachment.kind][0], attachment.sha256)
+def _store(batch: HomeBatch, attachment: PackedAttachment, scratch: Path) -> None:
+    stored = batch.home / layout.object_path(layout.OBJECT_FOLDERS[attachment.kind][0], attachment.sha256)
     if not os.path.lexists(stored):
         fs.write_new(scratch, [attachment.data()], attachment.mtime_ns(), mode=0o400)
         fs.rename(scratch, stored)
@@ -147,7 +149,7 @@ def _store(work: Workbench, attachment: PackedAttachment, scratch: Path) -> None
     elif file_hash(stored) != attachment.sha256:
         raise Blocked(f"{stored} fails its hash; see `dshdb doctor`")
     for name in attachment.names if attachment.kind == "file" else ():
-        if not os.path.lexists(named := work.home / layout.object_path("files", attachment.sha256) / name):
+        if not os.path.lexists(named := batch.home / layout.object_path("files", attachment.sha256) / name):
             fs.link(stored, named)
 
 
@@ -166,7 +168,7 @@ def propose(connection: DuckDBPyConnection, request: Import) -> list[Proposal]:
         is_needed = False
         for member in packaged:
             if member.id.lower() in existing and request.skip_existing:
-                proposals.append(settled(prefix + member.id, "already_done", "a session with this id already exists"))
+                proposals.append(decided(prefix + member.id, "already_done", "a session with this id already exists"))
                 continue
             _check_addable(member, existing, listing)
             existing.add(member.id.lower())

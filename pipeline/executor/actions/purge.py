@@ -11,15 +11,16 @@ from duckdb import DuckDBPyConnection
 from ...catalog.query import Names, Row, as_json, column, rows, source_home, strings
 from ...dsh import disk, layout
 from ...dsh.folder import Folder
-from ...dsh.journal import Purged, PurgedCall, Sweep
 from ...dsh.workspace import IndexEdit
+from ...journal import places
+from ...journal.records import Purged, PurgedCall, Sweep
 from ..attachments import by_id
+from ..batch import HomeBatch, Proposal
 from ..groups import Sessions, blocked
 from ..guards import locked
 from ..operations import new_op
 from ..plans import Blocked, Item
 from ..requests import Collecting, EmptyTrash, Purge
-from ..workbench import Proposal, Workbench
 
 _CHOSEN = f"session_key in (select unnest({strings('keys')}))"
 _CALLS = f"""
@@ -34,7 +35,7 @@ _OUTPUTS = f"select distinct session_key, name from _output_mentions where {_CHO
 _OLD_ENOUGH = "source = $source and ($before is null or epoch_ms({}) < $before)"
 
 
-class Remains:
+class PurgeRecords:
     """What the journal keeps of purged sessions: their token counts, and which attachments to look at."""
 
     def __init__(self, sessions: Sessions, keys: list[str], collecting: Collecting) -> None:
@@ -66,11 +67,11 @@ class Remains:
         }
 
 
-def trash_folder(work: Workbench, session: Row) -> Path:
+def trash_folder(batch: HomeBatch, session: Row) -> Path:
     """A trashed session's directory, provided it is what the plan saw."""
     trash, _, entry = session["path"].rpartition("/")
-    path = work.mover.path(session["path"])
-    is_entry = trash in layout.both_places(layout.TRASH) and layout.TRASH_ENTRY.fullmatch(entry)
+    path = batch.mover.path(session["path"])
+    is_entry = trash in places.both_places(layout.TRASH) and layout.TRASH_ENTRY.fullmatch(entry)
     if not is_entry or disk.is_link(path) or not path.is_dir():
         raise Blocked(f"{entry} is no longer in the trash")
     if Folder(path).revision() != session["revision"]:
@@ -100,7 +101,7 @@ def propose_all(connection: DuckDBPyConnection, request: EmptyTrash) -> list[Pro
         )
         proposals.append(Proposal(item, partial(_mark_for_unlinking, key)))
     home = source_home(connection, request.source)
-    for aside in layout.both_places(layout.ASIDE_RESIDUE):
+    for aside in places.both_places(places.ASIDE_RESIDUE):
         for name in disk.names_in(home / aside):
             status = disk.status_of(home / aside / name)
             if status and disk.is_real_directory(status) and (before is None or status.st_mtime * 1000 < before):
@@ -111,35 +112,35 @@ def propose_all(connection: DuckDBPyConnection, request: EmptyTrash) -> list[Pro
 
 
 def _propose_groups(sessions: Sessions, keys: list[str], collecting: Collecting) -> list[Proposal]:
-    remains, proposals = Remains(sessions, keys, collecting), []
+    records, proposals = PurgeRecords(sessions, keys, collecting), []
     for key in keys:
         item = sessions.item(key)
         if pin := sessions.pin_on(key):
             proposals.append(blocked(item, f"{pin}; restore it, or run `dshdb unpin`"))
         else:
-            proposals.append(Proposal(item, partial(_purge, item, sessions.group(key), remains)))
+            proposals.append(Proposal(item, partial(_purge, item, sessions.group(key), records)))
     return proposals
 
 
-def _purge(item: Item, members: list[Row], remains: Remains, work: Workbench) -> None:
-    paths, op = [trash_folder(work, member) for member in members], new_op()
+def _purge(item: Item, members: list[Row], records: PurgeRecords, batch: HomeBatch) -> None:
+    paths, op = [trash_folder(batch, member) for member in members], new_op()
 
     def check_unpinned() -> None:
         """If a present session has the same id, the pin is that one's."""
         ids = [member["session_id"] for member in members]
-        work.guards.check_unpinned([session_id for session_id in ids if not work.guards.is_present(session_id)])
+        batch.guards.check_unpinned([session_id for session_id in ids if not batch.guards.is_present(session_id)])
 
     with locked(path for path in paths if (path / layout.LOCK).exists()):
-        moves = work.mover.doomed(op, map(work.relative, paths))
-        facts = remains.of(item.key)
-        work.operations.perform(op, "purge", item.key, check_unpinned, bytes=item.bytes, moves=moves, **facts)
+        moves = batch.mover.doomed(op, map(batch.relative, paths))
+        facts = records.of(item.key)
+        batch.operations.perform(op, "purge", item.key, check_unpinned, bytes=item.bytes, moves=moves, **facts)
 
 
-def _mark_for_unlinking(key: str, work: Workbench) -> None:
-    work.to_unlink.add(key)
+def _mark_for_unlinking(key: str, batch: HomeBatch) -> None:
+    batch.to_unlink.add(key)
 
 
-def _purge_residue(item: Item, name: str, work: Workbench) -> None:
-    op, places = new_op(), layout.both_places(f"{layout.ASIDE_RESIDUE}/{name}")
-    moves = work.mover.doomed(op, [place for place in places if disk.exists(work.home / place)])
-    work.operations.perform(op, "unlink", item.key, bytes=item.bytes, moves=moves)
+def _purge_residue(item: Item, name: str, batch: HomeBatch) -> None:
+    op, folders = new_op(), places.both_places(f"{places.ASIDE_RESIDUE}/{name}")
+    moves = batch.mover.doomed(op, [folder for folder in folders if disk.exists(batch.home / folder)])
+    batch.operations.perform(op, "unlink", item.key, bytes=item.bytes, moves=moves)

@@ -11,18 +11,20 @@ from ...catalog.gaps import vouched_locations
 from ...catalog.query import Row
 from ...catalog.residue import find_residue
 from ...catalog.settings import key_prefix
-from ...dsh import disk, layout, side_chats, spill
+from ...dsh import disk, layout, spill
 from ...dsh.folder import Folder
-from ...dsh.journal import Move
+from ...dsh.plugins import side_chats
 from ...dsh.workspace import IndexEdit
+from ...journal import places
+from ...journal.records import Move
 from .. import fs
+from ..batch import HomeBatch, Proposal
 from ..groups import Sessions
 from ..guards import QUIET_SECONDS, locked
 from ..moves import is_behind_link
 from ..operations import new_op
 from ..plans import AlreadyDone, Blocked, Item
 from ..requests import CollectResidue, Disposal
-from ..workbench import Proposal, Workbench
 from .delete import Deleter
 
 _NEEDS_NO_HOST = {
@@ -63,99 +65,99 @@ def propose(connection: DuckDBPyConnection, request: CollectResidue) -> list[Pro
     return proposals
 
 
-def _disposal(op: str, path: str, request: CollectResidue, work: Workbench) -> list[Move]:
+def _disposal(op: str, path: str, request: CollectResidue, batch: HomeBatch) -> list[Move]:
     if request.permanent:
-        return [Move(path, f"{work.mover.near(path, layout.DOOMED)}/{op}/residue")]
-    return [Move(path, f"{work.mover.near(path, layout.ASIDE_RESIDUE)}/{op}/{path}")]
+        return [Move(path, f"{batch.mover.near(path, places.DOOMED)}/{op}/residue")]
+    return [Move(path, f"{batch.mover.near(path, places.ASIDE_RESIDUE)}/{op}/{path}")]
 
 
-def _check(row: Row, work: Workbench) -> None:
+def _check(row: Row, batch: HomeBatch) -> None:
     """What a dry run can tell without taking a lock."""
     if reason := _NEEDS_NO_HOST.get(row["kind"]):
-        work.guards.check_no_host(reason)
+        batch.guards.check_no_host(reason)
     elif row["kind"] != "spill":
-        _existing(row, work)
+        _existing(row, batch)
 
 
-def _existing(row: Row, work: Workbench) -> Path:
-    path: Path = work.home / row["path"]
+def _existing(row: Row, batch: HomeBatch) -> Path:
+    path: Path = batch.home / row["path"]
     if not disk.exists(path):
         raise AlreadyDone("it is no longer there")
-    if is_behind_link(work.home, row["path"]):
+    if is_behind_link(batch.home, row["path"]):
         raise Blocked(f"{path} is behind a link")
-    if work.guards.host and time.time() - path.lstat().st_mtime < QUIET_SECONDS:
+    if batch.guards.host and time.time() - path.lstat().st_mtime < QUIET_SECONDS:
         raise Blocked("it changed in the last hour, and a running host may be creating its session")
     return path
 
 
-def _remove(row: Row, request: CollectResidue, work: Workbench) -> None:
+def _remove(row: Row, request: CollectResidue, batch: HomeBatch) -> None:
     op = new_op()
-    work.operations.perform(
-        op, "gc-residue", row["key"], bytes=row["bytes"], moves=_disposal(op, row["path"], request, work)
+    batch.operations.perform(
+        op, "gc-residue", row["key"], bytes=row["bytes"], moves=_disposal(op, row["path"], request, batch)
     )
 
 
-def _check_absent(row: Row, work: Workbench) -> None:
-    if work.guards.is_present(row["session_id"]):
+def _check_absent(row: Row, batch: HomeBatch) -> None:
+    if batch.guards.is_present(row["session_id"]):
         raise Blocked("its session exists again")
 
 
-def _cache(row: Row, request: CollectResidue, work: Workbench) -> None:
-    _existing(row, work)
-    _check_absent(row, work)
-    _remove(row, request, work)
+def _cache(row: Row, request: CollectResidue, batch: HomeBatch) -> None:
+    _existing(row, batch)
+    _check_absent(row, batch)
+    _remove(row, request, batch)
 
 
-def _temporary(row: Row, request: CollectResidue, work: Workbench) -> None:
-    path = _existing(row, work)
+def _temporary(row: Row, request: CollectResidue, batch: HomeBatch) -> None:
+    path = _existing(row, batch)
     with locked([path.parent] if row["path"].startswith(f"{layout.SESSIONS}/") else []):
         if time.time() - path.lstat().st_mtime < request.grace:
             raise Blocked("it changed since the plan was made")
-        _remove(row, request, work)
+        _remove(row, request, batch)
 
 
-def _empty_session(row: Row, request: CollectResidue, work: Workbench) -> None:
-    path = _existing(row, work)
+def _empty_session(row: Row, request: CollectResidue, batch: HomeBatch) -> None:
+    path = _existing(row, batch)
     with locked([path]):
         if not all(map(layout.is_desktop_litter, Folder(path).files)):
             raise Blocked("it is no longer empty")
-        _remove(row, request, work)
+        _remove(row, request, batch)
 
 
-def _empty_project(row: Row, _: CollectResidue, work: Workbench) -> None:
-    path = _existing(row, work)
+def _empty_project(row: Row, _: CollectResidue, batch: HomeBatch) -> None:
+    path = _existing(row, batch)
     if disk.names_in(path):
         raise Blocked("it is no longer empty")
-    work.operations.perform(new_op(), "gc-residue", row["key"], partial(fs.remove_empty, path))
+    batch.operations.perform(new_op(), "gc-residue", row["key"], partial(fs.remove_empty, path))
 
 
-def _index_entry(row: Row, _: CollectResidue, work: Workbench) -> None:
-    work.guards.check_no_host(_NEEDS_NO_HOST[row["kind"]])
-    _check_absent(row, work)
-    work.guards.check_unpinned([row["session_id"]])
+def _index_entry(row: Row, _: CollectResidue, batch: HomeBatch) -> None:
+    batch.guards.check_no_host(_NEEDS_NO_HOST[row["kind"]])
+    _check_absent(row, batch)
+    batch.guards.check_unpinned([row["session_id"]])
     edit = IndexEdit("forget" if row["kind"] == "index_id" else "purge", row["session_id"])
-    work.operations.perform(new_op(), "gc-residue", row["key"], edits=[edit])
+    batch.operations.perform(new_op(), "gc-residue", row["key"], edits=[edit])
 
 
-def _spill(row: Row, _: CollectResidue, work: Workbench) -> None:
+def _spill(row: Row, _: CollectResidue, batch: HomeBatch) -> None:
     """Its session is already purged, and the temporary directory may be on another disk, so it is not set aside."""
-    _check_absent(row, work)
+    _check_absent(row, batch)
     if (folder := Path(row["path"])) not in spill.own_spill_folders(row["session_id"]):
         raise Blocked("it is not in this user's temporary directory")
-    work.operations.perform(new_op(), "gc-residue", row["key"], partial(fs.remove, folder), bytes=row["bytes"])
+    batch.operations.perform(new_op(), "gc-residue", row["key"], partial(fs.remove, folder), bytes=row["bytes"])
 
 
-def _side_chat(row: Row, request: CollectResidue, session: tuple[Deleter, str] | None, work: Workbench) -> None:
-    work.guards.check_no_host(_NEEDS_NO_HOST["side_chat"])
-    path = _existing(row, work)
-    chat = side_chats.read_side_chat(work.home, path.name)
+def _side_chat(row: Row, request: CollectResidue, session: tuple[Deleter, str] | None, batch: HomeBatch) -> None:
+    batch.guards.check_no_host(_NEEDS_NO_HOST["side_chat"])
+    path = _existing(row, batch)
+    chat = side_chats.read_side_chat(batch.home, path.name)
     if chat.status == "unknown" or chat.session_id != row["session_id"] or (chat.session_id and not chat.is_proven):
         raise Blocked("nothing proves any longer that the side chat owns its session")
     if session is None:
-        _remove(row, request, work)
+        _remove(row, request, batch)
     else:
         deleter, key, op = *session, new_op()
-        deleter.delete(key, work, op, along=_disposal(op, row["path"], request, work))
+        deleter.delete(key, batch, op, along=_disposal(op, row["path"], request, batch))
 
 
 _HANDLERS = {

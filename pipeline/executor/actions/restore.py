@@ -11,16 +11,19 @@ from ...catalog.query import Names, Row, rows
 from ...catalog.settings import key_prefix
 from ...dsh import disk, layout, storages
 from ...dsh.folder import Folder
-from ...dsh.header import folder_header
-from ...dsh.journal import Move
+from ...dsh.log.header import folder_header
+from ...dsh.plugins.backups import BACKUP_MANIFEST, BackupManifest
 from ...dsh.workspace import IndexEdit, Place
+from ...journal import places
+from ...journal.records import Move
+from ...journal.trash import trashed_from
+from ..batch import HomeBatch, Proposal
 from ..copies import copy_verified
-from ..groups import Sessions, settled
+from ..groups import Sessions, decided
 from ..guards import check_unlocked, locked
 from ..operations import new_op
 from ..plans import Blocked, Item
 from ..requests import Restore
-from ..workbench import Proposal, Workbench
 from .purge import trash_folder
 
 _BACKUPS = "from shelved_sessions join sources using (source) where backup_key is not null order by backup_key, path"
@@ -48,7 +51,7 @@ def propose(connection: DuckDBPyConnection, request: Restore) -> list[Proposal]:
     keys, proposals = sessions.resolve(
         Restore(tuple(name for name in request.keys if name not in present), request.whole_keys), names
     )
-    proposals += [settled(name, "already_done", "it is not in the trash") for name in present]
+    proposals += [decided(name, "already_done", "it is not in the trash") for name in present]
     for key in sessions.outermost(keys):
         if members := backups.get(key, []):
             revisions = {row["session_id"]: row["revision"] for row in members}
@@ -73,7 +76,7 @@ def _stamp(backup: list[Row]) -> str:
 def _destination(folder: Path, session_id: str, noted_project: str | None) -> str:
     """For what another program removed: the host wants a session where its header says."""
     header = folder_header(folder)
-    if header and layout.trash_name(header.id) == folder.name.partition("-")[2]:
+    if header and places.trash_name(header.id) == folder.name.partition("-")[2]:
         session_id = header.id  # a very long id is cut short in the entry's name
     if header and (conflict := header.conflict_with(Folder(folder).log or "", session_id)):
         raise Blocked(f"restoring {session_id} would break the host's session list: {conflict}")
@@ -86,15 +89,15 @@ def _destination(folder: Path, session_id: str, noted_project: str | None) -> st
 
 
 def _is_directory_of(path: str | None, session_id: str) -> TypeGuard[str]:
-    return path is not None and layout.is_session_path(path) and layout.unescape_id(path.split("/")[2]) == session_id
+    return path is not None and places.is_session_path(path) and layout.unescape_id(path.split("/")[2]) == session_id
 
 
-def _ways_back(members: list[Row], work: Workbench) -> tuple[list[Move], list[IndexEdit]]:
+def _ways_back(members: list[Row], batch: HomeBatch) -> tuple[list[Move], list[IndexEdit]]:
     moves, edits = [], []
     for member in members:
-        path, session_id = trash_folder(work, member), member["session_id"]
-        project, place = storages.trashed_from(work.home, work.journal.state, path.name)
-        target = work.journal.state.origin_of(member["path"])
+        path, session_id = trash_folder(batch, member), member["session_id"]
+        project, place = trashed_from(batch.home, batch.journal.state, path.name)
+        target = batch.journal.state.origin_of(member["path"])
         if not _is_directory_of(target, session_id):
             target = _destination(path, session_id, project or member["project_dir"])
             session_id = layout.unescape_id(target.rpartition("/")[2])
@@ -105,49 +108,49 @@ def _ways_back(members: list[Row], work: Workbench) -> tuple[list[Move], list[In
     return moves, edits
 
 
-def _check_way_back(members: list[Row], work: Workbench) -> None:
-    moves, _ = _ways_back(members, work)
-    work.mover.check_room(moves)
-    check_unlocked(work.home / move.target for move in moves)
+def _check_way_back(members: list[Row], batch: HomeBatch) -> None:
+    moves, _ = _ways_back(members, batch)
+    batch.mover.check_room(moves)
+    check_unlocked(batch.home / move.target for move in moves)
 
 
-def _from_trash(item: Item, members: list[Row], work: Workbench) -> None:
-    op, (moves, edits) = new_op(), _ways_back(members, work)
-    with locked(work.home / move.source for move in moves):  # so that the host cannot open one before all are back
-        if far := [move for move in moves if not work.mover.is_on_one_disk(move.source, layout.SESSIONS)]:
-            work.mover.check_room(moves)
+def _from_trash(item: Item, members: list[Row], batch: HomeBatch) -> None:
+    op, (moves, edits) = new_op(), _ways_back(members, batch)
+    with locked(batch.home / move.source for move in moves):  # so that the host cannot open one before all are back
+        if far := [move for move in moves if not batch.mover.is_on_one_disk(move.source, layout.SESSIONS)]:
+            batch.mover.check_room(moves)
             # The sessions have moved to another disk since, so these entries are copied, and then removed.
-            copies = {move: f"{work.mover.scratch(op)}/{number}" for number, move in enumerate(far)}
+            copies = {move: f"{batch.mover.scratch(op)}/{number}" for number, move in enumerate(far)}
             for move, copy in copies.items():
-                copy_verified(Folder(work.home / move.source), work.home / copy)
+                copy_verified(Folder(batch.home / move.source), batch.home / copy)
             moves = [Move(copies.get(move, move.source), move.target) for move in moves]
-            moves += work.mover.doomed(op, [move.source for move in far])
-        work.operations.add_sessions(op, "restore", item, moves, edits)
+            moves += batch.mover.doomed(op, [move.source for move in far])
+        batch.operations.add_sessions(op, "restore", item, moves, edits)
 
 
-def _from_backup(item: Item, members: list[Row], work: Workbench) -> None:
+def _from_backup(item: Item, members: list[Row], batch: HomeBatch) -> None:
     """The backup itself stays."""
     op, moves, edits = new_op(), [], []
-    backup = work.home / layout.BACKUPS / _stamp(members)
-    manifest = storages.read_optional(backup / storages.BACKUP_MANIFEST, storages.BackupManifest)
+    backup = batch.home / layout.BACKUPS / _stamp(members)
+    manifest = storages.read_optional(backup / BACKUP_MANIFEST, BackupManifest)
     for member in members:
-        session_id, path = member["session_id"], work.mover.path(member["path"])
+        session_id, path = member["session_id"], batch.mover.path(member["path"])
         if (folder := Folder(path)).revision() != member["revision"]:
             raise Blocked(f"{path} changed since the plan was made")
         target = manifest.folders.get(session_id) if manifest else None
         if not _is_directory_of(target, session_id):
             target = _destination(path, session_id, manifest.workspace_slug if manifest else None)
-        moves.append(Move(f"{work.mover.scratch(op)}/{path.name}", target))
-        work.guards.listing.check_vacant(session_id, folder.files)
-        copy_verified(folder, work.home / moves[-1].source)
+        moves.append(Move(f"{batch.mover.scratch(op)}/{path.name}", target))
+        batch.guards.listing.check_vacant(session_id, folder.files)
+        copy_verified(folder, batch.home / moves[-1].source)
         header = folder_header(path)
         place = manifest and manifest.places.get(session_id)
         edits.append(
-            IndexEdit("place", session_id, place or work.guards.index().place_for(header.cwd if header else None))
+            IndexEdit("place", session_id, place or batch.guards.index().place_for(header.cwd if header else None))
         )
-    work.operations.add_sessions(op, "restore", item, moves, edits)
+    batch.operations.add_sessions(op, "restore", item, moves, edits)
 
 
-def _check_backup(members: list[Row], work: Workbench) -> None:
+def _check_backup(members: list[Row], batch: HomeBatch) -> None:
     for member in members:
-        work.guards.listing.check_vacant(member["session_id"], disk.names_in(work.mover.path(member["path"])))
+        batch.guards.listing.check_vacant(member["session_id"], disk.names_in(batch.mover.path(member["path"])))

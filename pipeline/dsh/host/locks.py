@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from . import layout, paths
+from .. import layout, paths
 from .spellings import spellings
 
 _WAIT_TIMEOUT = 258

@@ -7,7 +7,7 @@ from typing import Annotated, BinaryIO, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from . import disk, layout, paths
+from .. import disk, layout, paths
 from .frames import LogStream
 from .limits import MIB, NO_LIMITS
 from .text import decode_json

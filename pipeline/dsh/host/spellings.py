@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from . import layout, paths
+from .. import layout, paths
 
 
 def is_same_folder(one: Path, other: Path) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from . import layout
+from .. import layout
 
 if sys.platform == "win32":
 

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from ..dsh import layout, paths
 from ..errors import DshdbError
+from ..journal import places
 from ..sync.catalog import Catalog
 from . import fs
 from .guards import Guards
@@ -23,7 +24,7 @@ _WAIT_SECONDS = 10
 
 
 @dataclass
-class Workbench:
+class HomeBatch:
     catalog: Catalog
     source: str
     home: Path
@@ -48,8 +49,8 @@ class Proposal:
     """
 
     item: Item
-    perform: Callable[[Workbench], int | None] | None = None
-    check: Callable[[Workbench], object] | None = None
+    perform: Callable[[HomeBatch], int | None] | None = None
+    check: Callable[[HomeBatch], object] | None = None
 
 
 def require_log_backend(home: Path) -> None:
@@ -59,21 +60,21 @@ def require_log_backend(home: Path) -> None:
         )
 
 
-def unlocked_workbench(catalog: Catalog, source: str, home: Path) -> Workbench:
+def batch_for_looking(catalog: Catalog, source: str, home: Path) -> HomeBatch:
     """Only for looking: another dshdb may be changing the home."""
     home = paths.on_disk(home)
     journal = Journal(home)
     guards = Guards(home, journal.state)
     mover = Mover(home, guards.listing)
-    return Workbench(catalog, source, home, journal, guards, mover, Operations(home, journal, guards, mover))
+    return HomeBatch(catalog, source, home, journal, guards, mover, Operations(home, journal, guards, mover))
 
 
 @contextmanager
-def workbench(catalog: Catalog, source: str, home: Path) -> Iterator[Workbench]:
+def locked_batch(catalog: Catalog, source: str, home: Path) -> Iterator[HomeBatch]:
     require_log_backend(home)
-    fs.make_directories(paths.on_disk(home, layout.OWN))
+    fs.make_directories(paths.on_disk(home, places.OWN))
     _allow_many_locks()
-    lock = FileLock(paths.on_disk(home, layout.OWN, "lock"), timeout=_WAIT_SECONDS, mode=0o600)
+    lock = FileLock(paths.on_disk(home, places.EXECUTOR_LOCK), timeout=_WAIT_SECONDS, mode=0o600)
     try:
         lock.acquire()
     except Timeout:
@@ -81,11 +82,11 @@ def workbench(catalog: Catalog, source: str, home: Path) -> Iterator[Workbench]:
     try:
         with suppress(FileNotFoundError):
             fs.inherit_owner(Path(lock.lock_file))
-        work = unlocked_workbench(catalog, source, home)
+        batch = batch_for_looking(catalog, source, home)
         try:
-            yield work
+            yield batch
         finally:
-            work.journal.close()
+            batch.journal.close()
     finally:
         lock.release()
 

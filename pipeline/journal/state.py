@@ -1,132 +1,19 @@
-"""The records of dshdb's journal, and what they add up to. The executor writes them.
-
-No record holds a title or any other conversation text, so a purge leaves nothing to erase here.
-"""
+"""Reads the journal, and adds its records up."""
 
 import zlib
 from pathlib import Path
-from typing import Literal
 
 import msgspec
-from msgspec import Raw, Struct
 
+from ..dsh import disk, paths
+from ..dsh.workspace import IndexEdit
 from ..errors import DshdbError
-from . import disk, layout, paths
-from .workspace import IndexEdit, Place
-
-VERSION = 1
-WRITING_INDEX = "index"  # the action that replaces workspace.json, which is bookkeeping and not part of the history
-
-
-class Fact(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    pass
-
-
-class Move(Fact, frozen=True, array_like=True):
-    """A rename, between paths relative to the home."""
-
-    source: str
-    target: str
-
-
-class Trashed(Fact, frozen=True):
-    entry: str
-    project_dir: str
-    place: Place
-
-
-class PurgedCall(Fact, frozen=True, array_like=True, omit_defaults=False):
-    time: int | None
-    turn: int | None
-    step: int | None
-    purpose: str
-    provider: str | None
-    model: str | None
-    input_tokens: int | None
-    output_tokens: int | None
-    cache_read_tokens: int | None
-    cache_write_tokens: int | None
-    reasoning_tokens: int | None
-    total_tokens: int | None
-
-
-class Purged(Fact, frozen=True):
-    session_id: str
-    created_at: int | None
-    root_id: str
-    workspace_key: str | None
-    workspace: str | None
-    calls: list[PurgedCall]
-
-
-class Sweep(Fact, frozen=True):
-    """The attachments to look at once a purge is over, and the options it was given."""
-
-    digests: list[str]
-    grace_seconds: float
-    files: bool
-    linked_store: bool
-    outputs: list[str] = []  # files of long output that the sessions cited, below the temporary directory
-
-
-class Record(Fact, frozen=True, tag_field="type", tag=str.lower):
-    pass
-
-
-class Start(Record, frozen=True):
-    version: int
-
-
-class Intent(Record, frozen=True):
-    """What one operation is about to do. Its edits and facts count once it commits."""
-
-    op: str
-    at: int
-    action: str
-    key: str
-    bytes: int = 0
-    moves: list[Move] = []
-    edits: list[IndexEdit] = []
-    trashed: list[Trashed] = []
-    purged: list[Purged] = []
-    sweep: Sweep | None = None
-    ignored_holders: list[str] = []
-
-
-class Commit(Record, frozen=True):
-    """The point of no return, written before anything is unlinked."""
-
-    op: str
-
-
-class End(Record, frozen=True):
-    op: str
-    outcome: Literal["done", "undone"]
-
-
-class Indexed(Record, frozen=True):
-    """Every index edit committed so far has reached the host's files."""
-
-
-class Swept(Record, frozen=True):
-    """Every purge so far has had its attachments and spill files looked at."""
-
-
-AnyRecord = Start | Intent | Commit | End | Indexed | Swept
-
-
-class _Line(Struct):
-    crc: int
-    record: Raw
-
-
-def encode_record(record: AnyRecord) -> bytes:
-    body = msgspec.json.encode(record)
-    return msgspec.json.encode(_Line(zlib.crc32(body), Raw(body))) + b"\n"
+from . import places
+from .records import VERSION, AnyRecord, Commit, End, Indexed, Intent, Line, Start, Swept, Trashed
 
 
 class JournalState:
-    """The fold of all records."""
+    """What the records so far add up to."""
 
     def __init__(self) -> None:
         self.intents: dict[str, Intent] = {}
@@ -180,9 +67,9 @@ class JournalState:
 
 def read_journal(home: Path) -> JournalState:
     """A last record without its newline was never relied on, so it is left out. Other damage raises."""
-    path, state = Path(paths.for_people(home), layout.JOURNAL), JournalState()
+    path, state = Path(paths.for_people(home), places.JOURNAL), JournalState()
     *lines, _ = (disk.content_of(path) or b"").split(b"\n")
-    decode_line, decode_record = msgspec.json.Decoder(_Line).decode, msgspec.json.Decoder(AnyRecord).decode
+    decode_line, decode_record = msgspec.json.Decoder(Line).decode, msgspec.json.Decoder(AnyRecord).decode
     for number, text in enumerate(lines, 1):
         try:
             line = decode_line(text)

@@ -14,11 +14,11 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
-from ..errors import DshdbError
-from . import layout
-from .header import Header, read_header, unsupported
-from .limits import MIB
-from .text import decode_json
+from ...errors import DshdbError
+from .. import layout
+from ..log.header import Header, read_header, unsupported
+from ..log.limits import MIB
+from ..log.text import decode_json
 
 MAX_COMPRESSED = 64 * MIB
 MAX_EXPANDED = 256 * MIB

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import psutil
 
-from ..errors import describe
-from . import accounts, disk, layout, runtimes
+from ...errors import describe
+from .. import disk, layout
+from . import accounts, runtimes
 from .host_commands import is_host_command, is_host_program, is_window_helper
 from .locks import lock_probe
 from .spellings import home_of, is_same_folder

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from . import disk, layout, paths
-from .storages import CACHE_NAME, read_optional
+from .. import disk, layout, paths
+from ..storages import CACHE_NAME, read_optional
 
 _NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,126}[A-Za-z0-9_-])?")
 _GENERATED_NAME = re.compile(r"sc-.+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)

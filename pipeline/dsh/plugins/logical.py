@@ -5,11 +5,11 @@ from typing import Any, BinaryIO
 import msgspec
 from msgspec import Raw
 
-from . import layout
-from .decode import UNDECODABLE, find_cut
-from .frames import LogStream
-from .header import NEWEST_FORMAT
-from .limits import Limits, OverLimit
+from .. import layout
+from ..log.decode import UNDECODABLE, find_cut
+from ..log.frames import LogStream
+from ..log.header import NEWEST_FORMAT
+from ..log.limits import Limits, OverLimit
 from .package import MAX_EXPANDED, Logical
 
 
@@ -18,7 +18,7 @@ def logical_form(file: BinaryIO, name: str) -> Logical | None:
     if layout.log_version(name) != NEWEST_FORMAT:
         return None
     try:
-        text = b"".join(LogStream(file, layout.is_zstd(name), Limits(None, MAX_EXPANDED, None)).settled())
+        text = b"".join(LogStream(file, layout.is_zstd(name), Limits(None, MAX_EXPANDED, None)).complete())
         first, _, body = text.partition(b"\n")
         header = msgspec.json.decode(first, type=dict[str, Any])
         events: list[dict[str, Any]] = msgspec.json.Decoder(dict[str, Raw]).decode_lines(body)

@@ -68,7 +68,7 @@ class _Unfinished(Exception):
 
 
 class LogStream:
-    """One pass over a log: `settled()` text that an append cannot change, then the torn `tail()`."""
+    """One pass over a log: `complete()` text that an append cannot change, then the torn `tail()`."""
 
     def __init__(
         self, file: BinaryIO, is_zstd: bool, limits: Limits, first_run: int = _RUN, *, allow_skippable: bool = False
@@ -110,7 +110,7 @@ class LogStream:
         self._check_limits(self._text_bytes)
         return True
 
-    def settled(self) -> Iterator[bytes]:
+    def complete(self) -> Iterator[bytes]:
         return self._counted(self._whole_frames() if self._is_zstd else self._whole_lines())
 
     def tail(self) -> Iterator[bytes]:
@@ -128,7 +128,7 @@ class LogStream:
                 self._note_damage(error)
 
     def text(self) -> Iterator[bytes]:
-        yield from self.settled()
+        yield from self.complete()
         yield from self.tail()
 
     def frame_starts(self) -> Iterator[int]:

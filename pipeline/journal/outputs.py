@@ -3,11 +3,12 @@
 import os
 from pathlib import Path
 
+from ..dsh import layout, paths
 from ..errors import DshdbError
-from . import layout, paths
+from . import places
 
 _OWN_DIRECTORIES = (*layout.HOST_DIRECTORIES, layout.SIDE_CHATS, layout.UPLOAD_CACHE)
-_OWN_PATHS = (layout.JOURNAL, layout.ASIDE, layout.DOOMED, layout.SCRATCH, layout.RESERVE, f"{layout.OWN}/lock")
+_OWN_PATHS = (places.JOURNAL, places.ASIDE, places.DOOMED, places.SCRATCH, places.RESERVE, places.EXECUTOR_LOCK)
 
 
 def check_output(output: str | os.PathLike[str], home: Path) -> None:
@@ -17,7 +18,7 @@ def check_output(output: str | os.PathLike[str], home: Path) -> None:
         if paths.is_within(target, paths.real(home / own)):
             raise DshdbError(f"{output} lies among the home's own files, in {home / own}. Choose another place.")
     is_in_home = paths.is_within(target, paths.real(home)) and not paths.is_within(
-        target, paths.real(home / layout.OWN)
+        target, paths.real(home / places.OWN)
     )
     if is_in_home and os.path.isfile(paths.for_disk(target)):
         raise DshdbError(f"{output} is a file of the home {home}, and is never replaced. Choose another name.")

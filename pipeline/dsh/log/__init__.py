@@ -1,0 +1,1 @@
+"""The host's session logs: frames, lines, headers and events. Format versions end here."""

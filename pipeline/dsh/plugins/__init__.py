@@ -1,0 +1,1 @@
+"""What other people's plugins keep in a home."""

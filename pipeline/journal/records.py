@@ -1,0 +1,122 @@
+"""The records of dshdb's journal. The executor writes them.
+
+No record holds a title or any other conversation text, so a purge leaves nothing to erase here.
+"""
+
+import zlib
+from typing import Literal
+
+import msgspec
+from msgspec import Raw, Struct
+
+from ..dsh.workspace import IndexEdit, Place
+
+VERSION = 1
+WRITING_INDEX = "index"  # the action that replaces workspace.json, which is bookkeeping and not part of the history
+
+
+class Fact(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Move(Fact, frozen=True, array_like=True):
+    """A rename, between paths relative to the home."""
+
+    source: str
+    target: str
+
+
+class Trashed(Fact, frozen=True):
+    entry: str
+    project_dir: str
+    place: Place
+
+
+class PurgedCall(Fact, frozen=True, array_like=True, omit_defaults=False):
+    time: int | None
+    turn: int | None
+    step: int | None
+    purpose: str
+    provider: str | None
+    model: str | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cache_read_tokens: int | None
+    cache_write_tokens: int | None
+    reasoning_tokens: int | None
+    total_tokens: int | None
+
+
+class Purged(Fact, frozen=True):
+    session_id: str
+    created_at: int | None
+    root_id: str
+    workspace_key: str | None
+    workspace: str | None
+    calls: list[PurgedCall]
+
+
+class Sweep(Fact, frozen=True):
+    """The attachments to look at once a purge is over, and the options it was given."""
+
+    digests: list[str]
+    grace_seconds: float
+    files: bool
+    linked_store: bool
+    outputs: list[str] = []  # files of long output that the sessions cited, below the temporary directory
+
+
+class Record(Fact, frozen=True, tag_field="type", tag=str.lower):
+    pass
+
+
+class Start(Record, frozen=True):
+    version: int
+
+
+class Intent(Record, frozen=True):
+    """What one operation is about to do. Its edits and facts count once it commits."""
+
+    op: str
+    at: int
+    action: str
+    key: str
+    bytes: int = 0
+    moves: list[Move] = []
+    edits: list[IndexEdit] = []
+    trashed: list[Trashed] = []
+    purged: list[Purged] = []
+    sweep: Sweep | None = None
+    ignored_holders: list[str] = []
+
+
+class Commit(Record, frozen=True):
+    """The point of no return, written before anything is unlinked."""
+
+    op: str
+
+
+class End(Record, frozen=True):
+    op: str
+    outcome: Literal["done", "undone"]
+
+
+class Indexed(Record, frozen=True):
+    """Every index edit committed so far has reached the host's files."""
+
+
+class Swept(Record, frozen=True):
+    """Every purge so far has had its attachments and spill files looked at."""
+
+
+AnyRecord = Start | Intent | Commit | End | Indexed | Swept
+
+
+class Line(Struct):
+    crc: int
+    record: Raw
+
+
+def encode_record(record: AnyRecord) -> bytes:
+    body = msgspec.json.encode(record)
+    return msgspec.json.encode(Line(zlib.crc32(body), Raw(body))) + b"\n"

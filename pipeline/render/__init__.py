@@ -1,0 +1,1 @@
+"""Tables, transcripts and pages, for every front end."""
