@@ -1,19 +1,17 @@
 """What the search of a home left out, and the user's word that a path which it could not read holds nothing."""
 
-import logging
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..dsh import paths
-from ..errors import DshdbError
+from ..errors import BadInput, Refused
+from ..job import Job
 from .query import Names, Row, column, require_source, rows, source_home, strings
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
-
-log = logging.getLogger("dshdb")
 
 VOUCHED = f"vouched := {strings('vouched')}"
 _NAMED_AT_MOST = 20
@@ -22,7 +20,7 @@ _NAMED_AT_MOST = 20
 def location_of(name: str, home: Path) -> str:
     """A relative path is taken from the home, as messages give it, unless only the working directory has it."""
     if not name.strip():
-        raise DshdbError("the path to vouch for is empty.")
+        raise BadInput("the path to vouch for is empty.")
     in_home = os.path.join(home, os.path.expanduser(name))
     is_only_here = os.path.lexists(name) and not os.path.lexists(in_home)
     return paths.location(name if is_only_here else in_home)
@@ -52,18 +50,17 @@ def _refuse(question: str, hidden: str, gaps: list[Row]) -> None:
     if len(lines) > _NAMED_AT_MOST:
         lines[_NAMED_AT_MOST:] = [f"  … and {len(lines) - _NAMED_AT_MOST:,} more: see the table scan_gaps"]
     lines.append("Repair them or move them out of the home, then try again. `dshdb doctor` has a remedy for each.")
-    if any(gap["location"] for gap in gaps):
-        lines.append("If you are sure that one holds no conversation, add --vouch PATH, or run `dshdb vouch add PATH`.")
-    raise DshdbError("\n".join([f"cannot tell {question}, because these may hide {hidden}:", *lines]))
+    message = "\n".join([f"cannot tell {question}, because these may hide {hidden}:", *lines])
+    raise Refused(message, "vouch" if any(gap["location"] for gap in gaps) else None)
 
 
-def warn_of_unfollowed_links(connection: "DuckDBPyConnection", source: str) -> list[Row]:
+def warn_of_unfollowed_links(connection: "DuckDBPyConnection", source: str, job: Job) -> list[Row]:
     query = "select path, target from _unfollowed_links where source = $source order by path"
     links = rows(connection, query, source=source)
     for link in links[:_NAMED_AT_MOST]:
-        log.warning("%s is a link out of the home, to %s, which was not searched.", link["path"], link["target"])
+        job.warn(f"{link['path']} is a link out of the home, to {link['target']}, which was not searched.")
     if len(links) > _NAMED_AT_MOST:
-        log.warning("So are %s more.", len(links) - _NAMED_AT_MOST)
+        job.warn(f"So are {len(links) - _NAMED_AT_MOST:,} more.")
     return links
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec import Struct
 
-from ..errors import DshdbError
+from ..errors import BadInput
 from ..units import parse_time, parse_zone
 from .query import as_json
 
@@ -55,11 +55,9 @@ def load_prices(connection: "DuckDBPyConnection", path: Path | None) -> bool:
     try:
         rules = _rules(_lower_keys(tomllib.loads(path.read_text("utf-8-sig"), parse_float=Decimal)))
     except UnicodeError:
-        raise DshdbError(f"the prices file {path} is not UTF-8. Save it as UTF-8.") from None
+        raise BadInput(f"the prices file {path} is not UTF-8. Save it as UTF-8.") from None
     except (OSError, ValueError) as error:
-        raise DshdbError(
-            f"bad prices file {path}: {error}. `dshdb usage --example-prices` prints a valid one."
-        ) from None
+        raise BadInput(f"bad prices file {path}: {error}.", "prices") from None
     connection.execute("set variable dshdb_prices = ?", [as_json(rules)])
     return True
 

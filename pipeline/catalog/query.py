@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from ..errors import DshdbError
+from ..errors import Ambiguous, NotFound
 from .settings import key_prefix
 
 if TYPE_CHECKING:
@@ -91,19 +91,19 @@ class Names:
             return matches[0]
         if matches:
             shown = ", ".join(matches[:5]) + (", …" if len(matches) > 5 else "")
-            raise DshdbError(f"{name!r} is ambiguous: it matches {len(matches)} sessions ({shown}). Give a whole key.")
+            raise Ambiguous(f"{name!r} is ambiguous: it matches {len(matches)} sessions ({shown}). Give a whole key.")
         hint = (
             "Keys from standard input must be whole, in the same letter case."
             if whole
             else "See `dshdb list` and `dshdb trash list`."
         )
-        raise DshdbError(f"no such {self._noun}: {name!r}. {hint}")
+        raise NotFound(f"no such {self._noun}: {name!r}. {hint}")
 
 
 def require_source(connection: "DuckDBPyConnection", source: str | None) -> None:
     known = column(connection, "select source from sources order by source")
     if source is not None and source not in known:
-        raise DshdbError(f"no such source: {source!r}. The catalog has: {', '.join(known)}.")
+        raise NotFound(f"no such source: {source!r}. The catalog has: {', '.join(known)}.")
 
 
 def source_home(connection: "DuckDBPyConnection", source: str) -> Path:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ..errors import DshdbError
+from ..errors import BadInput
 from ..units import DAY, plural
 from .filters import FILTERED_GROUPS, AgeBy, Filters
 from .query import Row, require_source, rows
@@ -22,7 +22,7 @@ def judge_retention(
 ) -> list[Row]:
     """Every group that passes the filters, each with its `keep_reason`."""
     if filters.matching is not None and not filters.matching.strip():
-        raise DshdbError("the text to match is empty, which would match every conversation. Leave it out to mean that.")
+        raise BadInput("the text to match is empty, which would match every conversation. Leave it out to mean that.")
     require_source(connection, filters.in_source)
     return rows(connection, _FILTERED, keep=keep, days=older_than / DAY, age_by=age_by, **filters.parameters())
 

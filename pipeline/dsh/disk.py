@@ -13,16 +13,18 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from ..errors import DshdbError
+from ..errors import Refused
 from . import paths
 
 T = TypeVar("T")
 
 MAX_DEPTH = 100
+# On Windows, 0o700 from an elevated shell shuts out the user's own programs. Other modes inherit the parent's rights.
+PRIVATE_DIRECTORY = 0o777 if sys.platform == "win32" else 0o700
 _SCANNER_PAUSES = (0.02, 0.05, 0.1, 0.25, 0.5, 1.0) if sys.platform == "win32" else ()
 
 
-class Unknown(DshdbError):
+class Unknown(Refused):
     """A path could not be examined. This is no OSError, so code that handles a missing file cannot catch it."""
 
     def __init__(self, path: str | Path, why: str) -> None:

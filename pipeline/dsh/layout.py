@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import DshdbError
+from ..errors import BadInput, NotFound
 from . import disk, paths
 
 SESSIONS = "sessions"
@@ -46,17 +46,14 @@ _DESKTOP_FILES = frozenset({".ds_store", "thumbs.db", "ehthumbs.db", "desktop.in
 def resolve_home(home: str | os.PathLike[str] | None = None) -> Path:
     """The given home, else $DSH_HOME, else ~/.dsh. Links stay unresolved, as in the host."""
     if home is not None and not os.fspath(home).strip():  # as when a script's variable was never set
-        raise DshdbError("the home's path is empty. Name a directory, or leave it out to use the default.")
+        raise BadInput("the home's path is empty. Name a directory, or leave it out to use the default.")
     chosen = paths.for_people(home or os.environ.get("DSH_HOME", "").strip() or "~/.dsh")
     return Path(os.path.abspath(os.path.expanduser(re.sub(r"^~\\", "~/", chosen))))
 
 
 def require_home(home: Path) -> None:
     if not home.is_dir():
-        raise DshdbError(
-            f"no DSH home at {home}. Point to yours with --home DIR or $DSH_HOME "
-            r"(the Windows desktop app keeps it in %APPDATA%\dsh-desktop\harness)."
-        )
+        raise NotFound(f"no DSH home at {home}.", "home")
 
 
 def _escape_units(text: str) -> str:
@@ -69,7 +66,7 @@ def _escape_units(text: str) -> str:
 def escape_id(session_id: str) -> str:
     """A session's directory name. It is always one harmless path segment."""
     if not session_id:
-        raise DshdbError("a session id cannot be empty")
+        raise BadInput("a session id cannot be empty")
     return "~002E" * len(session_id) if session_id in (".", "..") else _escape_units(session_id)
 
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ..errors import DshdbError
+from ..errors import Refused
 from . import disk, layout, paths
 from .log.text import decode_json
 
@@ -82,7 +82,7 @@ class Index:
             return cls(None if content is None else content.decode("utf-8-sig").encode())
         except (disk.Unknown, ValueError, msgspec.DecodeError, RecursionError) as error:
             why = error.why if isinstance(error, disk.Unknown) else error
-            raise DshdbError(
+            raise Refused(
                 f"cannot read {paths.for_people(path)} ({why}), so workspaces, pins and archive state are unknown. "
                 "Repair it or restore it from a backup."
             ) from None

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ..dsh import layout, paths
-from ..errors import DshdbError
+from ..errors import Refused
 from . import places
 
 _OWN_DIRECTORIES = (*layout.HOST_DIRECTORIES, layout.SIDE_CHATS, layout.UPLOAD_CACHE)
@@ -16,9 +16,9 @@ def check_output(output: str | os.PathLike[str], home: Path) -> None:
     target = paths.real(output)
     for own in (*_OWN_DIRECTORIES, *_OWN_PATHS):
         if paths.is_within(target, paths.real(home / own)):
-            raise DshdbError(f"{output} lies among the home's own files, in {home / own}. Choose another place.")
+            raise Refused(f"{output} lies among the home's own files, in {home / own}. Choose another place.")
     is_in_home = paths.is_within(target, paths.real(home)) and not paths.is_within(
         target, paths.real(home / places.OWN)
     )
     if is_in_home and os.path.isfile(paths.for_disk(target)):
-        raise DshdbError(f"{output} is a file of the home {home}, and is never replaced. Choose another name.")
+        raise Refused(f"{output} is a file of the home {home}, and is never replaced. Choose another name.")

@@ -7,7 +7,7 @@ import msgspec
 
 from ..dsh import disk, paths
 from ..dsh.workspace import IndexEdit
-from ..errors import DshdbError
+from ..errors import Refused
 from . import places
 from .records import VERSION, AnyRecord, Commit, End, Indexed, Intent, Line, Start, Swept, Trashed
 
@@ -78,12 +78,12 @@ def read_journal(home: Path) -> JournalState:
                 raise ValueError
             state.add(record)
         except (msgspec.DecodeError, ValueError, KeyError, RecursionError):
-            raise DshdbError(
+            raise Refused(
                 f"the journal {path} is damaged at line {number}. Restore it from a backup, or rename it to start "
                 "a new one: the trash stays restorable, but purged token counts and pending index edits are lost, "
                 f"and anything in {path.with_name('doomed')} must be moved back by hand."
             ) from None
         if isinstance(record, Start) and record.version > VERSION:
-            raise DshdbError(f"the journal {path} has format {record.version}, from a newer dshdb. Upgrade dshdb.")
+            raise Refused(f"the journal {path} has format {record.version}, from a newer dshdb. Upgrade dshdb.")
         state.size += len(text) + 1
     return state

@@ -21,7 +21,8 @@ from ..dsh.log.limits import MIB
 from ..dsh.plugins import package
 from ..dsh.plugins.logical import logical_form
 from ..dsh.plugins.package import BadPackage, PackedAttachment, PackedFile, PackedSession
-from ..errors import DshdbError
+from ..errors import DshdbError, Refused
+from ..job import Job
 from ..scan.search import Finds
 from ..scan.streams import Unsearchable
 
@@ -55,21 +56,21 @@ def _fits(pieces: list[_Piece]) -> bool:
 
 
 def _too_large(name: str) -> DshdbError:
-    return DshdbError(
+    return Refused(
         f"{name} is too large for a package, which holds {package.MAX_COMPRESSED // MIB} MiB compressed and "
         f"{package.MAX_EXPANDED // MIB} MiB expanded, attachments included. Try `dshdb compress`, or copy it by hand."
     )
 
 
-def export(sessions: list[Row], objects: list[Row], output: Path, every_object: bool) -> list[Row]:
+def export(sessions: list[Row], objects: list[Row], output: Path, every_object: bool, job: Job) -> list[Row]:
     """Packages appear only once all are written. Returns a row for each."""
     written: list[Row] = []
     with tempfile.TemporaryDirectory(dir=output.parent, prefix=".dshdb-export-") as staging:
-        for number, pieces in enumerate(_packages(_bundles(sessions, objects, every_object)), 1):
+        for number, pieces in enumerate(_packages(_bundles(sessions, objects, every_object, job)), 1):
             stem, dot, suffixes = output.name.partition(".")
             path = output if number == 1 else output.with_name(f"{stem}-{number}{dot}{suffixes}")
             if os.path.lexists(path):
-                raise DshdbError(f"{path} already exists. Choose another --output, or move it away.")
+                raise Refused(f"{path} already exists. Choose another name, or move it away.")
             size = _write(Path(staging, path.name), pieces)
             count = sum(piece.section == "attachments" for piece in pieces)
             written.append({"file": str(path), "sessions": len(pieces) - count, "attachments": count, "bytes": size})
@@ -92,13 +93,15 @@ def _packages(bundles: Iterator[list[_Piece]]) -> Iterator[list[_Piece]]:
         yield pieces
 
 
-def _bundles(sessions: list[Row], objects: list[Row], every_object: bool) -> Iterator[list[_Piece]]:
+def _bundles(sessions: list[Row], objects: list[Row], every_object: bool, job: Job) -> Iterator[list[_Piece]]:
     """Each session with the attachments it mentions, so that any one package can be imported alone."""
     by_digest: dict[tuple[str, str], list[Row]] = {}
     for stored in objects:
         by_digest.setdefault((stored["source"], stored["attachment_id"].removeprefix("sha256:")), []).append(stored)
     unpacked = dict(by_digest) if every_object else {}
-    for row in sessions:
+    for done, row in enumerate(sessions):
+        job.report("Packing sessions", done, len(sessions))
+        job.stop_if_cancelled()
         folder = Folder(Path(row["home"], row["path"]))
         if folder.size() > package.MAX_SESSION_BYTES:
             raise _too_large(row["session_key"])
@@ -116,6 +119,7 @@ def _bundles(sessions: list[Row], objects: list[Row], every_object: bool) -> Ite
             raise _too_large(row["session_key"]) from None
         except BadPackage as error:
             raise DshdbError(f"cannot export {row['session_key']}: {error}.") from None
+    job.report("Packing sessions", len(sessions), len(sessions))
     for stored in (stored for kinds in unpacked.values() for stored in kinds):
         if stored["bytes"] > package.MAX_EXPANDED or not _fits(bundle := [_attachment(stored)]):
             raise _too_large(stored["attachment_id"])

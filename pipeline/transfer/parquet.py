@@ -2,7 +2,6 @@
 
 import glob
 import hashlib
-import logging
 import os
 import shutil
 import tempfile
@@ -20,8 +19,10 @@ from msgspec import Struct
 from ..catalog import definitions, schema
 from ..catalog.query import quoted
 from ..catalog.settings import CatalogState, Progress, Settings, write_state
+from ..dsh.disk import PRIVATE_DIRECTORY
 from ..dsh.log.limits import MIB, Limits
-from ..errors import DshdbError
+from ..errors import Busy, DshdbError, Refused
+from ..job import Job
 from ..scan.inventory import FILES, Inventory, Task
 from ..scan.scope import WHOLE_HOME
 from ..scan.survey import take_inventory
@@ -31,8 +32,6 @@ from ..sync.load import FILE_TABLES, SESSION_TABLES, fit_memory, spooled_rows
 from ..sync.spool import Spooled
 from ..sync.sync import cited_spills, derive_sessions, load_inventory
 from ..sync.workers import ingesting
-
-log = logging.getLogger("dshdb")
 
 CATALOG = "catalog.duckdb"
 _MANIFEST = "_dshdb.json"
@@ -105,20 +104,25 @@ def write_shard(shard: Shard, version: str) -> bool:
         return _store(shard, ingest(Batch(shard.tasks, shard.limits, f"{spool}/rows")), Path(spool))
 
 
-def _write_here(shards: list[Shard], spool: Path) -> list[bool]:
+def _write_here(shards: list[Shard], spool: Path, job: Job) -> list[bool]:
+    finals: list[bool] = []
     with ingesting([Batch(shard.tasks, shard.limits, str(spool / str(shard.number))) for shard in shards]) as ingested:
-        return [_store(shard, result, spool) for shard, result in zip(shards, ingested, strict=True)]
+        for shard, result in zip(shards, ingested, strict=True):
+            finals.append(_store(shard, result, spool))
+            job.report("Writing Parquet", len(finals), len(shards))
+            job.stop_if_cancelled()
+    return finals
 
 
-def _write_on_cluster(shards: list[Shard], address: str) -> list[bool]:
+def _write_on_cluster(shards: list[Shard], address: str, job: Job) -> list[bool]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise DshdbError("--scheduler needs Dask. Install dshdb with its `cluster` extra.") from None
+        raise DshdbError("a cluster needs Dask. Install dshdb with its `cluster` extra.") from None
     try:
         with Client(address, timeout=15, set_as_default=False) as client:
             if not client.nthreads():
-                log.warning("The scheduler has no workers yet; waiting for one.")
+                job.warn("The scheduler has no workers yet; waiting for one.")
             futures = client.map(write_shard, shards, version=definitions.version(), pure=False, retries=2)
             return list(client.gather(futures))
     except (OSError, ValueError, KilledWorker) as error:
@@ -128,14 +132,14 @@ def _write_on_cluster(shards: list[Shard], address: str) -> list[bool]:
 class Lake:
     """A directory of Parquet files. Everything is staged first, so a failed run changes nothing in it."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, job: Job) -> None:
+        self._folder, self._job = folder, job
 
     def update(self, home: Path, settings: Settings, scheduler: str | None) -> dict[str, int]:
         manifest = self._read_manifest()
         state = CatalogState(settings, progress=Progress(cited_spills=manifest.cited_spills if manifest else []))
         inventory = take_inventory(home, state, WHOLE_HOME, self._folder)
-        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._folder.mkdir(mode=PRIVATE_DIRECTORY, parents=True, exist_ok=True)
         with self._locked():
             size = sum(task.size for task in inventory.tasks.values())
             manifest = self._read_manifest() or self._save(_Manifest(max(_MIN_SHARDS, size // _SHARD_BYTES)))
@@ -154,14 +158,14 @@ class Lake:
             with FileLock(self._folder / "_dshdb.lock", timeout=2):
                 yield
         except Timeout:
-            raise DshdbError(f"another dshdb is writing {self._folder}. Try again when it is done.") from None
+            raise Busy(f"another dshdb is writing {self._folder}. Try again when it is done.") from None
 
     def _read_manifest(self) -> _Manifest | None:
         try:
             manifest = msgspec.json.decode((self._folder / _MANIFEST).read_bytes(), type=_Manifest)
         except FileNotFoundError:
             if any(not path.name.startswith(("_dshdb", ".")) for path in self._folder.glob("*")):
-                raise DshdbError(f"{self._folder} already holds other files. Give a new or empty directory.") from None
+                raise Refused(f"{self._folder} already holds other files. Give a new or empty directory.") from None
             return None
         except msgspec.DecodeError as error:
             raise DshdbError(f"{self._folder / _MANIFEST} is damaged ({error}). Write to a new directory.") from None
@@ -193,7 +197,11 @@ class Lake:
         staging.mkdir()
         try:
             with tempfile.TemporaryDirectory(prefix="dshdb-") as spool:
-                finals = _write_on_cluster(stale, scheduler) if scheduler else _write_here(stale, Path(spool))
+                finals = (
+                    _write_on_cluster(stale, scheduler, self._job)
+                    if scheduler
+                    else _write_here(stale, Path(spool), self._job)
+                )
                 manifest.cited_spills = self._write_summary(inventory, manifest.shards, staging, Path(spool))
         except BaseException:
             shutil.rmtree(staging, ignore_errors=True)

@@ -14,7 +14,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
-from ...errors import DshdbError
+from ...errors import BadInput
 from .. import layout
 from ..log.header import Header, read_header, unsupported
 from ..log.limits import MIB
@@ -33,7 +33,7 @@ _RESERVED = re.compile(r"(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²
 Mtime = Annotated[float, Meta(ge=0, le=9e12)]
 
 
-class BadPackage(DshdbError):
+class BadPackage(BadInput):
     pass
 
 
