@@ -9,6 +9,9 @@ class Scope(Struct, frozen=True):
     whole_home: bool = False  # search every other file too
     past_limits: bool = False  # read what is larger than the limits too, without loading its text
 
+    def covers(self, other: "Scope") -> bool:
+        return self.whole_home >= other.whole_home and self.past_limits >= other.past_limits
+
 
 LOGS = Scope()
 WHOLE_LOGS = Scope(past_limits=True)

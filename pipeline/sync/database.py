@@ -3,6 +3,7 @@
 import errno
 import locale
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -15,8 +16,9 @@ import duckdb
 import msgspec
 from duckdb import DuckDBPyConnection
 
-from ..catalog.query import quoted
+from ..catalog.query import identifier, quoted
 from ..catalog.settings import CatalogState
+from ..dsh.disk import PRIVATE_DIRECTORY
 from ..errors import DshdbError
 
 T = TypeVar("T")
@@ -29,15 +31,14 @@ _WINDOWS_DISK_FULL = (39, 112)
 _BUSY_SIGNS = ("set lock", "another process", "already attached", "different configuration", "already open")
 
 
-class Busy(Exception):
+class InUse(Exception):
     """Another connection keeps us out: DuckDB allows one writer or many readers."""
 
 
 class Corrupt(DshdbError):
     def __init__(self, path: Path, error: Exception | str) -> None:
         super().__init__(
-            f"the catalog {path} is corrupt or not a DuckDB file ({str(error).splitlines()[0]}). "
-            "`dshdb sync --rebuild` moves it aside and builds a new one from the logs."
+            f"the catalog {path} is corrupt or not a DuckDB file ({str(error).splitlines()[0]}).", "rebuild"
         )
 
 
@@ -80,29 +81,36 @@ def _open(path: Path, attempt: Callable[[], T]) -> T:
         except (duckdb.Error, UnicodeError) as error:
             message = _message(error)
             if any(sign in message for sign in _BUSY_SIGNS) or _is_held(path):
-                raise Busy from None
+                raise InUse from None
             if is_disk_full(error):
                 raise
     if "Cannot open" in message or path.is_dir():
-        raise DshdbError(f"cannot open the catalog {path} ({message}). Choose another with --db.")
+        raise DshdbError(f"cannot open the catalog {path} ({message}).", "db")
     raise Corrupt(path, message)
 
 
-def patiently(attempt: Callable[[], T]) -> T:
-    deadline = time.monotonic() + _RETRY_SECONDS
+def patiently(attempt: Callable[[], T], is_patient: bool = True) -> T:
+    deadline = time.monotonic() + (_RETRY_SECONDS if is_patient else 0)
     while True:
         try:
             return attempt()
-        except Busy:
+        except InUse:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.05)
 
 
+def _has_log(path: Path) -> bool:
+    try:
+        return os.path.getsize(f"{path}.wal") > 0
+    except OSError:
+        return False
+
+
 def connect(path: Path, read_only: bool = True) -> DuckDBPyConnection:
     # Any setting given here would keep a notebook's own plain connection out. But replaying the log of a killed
     # sync happens before a `set` can run, and would try to download the JSON extension that is built in.
-    is_replayed = os.path.exists(f"{path}.wal")
+    is_replayed = _has_log(path)
     config: dict[str, Any] = {"autoinstall_known_extensions": False} if is_replayed else {}
     return _open(path, lambda: duckdb.connect(path, read_only, config).execute(_OFFLINE))
 
@@ -130,18 +138,32 @@ def scratch(spool: Path) -> DuckDBPyConnection:
 
 
 def attach(connection: DuckDBPyConnection, path: Path, name: str) -> None:
-    _open(path, lambda: connection.execute(f"attach {quoted(str(path))} as {name} {_STORAGE}"))
-    connection.execute(f"use {name}")
+    _open(path, lambda: connection.execute(f"attach {quoted(str(path))} as {identifier(name)} {_STORAGE}"))
+    connection.execute(f"use {identifier(name)}")
+
+
+def create(connection: DuckDBPyConnection, path: Path, name: str) -> None:
+    """DuckDB makes a file that everyone can read, so `path` must lie in a private directory until this returns."""
+    attach(connection, path, name)
+    os.chmod(path, 0o600)
+
+
+def keep_log_private(path: Path) -> None:
+    """Before a write. DuckDB uses the write-ahead log that it finds, but makes a new one readable by all."""
+    if sys.platform != "win32":
+        os.close(os.open(f"{path}.wal", os.O_CREAT | os.O_WRONLY, 0o600))
 
 
 @contextmanager
-def private_files() -> Iterator[None]:
-    """DuckDB creates its files readable by all, and these hold conversations."""
-    previous = os.umask(0o077)
+def spool_beside(file: Path) -> Iterator[Path]:
+    """A private directory for working files, which also tells other processes that the catalog is being written."""
+    spool = Path(f"{file}.spool")
+    shutil.rmtree(spool, ignore_errors=True)  # a killed sync leaves conversation text in it
+    spool.mkdir(mode=PRIVATE_DIRECTORY, exist_ok=True)
     try:
-        yield
+        yield spool
     finally:
-        os.umask(previous)
+        shutil.rmtree(spool, ignore_errors=True)
 
 
 def copy_files(path: Path, target: Path) -> None:

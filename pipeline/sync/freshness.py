@@ -1,9 +1,31 @@
 """Tells whether the catalog already holds what an inventory lists. A command with nothing to do loads no more."""
 
+from typing import NamedTuple
+
 from duckdb import DuckDBPyConnection
 
-from ..catalog.settings import Progress
+from ..catalog import definitions, shipped
+from ..catalog.settings import CatalogState, Progress
 from ..scan.inventory import Inventory
+from .seal import seal
+
+
+class Listed(NamedTuple):
+    """The homes' inventory, with the state of the catalog that it was taken for."""
+
+    state: CatalogState
+    inventory: Inventory
+
+
+def is_current(connection: DuckDBPyConnection, listed: Listed, check_seal: bool) -> bool:
+    progress = listed.state.progress
+    if progress.version != definitions.version() or progress.purges != listed.inventory.purges:
+        return False
+    if check_seal:
+        shipped.prefer_built_in_functions(connection)
+        if seal(connection) != progress.seal:
+            return False
+    return is_up_to_date(connection, progress, listed.inventory)
 
 
 def is_up_to_date(connection: DuckDBPyConnection, progress: Progress, inventory: Inventory) -> bool:

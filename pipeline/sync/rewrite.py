@@ -35,7 +35,7 @@ def rewrite(connection: DuckDBPyConnection, path: Path, spool: Path, before_swap
     """The connection has the file attached as `catalog`. `before_swap` may write to the copy."""
     fresh = spool / "rewritten.duckdb"
     connection.execute("checkpoint catalog; set preserve_insertion_order = true")
-    database.attach(connection, fresh, "fresh")
+    database.create(connection, fresh, "fresh")
     shipped.prefer_built_in_functions(connection)
     connection.execute("copy from database catalog to fresh (schema)")
     _copy_rows(connection)

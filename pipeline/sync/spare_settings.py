@@ -21,7 +21,7 @@ def write(catalog: Path, settings: Settings) -> None:
     if read(catalog) == settings:
         return
     _path(catalog).unlink(missing_ok=True)
-    with suppress(OSError), open(_path(catalog), "wb") as file:
+    with suppress(OSError), open(_path(catalog), "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(msgspec.json.encode(settings))
         file.flush()
         os.fsync(file.fileno())

@@ -1,7 +1,7 @@
 """Brings a writable catalog in step with an inventory. Every commit leaves whole sessions."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +14,9 @@ from ..catalog import definitions, schema, shipped
 from ..catalog.query import as_json, strings
 from ..catalog.settings import CatalogState, Progress, write_state
 from ..dsh.log.limits import MIB, Limits
+from ..job import Job
 from ..scan.inventory import FILES, SEARCHES, Inventory, Task
+from . import database
 from .freshness import deferred_files, is_up_to_date
 from .ingest import Batch, Ingested
 from .load import FILE_TABLES, SESSION_TABLES, Loader
@@ -22,7 +24,6 @@ from .seal import seal
 from .spool import Spool
 from .workers import ingesting, worker_count
 
-OnProgress = Callable[[int, int], None]
 _Name = tuple[str, str]  # a file's source and path
 _SMALLEST_BATCH, _LARGEST_BATCH = 3 * MIB, 16 * MIB
 _FILE_COST = 8 << 10  # opening a file costs about as much as reading this many bytes
@@ -59,7 +60,7 @@ def load_inventory(connection: DuckDBPyConnection, inventory: Inventory, tables:
 
 
 def derive_sessions(connection: DuckDBPyConnection) -> None:
-    shipped.use(connection, ["_session_rows"])
+    shipped.use(connection, ["_bare_id", "_key_prefix", "_session_rows"])
     connection.execute(
         "delete from sessions; insert into sessions by name select * from _session_rows order by session_key;"
         "insert into _seen_keys select session_key from sessions anti join _seen_keys using (session_key)"
@@ -79,10 +80,8 @@ class _Changes(Struct):
 
 
 class Sync:
-    def __init__(
-        self, connection: DuckDBPyConnection, state: CatalogState, spool: Path, on_progress: OnProgress | None
-    ) -> None:
-        self._connection, self._state, self._spool, self._on_progress = connection, state, spool, on_progress
+    def __init__(self, connection: DuckDBPyConnection, state: CatalogState, file: Path, spool: Path, job: Job) -> None:
+        self._connection, self._state, self._file, self._spool, self._job = connection, state, file, spool, job
         self._loader = Loader(connection)
 
     def follow(self, inventory: Inventory, afresh: bool = False) -> bool:
@@ -96,6 +95,7 @@ class Sync:
         with ingesting(batches) as ingested:  # the workers start on the files while the tables are made ready
             if afresh:
                 self._create_template()
+            database.keep_log_private(self._file)  # a large insert writes to the log before the commit
             self._connection.begin()
             if afresh:
                 self._replace_schema()
@@ -164,7 +164,7 @@ class Sync:
 
     def _replace_schema(self) -> None:
         connection, state = self._connection, self._state
-        schema.replace(connection, "template", "catalog", state.objects)
+        schema.replace(connection, "template", "catalog", state.objects, self._job)
         connection.execute("insert into _seen_keys select distinct session_key from _old_keys")
         state.objects = schema.shipped_objects()
         # The purge count stays, since freed pages still hold old text.
@@ -187,8 +187,9 @@ class Sync:
         for batch, result, weight in zip(batches, ingested, weights, strict=True):
             yield batch, result
             done += weight
-            if self._on_progress and len(batches) > 1:
-                self._on_progress(done, total)
+            if len(batches) > 1:
+                self._job.report("Reading logs", done, total)
+            self._job.stop_if_cancelled()
 
     def _delete_files(self, tables: Iterable[str], names: list[tuple[str, str]]) -> None:
         for table in tables if names else ():
@@ -208,6 +209,7 @@ class Sync:
         self._state.progress.cited_spills = cited_spills(self._connection)
         self._state.progress.seal = seal(self._connection)
         write_state(self._connection, self._state)
+        database.keep_log_private(self._file)
         self._connection.commit()
 
 

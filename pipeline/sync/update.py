@@ -1,10 +1,8 @@
 """One writing pass over a catalog file: rebuild if need be, sync, then keep the file compact."""
 
-import logging
 import os
-import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,16 +12,16 @@ from duckdb import DuckDBPyConnection
 from ..catalog import definitions, shipped
 from ..catalog.settings import CatalogState, Settings, write_state
 from ..dsh.log.limits import MIB
-from ..errors import DshdbError
+from ..errors import Refused
+from ..job import Job
 from ..scan.inventory import Inventory
 from ..scan.scope import WHOLE_HOME, Scope
 from ..scan.survey import take_inventory
 from . import database, spare_settings
+from .freshness import Listed
 from .rewrite import rewrite
 from .seal import seal
-from .sync import OnProgress, Sync
-
-log = logging.getLogger("dshdb")
+from .sync import Sync
 
 _RETRIES = 2
 
@@ -41,23 +39,24 @@ _ALTERED_TABLES = (
 class Update:
     home: Path
     catalog: Path
-    on_progress: OnProgress | None
+    job: Job
     spare_settings: Settings  # used if the file has none of its own
-    known: tuple[CatalogState, Inventory] | None = None  # saves listing the home twice
+    listed: Listed | None = None  # saves listing the home twice
     change: Callable[[Settings], Settings] | None = None
     rebuild: bool = False
     scope: Scope = WHOLE_HOME
     must_compact: bool = False  # a rewrite that is due and fails is then an error, not a warning
 
-    def run(self, file: Path) -> None:
+    def run(self, file: Path, is_patient: bool = True) -> None:
+        """Raises InUse if another program holds the file, after a short wait if `is_patient`."""
         is_new = not file.exists()
-        with spool_beside(file) as spool, database.scratch(spool) as connection:
+        with database.spool_beside(file) as spool, database.scratch(spool) as connection:
             if is_new:  # made aside, so that a kill cannot leave half a file under the real name
-                database.attach(connection, spool / "new.duckdb", "new")
+                database.create(connection, spool / "new.duckdb", "new")
                 connection.execute("use memory; detach new")
                 database.remove_files(file)
                 os.replace(spool / "new.duckdb", file)
-            database.patiently(lambda: database.attach(connection, file, "catalog"))
+            database.patiently(lambda: database.attach(connection, file, "catalog"), is_patient)
             shipped.prefer_built_in_functions(connection)
             try:
                 state, purges = self._sync(connection, file, spool, self.rebuild)
@@ -73,23 +72,24 @@ class Update:
                 if self.must_compact or isinstance(error, duckdb.InterruptException):
                     raise
                 # The rows are current all the same, and the next sync tries again.
-                log.warning("The catalog %s could not be rewritten: %s", file, str(error).splitlines()[0])
+                self.job.warn(f"The catalog {file} could not be rewritten: {str(error).splitlines()[0]}")
 
     def _sync(self, connection: DuckDBPyConnection, file: Path, spool: Path, rebuild: bool) -> tuple[CatalogState, int]:
         """Returns what the catalog now remembers, and how many sessions the homes have purged."""
         state = database.read_state(connection, file)
         if state.progress.is_parquet:
-            raise DshdbError(f"{file} only describes Parquet files. Update them with `dshdb parquet`.")
+            raise Refused(f"{file} only describes Parquet files. Update them with `dshdb parquet`.")
         if not state.objects:
             state.settings = self.spare_settings
-        inventory = self.known[1] if self.known and self.known[0] == state else None
         if self.change:
-            state.settings, state.progress.fingerprints = self.change(state.settings), {}
+            state.settings = self.change(state.settings)
+            state.progress.fingerprints = {}
         spare_settings.write(file, state.settings)
-        inventory = inventory or self._take_inventory(state)
-        sync, progress = Sync(connection, state, spool, self.on_progress), state.progress
+        # The caller's listing holds only if no other process has synced, or changed the settings, since it was taken.
+        inventory = self.listed.inventory if self.listed and self.listed.state == state else self._take_inventory(state)
+        sync, progress = Sync(connection, state, file, spool, self.job), state.progress
         if progress.home not in ("", str(self.home)):
-            log.warning("The catalog held %s; it now holds %s.", progress.home, self.home)
+            self.job.warn(f"The catalog held {progress.home}; it now holds {self.home}.")
         afresh = rebuild or progress.version != definitions.version() or seal(connection) != progress.seal
         progress.home = str(self.home)
         retries = _RETRIES
@@ -115,6 +115,7 @@ def _keep_compact(connection: DuckDBPyConnection, state: CatalogState, purges: i
 
     def note_compact(compact: Path) -> None:
         progress.purges, progress.compact_size = purges, compact.stat().st_size
+        database.keep_log_private(file)
         write_state(connection, state)
 
     has_doubled = 0 < 2 * progress.compact_size < file.stat().st_size - 8 * MIB
@@ -123,15 +124,3 @@ def _keep_compact(connection: DuckDBPyConnection, state: CatalogState, purges: i
     elif not progress.compact_size:
         connection.execute("checkpoint catalog")
         note_compact(file)
-
-
-@contextmanager
-def spool_beside(file: Path) -> Iterator[Path]:
-    """Emptied first: a killed sync leaves conversation text in it."""
-    spool = Path(f"{file}.spool")
-    shutil.rmtree(spool, ignore_errors=True)
-    spool.mkdir(exist_ok=True)
-    try:
-        yield spool
-    finally:
-        shutil.rmtree(spool, ignore_errors=True)

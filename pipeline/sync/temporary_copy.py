@@ -1,0 +1,33 @@
+"""A copy of the catalog, to work on while the file itself is held by another program or lies on a full disk."""
+
+import glob
+import os
+import shutil
+import tempfile
+import weakref
+from pathlib import Path
+
+from ..errors import Busy
+from . import database, spare_settings
+
+
+class TemporaryCopy:
+    """Its directory is removed once nothing refers to this object any more."""
+
+    def __init__(self, catalog: Path, parent: Path, why: str) -> None:
+        folder = Path(tempfile.mkdtemp(prefix=f"{catalog.name}.copy-{os.getpid()}-", dir=parent))
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        self.file, self.why = folder / catalog.name, why
+        database.copy_files(catalog, self.file)
+        if catalog.exists() and not self.file.exists() and spare_settings.read(catalog) is None:
+            # Without the sources and limits, a new catalog would give other answers than the real one.
+            raise Busy(f"the catalog {catalog} {why}, and cannot be copied. Put that right and try again.")
+
+
+def remove_abandoned_copies(catalog: Path) -> None:
+    for copy in catalog.parent.glob(f"{glob.escape(catalog.name)}.copy-*-*"):
+        import psutil  # there seldom is one, so most commands are spared the import
+
+        pid = copy.name.rpartition(".copy-")[2].partition("-")[0]
+        if pid.isdigit() and not psutil.pid_exists(int(pid)):
+            shutil.rmtree(copy, ignore_errors=True)
