@@ -381,6 +381,14 @@ create table _unfollowed_links (
     target varchar -- Where it leads.
 );
 
+-- Each directory into which one `gc residue` operation set something aside.
+create table _aside_residue (
+    source varchar, -- The home.
+    name varchar, -- The directory's name.
+    bytes bigint, -- Size on disk.
+    modified_at timestamptz -- When it was set aside.
+);
+
 -- The paths that the settings vouch for.
 create table _vouched (
     location varchar -- As in scan_gaps.

@@ -38,15 +38,15 @@ class Table(Struct, frozen=True):
 
 class Query(Struct, frozen=True):
     name: str
-    kind: str
+    kind: str  # `view`, `macro` for a table macro, or `function` for a macro that gives one value
     comment: str
     sql: str
     column_comments: dict[str, str]
     topic: str = ""
 
     def reads(self) -> set[str]:
-        """The names that it selects from."""
-        return set(re.findall(r"(?:from|join) (\w+)", self.sql))
+        """The names that it selects from, and the private functions that it calls."""
+        return {*re.findall(r"(?:from|join) (\w+)", self.sql), *re.findall(r"\b(_\w+)\(", self.sql)} - {self.name}
 
     @property
     def signature(self) -> str:
@@ -99,4 +99,5 @@ def _parse_query(path: str, text: str) -> Query:
             column_comments[match[1]] = match[2]
         else:
             description.append(sentence)
-    return Query(name, body.split()[0], " ".join(description), f"create {body}", column_comments, topic)
+    kind = "view" if body.startswith("view") else "macro" if " as table" in body else "function"
+    return Query(name, kind, " ".join(description), f"create {body}", column_comments, topic)

@@ -1,14 +1,12 @@
 """Installs the tables, views and macros, leaving the user's own objects alone."""
 
-import logging
 from collections import defaultdict
 
 from duckdb import DuckDBPyConnection
 
+from ..job import Job
 from . import definitions
 from .query import Row, identifier, quoted, rows
-
-log = logging.getLogger("dshdb")
 
 _HERE = "database_name = current_database() and schema_name = 'main' and not internal"
 _OBJECTS = """
@@ -17,6 +15,7 @@ _OBJECTS = """
     select view_name, 'view', comment from duckdb_views() where {where}
 """
 _SETTINGS_TABLE = "_dshdb"
+_SQL_NAMES = {"view": "view", "macro": "macro table", "function": "macro"}
 
 
 def shipped_objects(as_views: bool = False) -> dict[str, str]:
@@ -40,13 +39,13 @@ def create(connection: DuckDBPyConnection, views: dict[str, str] | None = None) 
             known.setdefault(column.name, column.comment)
             statements.append(f'comment on column {table.name}."{column.name}" is {quoted(column.comment)}')
     for query in definitions.queries():
-        kind = "macro table" if query.kind == "macro" else "view"
+        kind = _SQL_NAMES[query.kind]
         statements += [query.sql.rstrip("; \n"), f"comment on {kind} {query.name} is {quoted(query.comment)}"]
     connection.execute(";\n".join(statement.rstrip(";") for statement in statements))
     _comment_view_columns(connection, known | {"session_key": "The session."})
 
 
-def replace(connection: DuckDBPyConnection, template: str, catalog: str, installed: dict[str, str]) -> None:
+def replace(connection: DuckDBPyConnection, template: str, catalog: str, installed: dict[str, str], job: Job) -> None:
     """Swap what dshdb had `installed` in one database for what `create` made in another.
 
     The objects are copied rather than created in place, where a user's macro could stand in for a function they use.
@@ -57,19 +56,19 @@ def replace(connection: DuckDBPyConnection, template: str, catalog: str, install
     shipped = shipped_objects()
     if not installed and {"_folders", "_files"} <= existing.keys():  # the list was lost, but the catalog is dshdb's
         installed = shipped
-    _drop_foreign_keys(connection, where, installed)
+    _drop_foreign_keys(connection, where, installed, job)
     for name, kind in (installed | {_SETTINGS_TABLE: existing.get(_SETTINGS_TABLE, "table")}).items():
         if existing.get(name) == kind:
             connection.execute(f"drop {existing.pop(name)} {catalog}.main.{identifier(name)}")
     for name, kind in (installed | shipped).items():
-        if kind == "macro":
-            connection.execute(f"drop macro table if exists {catalog}.main.{identifier(name)}")
+        if kind in ("macro", "function"):
+            connection.execute(f"drop {_SQL_NAMES[kind]} if exists {catalog}.main.{identifier(name)}")
         elif name in existing and name in shipped:
-            _rename_users_object(connection, catalog, name, existing)
+            _rename_users_object(connection, catalog, name, existing, job)
     connection.execute(f"copy from database {template} to {catalog} (schema)")
 
 
-def _drop_foreign_keys(connection: DuckDBPyConnection, where: str, installed: dict[str, str]) -> None:
+def _drop_foreign_keys(connection: DuckDBPyConnection, where: str, installed: dict[str, str], job: Job) -> None:
     """A user's table with a foreign key into one of dshdb's would stop every sync. It keeps its rows, without keys."""
     references = "select distinct database_name, table_name, referenced_table from duckdb_constraints()"
     found = connection.execute(f"{references} where {where} and constraint_type = 'FOREIGN KEY'").fetchall()
@@ -79,18 +78,18 @@ def _drop_foreign_keys(connection: DuckDBPyConnection, where: str, installed: di
             f"create temp table _rows as from {table}; drop table {table}; "
             f"create table {table} as from _rows; drop table _rows"
         )
-        log.warning(
-            "Your table %s had a foreign key into one of dshdb's. It keeps its rows, without constraints.", name
-        )
+        job.warn(f"Your table {name} had a foreign key into one of dshdb's. It keeps its rows, without constraints.")
 
 
-def _rename_users_object(connection: DuckDBPyConnection, catalog: str, name: str, existing: dict[str, str]) -> None:
+def _rename_users_object(
+    connection: DuckDBPyConnection, catalog: str, name: str, existing: dict[str, str], job: Job
+) -> None:
     """A new release may ship a name that the user took first. Theirs is renamed, never replaced."""
     spare = f"{name}_user"
     while spare in existing:
         spare += "_"
     connection.execute(f"alter {existing[name]} {catalog}.main.{name} rename to {spare}")
-    log.warning("dshdb uses the name %s, so your %s is now called %s.", name, existing[name], spare)
+    job.warn(f"dshdb uses the name {name}, so your {existing[name]} is now called {spare}.")
 
 
 def _comment_view_columns(connection: DuckDBPyConnection, known: dict[str, str]) -> None:

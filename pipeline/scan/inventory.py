@@ -21,7 +21,7 @@ from .scope import Scope
 
 TABLES = (
     *("_folders", "attachments", "set_aside", "sources", "problems", "shelved_sessions"),
-    *("purged_calls", "history", "_leftovers", "_other_disk_use", "_vouched", "_former_keys"),
+    *("purged_calls", "history", "_leftovers", "_other_disk_use", "_aside_residue", "_vouched", "_former_keys"),
 )
 WHOLE_HOME_TABLES = ("_unfollowed_links",)
 FILES = "_files"

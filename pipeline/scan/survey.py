@@ -16,7 +16,7 @@ from ..units import plural
 from .inventory import Inventory, Survey
 from .scope import Scope
 from .survey_sessions import placed, survey_present, survey_shelves, survey_trash
-from .survey_stores import survey_attachments, survey_side_chats, survey_spills, survey_storages
+from .survey_stores import survey_aside_residue, survey_attachments, survey_side_chats, survey_spills, survey_storages
 from .whole_home import survey_whole_home
 
 
@@ -59,6 +59,7 @@ def _survey_home(survey: Survey, cited_spills: list[tuple[str, str]]) -> int:
     survey_shelves(survey)
     survey_attachments(survey, journal)
     survey_storages(survey)
+    survey_aside_residue(survey)
     survey_side_chats(survey)
     survey_spills(survey, _survey_journal(survey, journal), cited_spills)
     for category, totals in survey.disk_use.items():

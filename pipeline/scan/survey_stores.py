@@ -75,10 +75,19 @@ def survey_storages(survey: Survey) -> None:
                 "caches/projections" if is_projection else "caches/cache" if top == "cache" else "other/storages",
                 status.st_size,
             )
+
+
+def survey_aside_residue(survey: Survey) -> None:
     for aside in places.both_places(places.ASIDE_RESIDUE):
-        with survey.guarding(aside):
-            for _, status in disk.files_below(survey.absolute(aside)):
-                survey.count("trash/residue", status.st_size)
+        for name, own_status in survey.entries(aside):
+            with survey.guarding(f"{aside}/{name}"):
+                if disk.is_real_directory(own_status):
+                    sizes = [status.st_size for _, status in disk.files_below(survey.absolute(f"{aside}/{name}"))]
+                    survey.add(
+                        "_aside_residue", name=name, bytes=sum(sizes), modified_at=own_status.st_mtime_ns // 10**6
+                    )
+                    for size in sizes:
+                        survey.count("trash/residue", size)
 
 
 def survey_spills(survey: Survey, purged_ids: Iterable[str], cited: list[tuple[str, str]]) -> None:

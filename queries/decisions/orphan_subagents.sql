@@ -11,7 +11,7 @@ select head.session_key, head.project_dir, grp.bytes, grp.subagents + 1 as sessi
 from sessions as head
 join session_groups as grp using (session_key)
 anti join _known_ids as known
-    on known.source = head.source and known.bare_id = regexp_replace(head.parent_id, '^session-', '')
+    on known.source = head.source and known.bare_id = _bare_id(head.parent_id)
 where head.state = 'present' and head.kind = 'subagent' and head.parent_id is not null
     and (in_source is null or head.source = in_source::varchar)
     and head.source not in (select source from blind_spots)

@@ -16,7 +16,7 @@ aged as (
         (epoch_ms(now()) - epoch_ms(modified_at)) / 3600000 as hours
     from found
     left join _known_ids as known
-        on known.source = found.source and known.bare_id = regexp_replace(found.session_id, '^session-', '')
+        on known.source = found.source and known.bare_id = _bare_id(found.session_id)
     where found.source = in_source::varchar
 )
 select

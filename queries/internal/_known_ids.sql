@@ -1,7 +1,7 @@
 -- Every session id that exists anywhere in a home, without any `session-` prefix.
 -- bare_id: The id.
 create view _known_ids as
-select distinct source, regexp_replace(session_id, '^session-', '') as bare_id
+select distinct source, _bare_id(session_id) as bare_id
 from (
     select source, session_id from sessions where state <> 'missing'
     union all

@@ -9,7 +9,7 @@ with ids as (
     select source, session_id from _headers
 ),
 names as (
-    select if(source = 'local', '', source || ':') || id as name from ids
+    select _key_prefix(source) || id as name from ids
     union all
     select session_key from sessions
     union all

@@ -6,9 +6,9 @@ with recursive listed as (
         log.* exclude (source, path, session_key, log_status, log_error),
         case when folder.listing_error is not null then 'unreadable' else log.log_status end as log_status,
         coalesce(folder.listing_error, log.log_error) as log_error,
-        case when folder.source = 'local' then '' else folder.source || ':' end as key_prefix,
-        regexp_replace(folder.session_id, '^session-', '') as bare_id,
-        regexp_replace(log.parent_id, '^session-', '') as bare_parent_id
+        _key_prefix(folder.source) as key_prefix,
+        _bare_id(folder.session_id) as bare_id,
+        _bare_id(log.parent_id) as bare_parent_id
     from _folders as folder
     left join _files as log on log.session_key = folder.session_key and log.is_log
     where log.path is not null or folder.log_name is null

@@ -45,6 +45,7 @@ def test_an_old_client_gets_the_same_answers(new_client, tmp_path):
     relations = [*definitions.tables()] + [
         f"{query.name}({ARGUMENTS.get(query.name, '')})" if query.kind == "macro" else query.name
         for query in definitions.queries()
+        if query.kind != "function"
     ]
     version, answers = ask(dsh.db, relations, PYTHONPATH=OLD_DUCKDB)
     assert version.startswith("1.2.")

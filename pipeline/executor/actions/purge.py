@@ -1,20 +1,20 @@
 """Removes what is in the trash for good."""
 
-import time
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from duckdb import DuckDBPyConnection
 
-from ...catalog.query import Names, Row, as_json, column, rows, source_home, strings
+from ...catalog.query import Names, Row, as_json, rows, strings
 from ...dsh import disk, layout
 from ...dsh.folder import Folder
 from ...dsh.workspace import IndexEdit
 from ...journal import places
 from ...journal.records import Purged, PurgedCall, Sweep
-from ..attachments import by_id
+from ...units import DAY
 from ..batch import HomeBatch, Proposal
 from ..groups import Sessions, blocked
 from ..guards import locked
@@ -32,7 +32,6 @@ _DIGESTS = f"""
     where {_CHOSEN} and 'sha256:' || digest in (select attachment_id from attachments) order by all
 """
 _OUTPUTS = f"select distinct session_key, name from _output_mentions where {_CHOSEN} order by all"
-_OLD_ENOUGH = "source = $source and ($before is null or epoch_ms({}) < $before)"
 
 
 class PurgeRecords:
@@ -86,28 +85,19 @@ def propose_named(connection: DuckDBPyConnection, request: Purge) -> list[Propos
 
 
 def propose_all(connection: DuckDBPyConnection, request: EmptyTrash) -> list[Proposal]:
-    before = None if request.older_than is None else (time.time() - request.older_than) * 1000
-    options = {"source": request.source, "before": before}
-    groups = (
-        "select session_key from session_groups where state = 'trashed' "
-        f"and {_OLD_ENOUGH.format('trashed_at')} order by bytes, 1"
+    days = None if request.older_than is None else request.older_than / DAY
+    due = rows(
+        connection, "from _trash_to_empty(in_source := $source, days := $days)", source=request.source, days=days
     )
-    proposals = _propose_groups(Sessions(connection), column(connection, groups, **options), request.collecting)
-    for key, objects in by_id(
-        rows(connection, f"from set_aside where {_OLD_ENOUGH.format('changed_at')}", **options)
-    ).items():
-        item = Item(
-            key=key, source=request.source, title="attachment set aside", bytes=sum(row["bytes"] for row in objects)
-        )
-        proposals.append(Proposal(item, partial(_mark_for_unlinking, key)))
-    home = source_home(connection, request.source)
-    for aside in places.both_places(places.ASIDE_RESIDUE):
-        for name in disk.names_in(home / aside):
-            status = disk.status_of(home / aside / name)
-            if status and disk.is_real_directory(status) and (before is None or status.st_mtime * 1000 < before):
-                size = Folder(home / aside / name).size()
-                item = Item(key=f"residue:{name}", source=request.source, title="residue set aside", bytes=size)
-                proposals.append(Proposal(item, partial(_purge_residue, item, name)))
+    conversations = [row["key"] for row in due if row["kind"] == "conversation"]
+    proposals = _propose_groups(Sessions(connection), conversations, request.collecting)
+    for row in due:
+        item = Item(key=row["key"], source=request.source, title=f"{row['kind']} set aside", bytes=row["bytes"])
+        if row["kind"] == "attachment":
+            proposals.append(Proposal(item, partial(_mark_for_unlinking, row["key"])))
+        elif row["kind"] == "residue":
+            item = msgspec.structs.replace(item, key=f"residue:{row['key']}")
+            proposals.append(Proposal(item, partial(_purge_residue, item, row["key"])))
     return proposals
 
 
