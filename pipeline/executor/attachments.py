@@ -124,7 +124,7 @@ def _rescan(batch: HomeBatch, until_still: bool) -> tuple[dict[str, list[Row]], 
     """The verdicts on what is set aside, and whether a whole pass saw nothing change."""
     previous = None
     for _ in range(_RESCANS if until_still else 1):
-        with batch.catalog.open(EVERYTHING if until_still else LOGS, for_decisions=True) as connection:
+        with batch.catalog.reading(EVERYTHING if until_still else LOGS, for_decisions=True) as connection:
             verdicts = by_id(rows(connection, _ASIDE, source=batch.source, vouched=batch.vouched))
             seen = connection.execute(_FILES_SEEN).fetchall()
         if seen == previous:
@@ -133,7 +133,7 @@ def _rescan(batch: HomeBatch, until_still: bool) -> tuple[dict[str, list[Row]], 
     return verdicts, False
 
 
-def settle(batch: HomeBatch) -> list[Result]:
+def finish_collecting(batch: HomeBatch) -> list[Result]:
     """Returns a result for each object that did not simply end up as asked."""
     folders = (batch.home / places.ASIDE / folder for folders in layout.OBJECT_FOLDERS.values() for folder in folders)
     if not any(disk.names_in(folder) for folder in folders):
@@ -143,7 +143,7 @@ def settle(batch: HomeBatch) -> list[Result]:
     results = []
     for key, objects in verdicts.items():
         try:
-            if result := _settle_one(batch, key, objects, is_still):
+            if result := _unlink_keep_or_put_back(batch, key, objects, is_still):
                 results.append(result)
         except (OSError, Blocked, disk.Unknown) as error:
             results.append(Result(key, "failed", describe(error) if isinstance(error, OSError) else str(error)))
@@ -151,7 +151,7 @@ def settle(batch: HomeBatch) -> list[Result]:
     return results
 
 
-def _settle_one(batch: HomeBatch, key: str, objects: list[Row], is_still: bool) -> Result | None:
+def _unlink_keep_or_put_back(batch: HomeBatch, key: str, objects: list[Row], is_still: bool) -> Result | None:
     reasons, is_new = {row["keep_reason"] for row in objects} - {None}, key in batch.newly_aside
     size = sum(row["bytes"] for row in objects)
     if reasons - {"scan_incomplete"} or (reasons and is_new):

@@ -1,4 +1,4 @@
-"""One home, held by one executor."""
+"""One batch of changes to one home, with everything that its actions work with."""
 
 import os
 import sys
@@ -9,8 +9,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ..catalog.settings import LOCAL, Source
 from ..dsh import layout, paths
-from ..errors import DshdbError
+from ..errors import Busy, Refused
 from ..journal import places
 from ..sync.catalog import Catalog
 from . import fs
@@ -18,7 +19,7 @@ from .guards import Guards
 from .journal import Journal
 from .moves import Mover
 from .operations import Operations
-from .plans import Item
+from .plans import AlreadyDone, Item
 
 _WAIT_SECONDS = 10
 
@@ -33,9 +34,12 @@ class HomeBatch:
     mover: Mover
     operations: Operations
     vouched: list[str] = field(default_factory=list)  # locations that the request vouches for
-    # Attachments by id, to be settled by one rescan after the batch.
+    # Attachments by id, which one search of the home after the batch decides on.
     newly_aside: set[str] = field(default_factory=set)
     to_unlink: set[str] = field(default_factory=set)
+
+    def warn(self, message: str) -> None:
+        self.catalog.job.warn(message)
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.home).as_posix()
@@ -43,21 +47,25 @@ class HomeBatch:
 
 @dataclass(frozen=True)
 class Proposal:
-    """An item, and how to carry it out. `perform` may return the bytes it really freed.
+    """An item, and how to carry it out. `perform` may return the bytes it really freed, or AlreadyDone.
 
     `check` raises Blocked if `perform` would do so right now. It changes nothing, and is for dry runs.
     """
 
     item: Item
-    perform: Callable[[HomeBatch], int | None] | None = None
+    perform: Callable[[HomeBatch], int | AlreadyDone | None] | None = None
     check: Callable[[HomeBatch], object] | None = None
 
 
 def require_log_backend(home: Path) -> None:
     if os.path.lexists(segments := home / layout.SEGMENTS):
-        raise DshdbError(
-            f"{segments} exists: the host keeps sessions in SQLite, so dshdb changes nothing in this home."
-        )
+        raise Refused(f"{segments} exists: the host keeps sessions in SQLite, so dshdb changes nothing in this home.")
+
+
+def writable_homes(catalog: Catalog, only_local: bool = False) -> dict[str, Path]:
+    layout.require_home(catalog.home)
+    sources = (Source(LOCAL, str(catalog.home), is_writable=True), *(() if only_local else catalog.settings().sources))
+    return {source.name: Path(source.home) for source in sources if source.is_writable and Path(source.home).is_dir()}
 
 
 def batch_for_looking(catalog: Catalog, source: str, home: Path) -> HomeBatch:
@@ -66,6 +74,7 @@ def batch_for_looking(catalog: Catalog, source: str, home: Path) -> HomeBatch:
     journal = Journal(home)
     guards = Guards(home, journal.state)
     mover = Mover(home, guards.listing)
+    catalog = catalog.for_job(catalog.job.to_the_end())  # a batch stops only between two items
     return HomeBatch(catalog, source, home, journal, guards, mover, Operations(home, journal, guards, mover))
 
 
@@ -78,7 +87,7 @@ def locked_batch(catalog: Catalog, source: str, home: Path) -> Iterator[HomeBatc
     try:
         lock.acquire()
     except Timeout:
-        raise DshdbError(f"another dshdb is changing {home}. Try again when it is done.") from None
+        raise Busy(f"another dshdb is changing {home}. Try again when it is done.") from None
     try:
         with suppress(FileNotFoundError):
             fs.inherit_owner(Path(lock.lock_file))

@@ -13,8 +13,6 @@ from pathlib import Path
 from ..dsh import disk
 
 _BINARY = getattr(os, "O_BINARY", 0)
-# On Windows, 0o700 from an elevated shell shuts out the user's own programs. Any other mode inherits the home's rights.
-_DIRECTORY_MODE = 0o777 if sys.platform == "win32" else 0o700
 
 
 def sync_file(descriptor: int) -> None:
@@ -39,7 +37,7 @@ def make_directories(path: Path) -> None:
     if not path.is_dir():
         make_directories(path.parent)
         with suppress(FileExistsError):
-            os.mkdir(path, _DIRECTORY_MODE)
+            os.mkdir(path, disk.PRIVATE_DIRECTORY)
             inherit_owner(path)
         sync_directory(path.parent)
 

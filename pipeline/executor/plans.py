@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from ..dsh import paths
-from ..errors import DshdbError
+from ..errors import BadInput
 from ..journal import outputs
 from .requests import AnyRequest
 
@@ -51,14 +51,14 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         try:
             text = Path(path).read_text("utf-8-sig")
             if (version := msgspec.json.decode(text, type=_Versioned).version) != VERSION:
-                raise DshdbError(
+                raise BadInput(
                     f"the plan {path} has format version {version}, but this dshdb reads {VERSION}. Upgrade dshdb."
                 )
             return msgspec.json.decode(text, type=cls)
         except UnicodeError:
-            raise DshdbError(f"the plan {path} is not UTF-8. Save it as UTF-8.") from None
+            raise BadInput(f"the plan {path} is not UTF-8. Save it as UTF-8.") from None
         except (msgspec.DecodeError, RecursionError) as error:
-            raise DshdbError(f"{path} is not a valid plan ({error}). Make a new one with --save-plan.") from None
+            raise BadInput(f"{path} is not a valid plan ({error}).", "new_plan") from None
 
 
 class Result(Struct, frozen=True):
@@ -75,8 +75,10 @@ class Blocked(Exception):
         super().__init__(paths.printable(paths.for_people(reason)))
 
 
-class AlreadyDone(Exception):
-    """There turned out to be nothing to do."""
+class AlreadyDone(Struct, frozen=True):
+    """What an action returns if there turned out to be nothing to do."""
+
+    reason: str
 
 
 class Interrupted(KeyboardInterrupt):

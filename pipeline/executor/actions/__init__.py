@@ -1,1 +1,38 @@
-"""One module per kind of change."""
+"""One module for each kind of change, and the table that says which one answers a request."""
+
+from collections.abc import Callable
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from ...scan.scope import EVERYTHING, LOGS, WHOLE_LOGS, Scope
+from .. import requests
+from ..batch import Proposal
+from . import collect_attachments, compress, decompress, delete, flag, importing, purge, residue, restore
+
+PROPOSERS: dict[type, Callable[[DuckDBPyConnection, Any], list[Proposal]]] = {
+    requests.Delete: delete.propose_named,
+    requests.Prune: delete.propose_old,
+    requests.CollectSubagents: delete.propose_orphans,
+    requests.Restore: restore.propose,
+    requests.Purge: purge.propose_named,
+    requests.EmptyTrash: purge.propose_all,
+    requests.CollectAttachments: collect_attachments.propose,
+    requests.CollectResidue: residue.propose,
+    requests.Flag: flag.propose,
+    requests.Compress: compress.propose,
+    requests.Decompress: decompress.propose,
+    requests.Import: importing.propose,
+}
+
+
+def scope_for(request: requests.AnyRequest) -> Scope:
+    """How much must have been read before the request can be judged."""
+    match request:
+        case requests.Delete() | requests.Prune():
+            return EVERYTHING if request.disposal.permanent else WHOLE_LOGS
+        case requests.Decompress():
+            return WHOLE_LOGS
+        case requests.Restore() | requests.Flag() | requests.Compress() | requests.Import():
+            return LOGS
+    return EVERYTHING

@@ -18,7 +18,7 @@ from ..batch import HomeBatch, Proposal
 from ..groups import Sessions
 from ..guards import check_unlocked, locked
 from ..operations import new_op
-from ..plans import AlreadyDone, Blocked
+from ..plans import AlreadyDone, Blocked, Outcome
 from ..requests import Compress
 
 
@@ -37,27 +37,25 @@ def propose(connection: DuckDBPyConnection, request: Compress) -> list[Proposal]
         item = sessions.item(key, [session])
         is_by_age = not by_name or key not in by_name
         group = [member["session_id"] for member in sessions.group(session["root_key"])] if is_by_age else []
-        try:
-            _check_worthwhile(session, paths.on_disk(homes[session["source"]], session["path"]))
+        reason_to_skip = _reason_to_skip(session, paths.on_disk(homes[session["source"]], session["path"]))
+        if reason_to_skip is None:
             proposals.append(Proposal(item, partial(_compress, session, group), partial(check_can_rewrite, session)))
-        except (Blocked, AlreadyDone) as skipped:
-            if not is_by_age:
-                outcome = "blocked" if isinstance(skipped, Blocked) else "already_done"
-                proposals.append(Proposal(msgspec.structs.replace(item, outcome=outcome, reason=str(skipped))))
+        elif not is_by_age:
+            outcome, reason = reason_to_skip
+            proposals.append(Proposal(msgspec.structs.replace(item, outcome=outcome, reason=reason)))
     return proposals
 
 
-def _check_worthwhile(session: Row, folder: Path) -> None:
+def _reason_to_skip(session: Row, folder: Path) -> tuple[Outcome, str] | None:
     if session["log_status"] != "ok":
-        raise Blocked(f"skipped: its log is {session['log_status']}")
+        return "blocked", f"skipped: its log is {session['log_status']}"
     if session["is_compressed"]:
-        raise AlreadyDone("dsh-chat-prune has compressed it")
-    name = layout.newest_log(path.name for path in folder.iterdir())
+        return "already_done", "dsh-chat-prune has compressed it"
+    name = layout.newest_log(disk.names_in(folder))
     if name is None or not layout.is_zstd(name):
-        raise Blocked("skipped: this home keeps plain logs, and the host refuses a mix")
+        return "blocked", "skipped: this home keeps plain logs, and the host refuses a mix"
     with open(folder / name, "rb") as file:
-        if is_dense(file):
-            raise AlreadyDone("it is already compressed")
+        return ("already_done", "it is already compressed") if is_dense(file) else None
 
 
 def check_can_rewrite(session: Row, batch: HomeBatch) -> None:
@@ -77,7 +75,7 @@ def _text_hash(path: Path) -> str:
     return digest.hexdigest()
 
 
-def _compress(session: Row, must_be_unpinned: list[str], batch: HomeBatch) -> int:
+def _compress(session: Row, must_be_unpinned: list[str], batch: HomeBatch) -> int | AlreadyDone:
     path, op = batch.guards.listing.locate(session["session_id"]), new_op()
     with locked([path]):
         batch.guards.check_unpinned(must_be_unpinned)
@@ -90,7 +88,7 @@ def _compress(session: Row, must_be_unpinned: list[str], batch: HomeBatch) -> in
             with open(log, "rb") as file:
                 fs.write_new(dense, dense_frames(LogStream(file, True, NO_LIMITS).complete()), status.st_mtime_ns)
             if (saved := status.st_size - dense.stat().st_size) <= 0:
-                raise AlreadyDone("skipped: it would not shrink")
+                return AlreadyDone("skipped: it would not shrink")
             if _text_hash(dense) != _text_hash(log):
                 raise OSError(f"the compressed copy of {log} does not hold the same text")
 

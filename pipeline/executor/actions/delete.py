@@ -70,12 +70,12 @@ def _propose_all(connection: DuckDBPyConnection, keys: list[str], disposal: Disp
     return list(map(Deleter(Sessions(connection), disposal, keys).propose, keys))
 
 
-def _forget(session: Row, batch: HomeBatch) -> None:
+def _forget(session: Row, batch: HomeBatch) -> AlreadyDone:
     batch.guards.check_unpinned([session["session_id"]])
     batch.operations.perform(
         new_op(), "delete", session["session_key"], edits=[IndexEdit("forget", session["session_id"])]
     )
-    raise AlreadyDone("it has no directory; its id is dropped from the index")
+    return AlreadyDone("it has no directory; its id is dropped from the index")
 
 
 class Deleter:

@@ -21,7 +21,7 @@ from ...dsh.log.reframe import with_header
 from ...dsh.plugins import package
 from ...dsh.plugins.package import BadPackage, Package, PackedAttachment, PackedFile, PackedSession
 from ...dsh.workspace import IndexEdit
-from ...errors import DshdbError
+from ...errors import BadInput, Refused
 from ...journal import places
 from ...journal.records import Move
 from .. import fs
@@ -68,7 +68,7 @@ class _Importer:
             attachments = [(str(item.kind), item.sha256, len(item.data())) for item in loaded.dshdb.attachments]
             return [self._member(path, session) for session in loaded.all_sessions()], attachments
         except BadPackage as error:
-            raise DshdbError(f"cannot import {path}: {error}. Nothing was written.") from None
+            raise BadInput(f"cannot import {path}: {error}. Nothing was written.") from None
 
     def _member(self, path: Path, session: PackedSession) -> _Member:
         header, names = package.checked_header(session), [file.path for file in session.files]
@@ -190,12 +190,13 @@ def propose(connection: DuckDBPyConnection, request: Import) -> list[Proposal]:
 
 
 def _check_addable(member: _Member, existing: set[str], listing: Listing) -> None:
+    refusal = f"cannot import {member.id} from {member.package}"
+    if member.id.lower() in existing:
+        raise Refused(f"{refusal}: a session with that id already exists. Nothing was written.", "skip_existing")
     try:
-        if member.id.lower() in existing:
-            raise Blocked("a session with that id already exists; --skip-existing imports the rest")
         listing.check_encoding(member.names)
     except Blocked as blocked:
-        raise DshdbError(f"cannot import {member.id} from {member.package}: {blocked}. Nothing was written.") from None
+        raise Refused(f"{refusal}: {blocked}. Nothing was written.") from None
 
 
 def _groups(members: dict[str, _Member]) -> list[list[_Member]]:

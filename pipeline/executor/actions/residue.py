@@ -1,6 +1,7 @@
 """Collects what sessions that exist nowhere have left behind."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -57,12 +58,20 @@ def propose(connection: DuckDBPyConnection, request: CollectResidue) -> list[Pro
                 revisions=item.revisions | group.revisions,
             )
             deleter = Deleter(sessions, Disposal(permanent=request.permanent), [key])
-            proposals.append(Proposal(item, partial(_side_chat, row, request, (deleter, key)), partial(_check, row)))
+            collect = partial(_side_chat, row, request, (deleter, key))
         elif row["kind"] == "side_chat":
-            proposals.append(Proposal(item, partial(_side_chat, row, request, None), partial(_check, row)))
+            collect = partial(_side_chat, row, request, None)
         else:
-            proposals.append(Proposal(item, partial(_HANDLERS[row["kind"]], row, request), partial(_check, row)))
+            collect = partial(_HANDLERS[row["kind"]], row, request)
+        proposals.append(Proposal(item, partial(_unless_gone, row, collect), partial(_check, row)))
     return proposals
+
+
+def _unless_gone(row: Row, collect: Callable[[HomeBatch], None], batch: HomeBatch) -> AlreadyDone | None:
+    if row["path"] and not disk.exists(batch.home / row["path"]):
+        return AlreadyDone("it is no longer there")
+    collect(batch)
+    return None
 
 
 def _disposal(op: str, path: str, request: CollectResidue, batch: HomeBatch) -> list[Move]:
@@ -75,14 +84,12 @@ def _check(row: Row, batch: HomeBatch) -> None:
     """What a dry run can tell without taking a lock."""
     if reason := _NEEDS_NO_HOST.get(row["kind"]):
         batch.guards.check_no_host(reason)
-    elif row["kind"] != "spill":
-        _existing(row, batch)
+    elif row["kind"] != "spill" and disk.exists(batch.home / row["path"]):
+        _checked_path(row, batch)
 
 
-def _existing(row: Row, batch: HomeBatch) -> Path:
+def _checked_path(row: Row, batch: HomeBatch) -> Path:
     path: Path = batch.home / row["path"]
-    if not disk.exists(path):
-        raise AlreadyDone("it is no longer there")
     if is_behind_link(batch.home, row["path"]):
         raise Blocked(f"{path} is behind a link")
     if batch.guards.host and time.time() - path.lstat().st_mtime < QUIET_SECONDS:
@@ -103,13 +110,13 @@ def _check_absent(row: Row, batch: HomeBatch) -> None:
 
 
 def _cache(row: Row, request: CollectResidue, batch: HomeBatch) -> None:
-    _existing(row, batch)
+    _checked_path(row, batch)
     _check_absent(row, batch)
     _remove(row, request, batch)
 
 
 def _temporary(row: Row, request: CollectResidue, batch: HomeBatch) -> None:
-    path = _existing(row, batch)
+    path = _checked_path(row, batch)
     with locked([path.parent] if row["path"].startswith(f"{layout.SESSIONS}/") else []):
         if time.time() - path.lstat().st_mtime < request.grace:
             raise Blocked("it changed since the plan was made")
@@ -117,7 +124,7 @@ def _temporary(row: Row, request: CollectResidue, batch: HomeBatch) -> None:
 
 
 def _empty_session(row: Row, request: CollectResidue, batch: HomeBatch) -> None:
-    path = _existing(row, batch)
+    path = _checked_path(row, batch)
     with locked([path]):
         if not all(map(layout.is_desktop_litter, Folder(path).files)):
             raise Blocked("it is no longer empty")
@@ -125,7 +132,7 @@ def _empty_session(row: Row, request: CollectResidue, batch: HomeBatch) -> None:
 
 
 def _empty_project(row: Row, _: CollectResidue, batch: HomeBatch) -> None:
-    path = _existing(row, batch)
+    path = _checked_path(row, batch)
     if disk.names_in(path):
         raise Blocked("it is no longer empty")
     batch.operations.perform(new_op(), "gc-residue", row["key"], partial(fs.remove_empty, path))
@@ -149,7 +156,7 @@ def _spill(row: Row, _: CollectResidue, batch: HomeBatch) -> None:
 
 def _side_chat(row: Row, request: CollectResidue, session: tuple[Deleter, str] | None, batch: HomeBatch) -> None:
     batch.guards.check_no_host(_NEEDS_NO_HOST["side_chat"])
-    path = _existing(row, batch)
+    path = _checked_path(row, batch)
     chat = side_chats.read_side_chat(batch.home, path.name)
     if chat.status == "unknown" or chat.session_id != row["session_id"] or (chat.session_id and not chat.is_proven):
         raise Blocked("nothing proves any longer that the side chat owns its session")
