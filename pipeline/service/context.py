@@ -1,0 +1,159 @@
+"""What every service is given, and what every service does around its own work."""
+
+import copy
+import functools
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
+from zoneinfo import ZoneInfo
+
+from ..catalog import shipped
+from ..catalog.health import warn_of_faults
+from ..errors import BadInput, Cancelled, DshdbError, describe
+from ..job import Job, OnProgress
+from ..scan.scope import LOGS, Scope
+from ..units import parse_zone
+from .results import Answer
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+PathName = str | os.PathLike[str]
+P = ParamSpec("P")
+A = TypeVar("A", bound=Answer)
+
+
+class Context:
+    """A home, its catalog, and how to answer. Any number of threads can share one."""
+
+    def __init__(
+        self,
+        home: PathName | None = None,
+        db: PathName | None = None,
+        *,
+        auto_sync: bool = True,
+        tz: ZoneInfo | str | None = None,
+    ) -> None:
+        from ..sync.catalog import Catalog  # here, so that a front end can show its help without loading DuckDB
+
+        with typed_errors():
+            self._catalog = Catalog(home, db)
+        try:
+            self._zone = parse_zone(tz) if isinstance(tz, str) else tz
+        except ValueError as error:
+            raise BadInput(str(error)) from None
+        self._auto_sync, self._job = auto_sync, Job()
+
+    def watched(self, on_progress: OnProgress | None = None, cancel: threading.Event | None = None) -> Self:
+        """The same, but long work reports to `on_progress`, and stops once `cancel` is set."""
+        twin = copy.copy(self)
+        twin._job = Job(on_progress, cancel)
+        return twin
+
+
+class Call:
+    """One call of a service, with warnings of its own."""
+
+    def __init__(self, context: Context) -> None:
+        self.job = Job(context._job.on_progress, context._job.cancel)
+        self.catalog = context._catalog.for_job(self.job)
+        self.auto_sync, self.zone = context._auto_sync, context._zone
+
+    @contextmanager
+    def reading(
+        self, scope: Scope = LOGS, warn: bool = True, for_decisions: bool = False
+    ) -> Iterator["DuckDBPyConnection"]:
+        """A read-only connection to the catalog. `warn` reports whatever may make the answer incomplete."""
+        self.job.stop_if_cancelled()
+        catalog = self.catalog
+        with catalog.reading(scope, for_decisions) if self.auto_sync else catalog.reading_as_it_is() as connection:
+            shipped.prefer_built_in_functions(connection)
+            if for_decisions and not self.auto_sync:
+                shipped.use_for_decisions(connection)
+            if warn:
+                warn_of_faults(connection, self.job)
+            with self.using(connection):
+                yield connection
+
+    @contextmanager
+    def using(self, connection: "DuckDBPyConnection") -> Iterator[None]:
+        """Sets the connection's time zone, and interrupts its query if the job is cancelled."""
+        if self.zone:
+            connection.execute("set TimeZone = ?", [self.zone.key])
+        is_over = threading.Event()
+
+        def watch() -> None:
+            while not is_over.wait(0.05):
+                if self.job.is_cancelled:
+                    connection.interrupt()
+
+        watcher = threading.Thread(target=watch, daemon=True)
+        if self.job.cancel:
+            watcher.start()
+        try:
+            yield
+        finally:
+            is_over.set()
+            if self.job.cancel:
+                watcher.join()
+
+    def in_zone(self, moment: datetime | None) -> datetime | None:
+        """A time that names no zone is in the chosen one, or else in the system's."""
+        if moment is None or moment.tzinfo:
+            return moment
+        if self.zone:
+            return moment.replace(tzinfo=self.zone)
+        try:
+            return moment.astimezone()
+        except (OSError, OverflowError):
+            # Windows knows local time only from 1970 to 3000, so take the offset from a leap year just inside.
+            nearby = moment.replace(year=1972 if moment.year < 1972 else 2996)
+            return moment.replace(tzinfo=nearby.astimezone().tzinfo)
+
+
+def service(function: Callable[Concatenate[Call, P], A]) -> Callable[Concatenate[Context, P], A]:
+    """The function gets a `Call`. Its result carries the call's warnings, and it raises only dshdb's own errors."""
+
+    @functools.wraps(function)
+    def run(context: Context, /, *arguments: P.args, **options: P.kwargs) -> A:
+        call = Call(context)
+        with typed_errors():
+            answer = function(call, *arguments, **options)
+        answer.warnings = call.job.warnings
+        return answer
+
+    return run
+
+
+@contextmanager
+def typed_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DshdbError(describe(error)) from error
+    except UnicodeError as error:
+        raise BadInput(f"an argument or file name is not valid UTF-8 ({error})") from error
+    except RecursionError:
+        raise BadInput("a file, directory or argument is nested too deeply for dshdb to read.") from None
+    except Exception as error:
+        if typed := _from_duckdb(error):
+            raise typed from error
+        raise
+
+
+def _from_duckdb(error: Exception) -> DshdbError | None:
+    duckdb = sys.modules.get("duckdb")
+    if "Query interrupted" in str(error):  # Ctrl-C during a query arrives as a plain RuntimeError
+        return Cancelled("it was cancelled.")
+    if not (duckdb and isinstance(error, duckdb.Error)):
+        return None
+    if isinstance(error, duckdb.InterruptException):
+        return Cancelled("it was cancelled.")
+    if "corrupt" in str(error).lower() or isinstance(error, duckdb.SerializationException):
+        return DshdbError(str(error), "rebuild")
+    is_the_querys_fault = isinstance(error, duckdb.ProgrammingError | duckdb.DataError)
+    return BadInput(str(error)) if is_the_querys_fault else DshdbError(str(error))

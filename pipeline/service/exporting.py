@@ -1,0 +1,67 @@
+"""Writing sessions to packages, and tables to Parquet files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from ..catalog.health import warn_of_faults
+from ..catalog.query import Names, require_source, rows, strings
+from ..dsh.log.limits import NO_LIMITS
+from ..errors import BadInput, NotFound
+from .context import Call, PathName, service
+from .outputs import require_safe_output
+from .results import Rows
+
+_SESSIONS = f"""
+    select distinct sessions.*, home from sessions join sources using (source)
+    where if($every, state = 'present' and source = $source,
+        session_key in (select member_key from _family where list_contains({strings("keys")}, head_key)))
+    order by root_key, depth, session_key
+"""
+_OBJECTS = "from attachments join sources using (source) where not $every or source = $source order by attachment_id"
+
+
+@service
+def export(
+    call: Call,
+    output: PathName,
+    keys: Sequence[str] = (),
+    *,
+    whole_keys: bool = False,
+    every: bool = False,
+    source: str = "local",
+) -> Rows:
+    """The named sessions, or `every` one of a home, with their subagents and attachments. One row for each package."""
+    from ..transfer.export import export as write_packages
+
+    if keys and every:
+        raise BadInput("give either keys or every session, not both.")
+    require_safe_output(call, Path(output))
+    with call.reading() as connection:
+        require_source(connection, source)
+        known = Names(connection, ["present", "trashed"])
+        resolved = [known.resolve(key, whole_keys) for key in keys]
+        sessions = rows(connection, _SESSIONS, every=every, source=source, keys=resolved)
+        objects = rows(connection, _OBJECTS, every=every, source=source)
+    if not sessions:
+        raise NotFound("there are no sessions to export.")
+    written = write_packages(sessions, objects, Path(output), every, call.job)
+    return Rows(["file", "sessions", "attachments", "bytes"], written)
+
+
+@service
+def parquet(call: Call, folder: PathName, *, scheduler: str | None = None, no_limits: bool = False) -> Rows:
+    """Write the tables as Parquet files, incrementally: here, or on the Dask cluster at `scheduler`."""
+    from ..sync.catalog import Catalog
+    from ..sync.location import check_output
+    from ..transfer.parquet import CATALOG, Lake
+
+    catalog, settings = call.catalog, call.catalog.settings()
+    check_output(folder, catalog.home, catalog.path)
+    if no_limits:
+        settings = msgspec.structs.replace(settings, limits=NO_LIMITS)
+    summary = Lake(Path(folder).absolute(), call.job).update(catalog.home, settings, scheduler)
+    with Catalog(catalog.home, Path(folder, CATALOG)).reading() as connection:
+        warn_of_faults(connection, call.job)
+    return Rows(list(summary), [summary])

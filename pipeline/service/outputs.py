@@ -1,0 +1,22 @@
+"""Checking where a result may be written."""
+
+from pathlib import Path
+
+from ..errors import NotFound
+from .context import Call, service
+from .results import Answer
+
+
+def require_safe_output(call: Call, path: Path) -> None:
+    from ..sync.location import check_output
+
+    if not path.absolute().parent.is_dir():
+        raise NotFound(f"cannot write {path}: its directory does not exist.")
+    check_output(path, call.catalog.home, call.catalog.path)
+
+
+@service
+def check_output(call: Call, path: Path) -> Answer:
+    """Call this before the work is done, since a change cannot be taken back for want of a place to report it."""
+    require_safe_output(call, path)
+    return Answer()

@@ -1,0 +1,31 @@
+"""Judging which conversations are old enough to go."""
+
+from ..catalog.filters import AgeBy as AgeBy
+from ..catalog.filters import Filters
+from ..catalog.retention import file_time_note, judge_retention
+from ..scan.scope import WHOLE_LOGS
+from ..units import DAY
+from .context import Call, service
+from .conversations import NO_FILTERS, with_zone
+from .results import Row, Rows, columns_of
+
+
+class Retention(Rows):
+    """Every conversation that passes the filters, oldest first, each with its `keep_reason`."""
+
+    @property
+    def candidates(self) -> list[Row]:
+        return [row for row in self.rows if row["keep_reason"] is None]
+
+
+@service
+def retention(
+    call: Call, keep: int = 10, older_than: float = 30 * DAY, filters: Filters = NO_FILTERS, age_by: AgeBy = "both"
+) -> Retention:
+    """The same rule as `requests.Prune`, with a reason for each conversation that stays."""
+    with call.reading(WHOLE_LOGS, for_decisions=True) as connection:
+        judged = judge_retention(connection, keep, older_than, age_by, with_zone(call, filters))
+        columns = columns_of(connection)
+    if note := file_time_note(judged):
+        call.job.remark(note)
+    return Retention(columns, judged)

@@ -1,0 +1,118 @@
+"""Running the user's own SQL, and describing what it can be run on."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ..catalog.verdicts import needs_whole_home
+from ..errors import BadInput, NotFound, Refused
+from ..scan.scope import EVERYTHING
+from .context import Call, PathName, service
+from .results import Answer, Rows, columns_of
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Consumer = Callable[[list[str], Iterator[list[Any]]], None]
+
+
+class SqlResult(Answer):
+    columns: list[str]
+    rows: list[list[Any]]  # a JSON value is a `msgspec.Raw`
+
+
+@service
+def sql(
+    call: Call,
+    text: str,
+    parameters: Mapping[str, object] | None = None,
+    *,
+    write: bool = False,
+    prices: PathName | None = None,
+    consume: Consumer | None = None,
+) -> SqlResult:
+    """The result of the last statement. With `consume`, the rows go there as they come, and none are kept."""
+    with ExitStack() as opened:
+        connection = opened.enter_context(call.reading())
+        if call.auto_sync and needs_whole_home(connection, text):
+            opened.close()
+            connection = opened.enter_context(call.reading(EVERYTHING, warn=False))
+        if write:
+            opened.close()
+            connection = opened.enter_context(call.catalog.writing())
+            opened.enter_context(call.using(connection))
+        else:
+            connection.execute("reset search_path")  # the user's own macros count here
+        if prices or "priced_calls" in text.lower() or "usage" in text.lower():
+            from ..catalog.prices import load_prices
+
+            load_prices(connection, Path(prices) if prices else None)
+        _run(connection, text, {name.lstrip("$:").lower(): value for name, value in (parameters or {}).items()})
+        if not connection.description:
+            return SqlResult([], [])
+        columns, found = _distinct(columns_of(connection)), _fetch(connection)
+        if consume:
+            consume(columns, found)
+        return SqlResult(columns, [] if consume else list(found))
+
+
+def _run(connection: "DuckDBPyConnection", text: str, values: dict[str, object]) -> None:
+    import duckdb
+
+    statements = connection.extract_statements(text)
+    wanted = {name.lower() for statement in statements for name in statement.named_parameters}
+    if not statements:
+        raise BadInput("there is no SQL to run.")
+    if lacking := wanted - values.keys():
+        raise BadInput(f"the SQL needs a value for ${min(lacking)}.", "parameter")
+    if unused := values.keys() - wanted:
+        raise BadInput(f"the SQL has no ${min(unused)}.")
+    try:
+        for statement in statements:
+            connection.execute(statement, {name: values[name.lower()] for name in statement.named_parameters} or None)
+    except duckdb.Error as error:
+        if "read-only mode" in str(error):
+            raise Refused("the catalog is opened read-only.", "write") from None
+        raise
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A JSON object would silently lose a repeated column, so the second `x` becomes `x_1`."""
+    distinct: list[str] = []
+    for name in names:
+        candidate, number = name, 0
+        while candidate in distinct:
+            number += 1
+            candidate = f"{name}_{number}"
+        distinct.append(candidate)
+    return distinct
+
+
+def _fetch(connection: "DuckDBPyConnection") -> Iterator[list[Any]]:
+    """JSON columns are passed on as JSON, not as strings of it."""
+    types = [str(column[1]).upper().strip('"') for column in connection.description]
+    json_columns = [at for at, name in enumerate(types) if name == "JSON"]
+    while batch := connection.fetchmany(2048):
+        for row in map(list, batch):
+            for at in json_columns:
+                with suppress(msgspec.DecodeError, TypeError, RecursionError):
+                    row[at] = msgspec.Raw(msgspec.json.format(row[at].encode(), indent=-1)) if row[at] else None
+            yield row
+
+
+@service
+def schema(call: Call, names: Sequence[str] = ()) -> Rows:
+    """The tables, views and macros, or only those named."""
+    from ..catalog.schema import describe
+
+    with call.reading(warn=False) as connection:
+        connection.execute("reset search_path")
+        objects = describe(connection)
+    wanted = {name.lower() for name in names}
+    if unknown := wanted - {item["name"].lower() for item in objects}:
+        raise NotFound(f"the catalog has nothing called {min(unknown)!r}. `dshdb schema` lists what it has.")
+    columns = ["name", "kind", "signature", "comment", "columns"]
+    return Rows(columns, [item for item in objects if not wanted or item["name"].lower() in wanted])

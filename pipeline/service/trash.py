@@ -1,0 +1,27 @@
+"""Listing what can be restored."""
+
+from ..catalog.query import require_source
+from .context import Call, service
+from .results import Rows, query
+
+_TRASH = """
+    select session_key, session_id, title, workspace, trashed_at, subagents, bytes, source
+    from session_groups
+    where state = 'trashed' and ($source is null or source = $source)
+    order by trashed_at desc, session_key
+"""
+_BACKUPS = """
+    select backup_key as key, list(session_id order by session_id) as session_ids, sum(bytes) as bytes, source
+    from shelved_sessions
+    where backup_key is not null and ($source is null or source = $source)
+    group by source, backup_key
+    order by key desc
+"""
+
+
+@service
+def trash(call: Call, *, backups: bool = False, source: str | None = None) -> Rows:
+    """The trash, or else the backups, newest first."""
+    with call.reading(warn=False) as connection:
+        require_source(connection, source)
+        return query(connection, _BACKUPS if backups else _TRASH, source=source)
