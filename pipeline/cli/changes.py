@@ -7,12 +7,10 @@ from pathlib import Path
 import click
 import msgspec
 
-from ..catalog.health import require_journals
-from ..catalog.query import require_source
 from ..errors import DshdbError
-from ..executor import requests
-from ..executor.plans import Interrupted, Plan, Result
 from ..render.formats import Table, render
+from ..service import changes
+from ..service.changes import Plan, Result, requests
 from ..units import format_size, plural
 from . import options
 from .app import App, say
@@ -28,20 +26,15 @@ class Consent:
     dry_run: bool
     save_plan: Path | None = None
 
-
-def _consent(_: App, yes: bool, dry_run: bool, save_plan: Path | None) -> Consent:
-    return Consent(yes, dry_run, save_plan)
+    @property
+    def only_looks(self) -> bool:
+        return self.dry_run or self.save_plan is not None
 
 
 _yes = click.option("--yes", "-y", is_flag=True, help="Do not ask. Required without a terminal.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the plan and stop.")
-consent = options.bundle(
-    "consent",
-    _consent,
-    _yes,
-    _dry_run,
-    click.option("--save-plan", type=options.FILE, help="Write the plan to a file, for `apply`."),
-)
+_save_plan = click.option("--save-plan", type=options.FILE, help="Write the plan to a file, for `apply`.")
+consent = options.bundle("consent", Consent, yes=_yes, dry_run=_dry_run, save_plan=_save_plan)
 
 
 def _question(plan: Plan) -> str:
@@ -83,44 +76,31 @@ def _ask(question: str) -> bool:
 
 
 def change(app: App, request: requests.AnyRequest, consent: Consent) -> int:
-    from ..executor import run
-
     if app.no_sync:
         raise click.UsageError("A change is never planned from stale data: leave out --no-sync.")
     app.check_output(consent.save_plan)
-    if not (consent.dry_run or consent.save_plan):
-        for result in run.recover(app.catalog, only_if_interrupted=True):
-            say(f"{result.key}: {result.reason}.")
-    return _carry_out(app, run.make_plan(app.catalog, request), consent)
+    return _carry_out(app, changes.plan(app.context, request, recover_first=not consent.only_looks).plan, consent)
 
 
 def _carry_out(app: App, plan: Plan, consent: Consent) -> int:
-    from ..executor import run
-
-    # A saved plan keeps its items open, since what blocks one now may be gone by the time it is applied.
-    to_save = plan
-    if consent.dry_run or consent.save_plan or not consent.yes:
-        plan = run.preview(app.catalog, plan)
-    doable = [item for item in plan.items if not item.outcome]
+    shown = plan if consent.yes and not consent.only_looks else changes.preview(app.context, plan).plan
+    doable = [item for item in shown.items if not item.outcome]
     what = _question(plan).format(f"{plural(len(doable), 'item')} ({format_size(sum(item.bytes for item in doable))})")
-    if consent.dry_run or consent.save_plan:
-        app.show(_plan_table(plan))
-        if consent.save_plan:
-            to_save.save(consent.save_plan)
-        app.note(
-            f"{what}: nothing was changed."
-            + (f" `dshdb apply {consent.save_plan}` runs the plan." if consent.save_plan else "")
-        )
-        return 1 if any(item.outcome == "failed" for item in plan.items) and not doable else 0
+    if consent.only_looks:
+        app.show(_plan_table(shown))
+        if consent.save_plan:  # its items stay open, since what blocks one now may be gone when it is applied
+            plan.save(consent.save_plan)
+        how_to_run = f" `dshdb apply {consent.save_plan}` runs the plan." if consent.save_plan else ""
+        app.note(f"{what}: nothing was changed.{how_to_run}")
+        return 1 if any(item.outcome == "failed" for item in shown.items) and not doable else 0
     if doable:
-        say("".join(render(_plan_table(plan), "table", sys.stderr.isatty())))
+        say("".join(render(_plan_table(shown), "table", sys.stderr.isatty())))
         if not consent.yes and not _ask(f"{what}?"):
             raise DshdbError("nothing was changed.")
-    try:
-        return _report(app, run.apply_plan(app.catalog, plan))
-    except Interrupted as interrupted:
-        _report(app, interrupted.results)
-        return 130
+    with changes.cancelling_on_ctrl_c() as cancel:
+        applied = changes.apply(app.context.watched(app.on_progress, cancel), shown)
+    status = _report(app, applied.results)
+    return 130 if cancel.is_set() else status
 
 
 def _report(app: App, results: list[Result]) -> int:
@@ -149,9 +129,7 @@ def recover(app: App) -> int:
 
     It also writes index edits that were waiting for the host to stop.
     """
-    from ..executor import run
-
-    return _report(app, run.recover(app.catalog))
+    return _report(app, changes.recover(app.context).results)
 
 
 @command()
@@ -159,9 +137,6 @@ def recover(app: App) -> int:
 @options.any_source
 def history(app: App, limit: int | None, source: str | None) -> None:
     """Show the journal of changes."""
-    latest = "from history where $source is null or source = $source order by time desc, position desc limit $size"
-    with app.connection(warn=False) as connection:
-        require_journals(connection)
-        require_source(connection, source)
-        shown = ("time", "action", "key", "outcome", "bytes")
-        app.show_query(connection, f"from ({latest}) order by time, position", shown, source=source, size=limit)
+    app.show_rows(
+        changes.history(app.context, limit=limit, source=source), ("time", "action", "key", "outcome", "bytes")
+    )

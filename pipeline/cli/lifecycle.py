@@ -6,21 +6,13 @@ from typing import Literal
 
 import click
 
-from ..catalog.query import Names, require_source, rows, strings
-from ..errors import DshdbError
-from ..executor import requests
-from ..render.formats import Table
+from ..service import exporting
+from ..service.changes import requests
 from . import options
 from .app import App
 from .changes import Consent, change, consent
 from .options import Command, command, read_keys
 
-_EXPORTED = f"""
-    select distinct sessions.*, home from sessions join sources using (source)
-    where if($every, state = 'present' and source = $source,
-        session_key in (select member_key from _family where list_contains({strings("keys")}, head_key)))
-    order by root_key, depth, session_key
-"""
 some_keys = click.argument("names", nargs=-1, metavar="[KEY]...")
 
 
@@ -47,7 +39,7 @@ def _require_one(names: tuple[str, ...], is_other_given: bool, other: str) -> No
 
 @command()
 @some_keys
-@click.option("--older-than", type=options.AGE, help="Every unpinned group that last changed longer ago.")
+@click.option("--older-than", type=options.AGE, help="Every unpinned conversation that was last used longer ago.")
 @consent
 def compress(app: App, names: tuple[str, ...], older_than: float | None, consent: Consent) -> int:
     """Shrink logs in place. The host still opens them.
@@ -77,26 +69,12 @@ def export(app: App, names: tuple[str, ...], every: bool, source: str) -> None:
 
     Subagents and attachments go along. A large export continues in FILE-2, FILE-3 and so on.
     """
-    from ..transfer.export import export
-
     _require_one(names, every, "--all")
     if app.output is None:
         raise click.UsageError("Give the package's name with --output FILE.")
     output, app.output = app.output, None
-    names, is_whole = read_keys(names)
-    with app.connection() as connection:
-        require_source(connection, source)
-        known = Names(connection, ["present", "trashed"])
-        sessions = rows(
-            connection, _EXPORTED, every=every, source=source, keys=[known.resolve(name, is_whole) for name in names]
-        )
-        stored = (
-            "from attachments join sources using (source) where not $every or source = $source order by attachment_id"
-        )
-        objects = rows(connection, stored, every=every, source=source)
-    if not sessions:
-        raise DshdbError("there are no sessions to export.")
-    app.show(Table.of(export(sessions, objects, output, every), ("file", "sessions", "attachments", "bytes")))
+    keys, are_whole = read_keys(names)
+    app.show_rows(exporting.export(app.context, output, keys, whole_keys=are_whole, every=every, source=source))
 
 
 def _mapping(text: str) -> tuple[str, str]:

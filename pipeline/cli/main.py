@@ -9,7 +9,8 @@ from typing import Any
 
 import click
 
-from ..errors import DshdbError, describe
+from ..errors import Cancelled, DshdbError, Hint
+from ..service.context import typed_errors
 from .app import say
 from .options import Group
 from .streams import prepared
@@ -17,7 +18,7 @@ from .streams import prepared
 # Only the module of the command that runs is loaded.
 _SECTIONS = {
     "Query": {"catalog": "sql schema sync status", "browse": "list show search attachment", "report": "report"},
-    "Measure": {"measure": "usage du retention orphans doctor"},
+    "Measure": {"measure": "usage du retention", "orphans": "orphans doctor"},
     "Clean up": {
         "cleanup": "delete prune trash gc",
         "lifecycle": "compress decompress",
@@ -31,9 +32,33 @@ _MODULES = {
 }
 
 
+_HINTS: dict[Hint, str] = {
+    "home": "Point to yours with --home DIR or $DSH_HOME "
+    r"(the Windows desktop app keeps it in %APPDATA%\dsh-desktop\harness).",
+    "plan_home": "Give that one with --home.",
+    "db": "Choose another place with --db.",
+    "sync": "Run `dshdb sync`, or leave out --no-sync.",
+    "rebuild": "If the catalog is corrupt, `dshdb sync --rebuild` moves it aside and builds a new one from the logs.",
+    "vouch": "If you are sure that one holds no conversation, add --vouch PATH, or run `dshdb vouch add PATH`.",
+    "skip_existing": "--skip-existing imports the rest.",
+    "new_plan": "Make a new one with --save-plan.",
+    "prices": "`dshdb usage --example-prices` prints a valid one.",
+    "parameter": "Add -p NAME VALUE.",
+    "write": "Add --write to change it.",
+}
+
+
 class _Remarks(logging.Handler):
+    """Prints each warning as it happens, and only once, although a command may call several services."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            say(f"Warning: {message}" if record.levelno >= logging.WARNING else message)
 
 
 class _Root(Group):
@@ -61,38 +86,21 @@ class _Root(Group):
         logger.addHandler(handler)
         logger.setLevel(logging.INFO)
         try:
-            return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit):
-            raise
-        except BrokenPipeError:  # as when piped into `head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
-        except (Exception, KeyboardInterrupt) as error:
-            if isinstance(error, KeyboardInterrupt | click.Abort) or "Query interrupted" in str(error):
-                say("Interrupted.")
-                ctx.exit(130)
-            say(f"Error: {_explain(error)}")
+            with typed_errors():
+                try:
+                    return super().invoke(ctx)
+                except BrokenPipeError:  # as when piped into `head`
+                    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                    ctx.exit(0)
+        except (KeyboardInterrupt, click.Abort, Cancelled):
+            say("Interrupted.")
+            ctx.exit(130)
+        except DshdbError as error:
+            separator = "\n" if "\n" in str(error) else " "
+            say(f"Error: {error}{separator}{_HINTS[error.hint]}" if error.hint else f"Error: {error}")
             ctx.exit(1)
         finally:
             logger.removeHandler(handler)
-
-
-def _explain(error: Exception) -> str:
-    if isinstance(error, OSError):
-        return describe(error)
-    if isinstance(error, UnicodeError):
-        return f"an argument or file name is not valid UTF-8 ({error})"
-    if isinstance(error, RecursionError):
-        return "a file, directory or argument is nested too deeply for dshdb to read."
-    duckdb = sys.modules.get("duckdb")
-    if duckdb and isinstance(error, duckdb.Error):
-        is_corrupt = "corrupt" in str(error).lower() or isinstance(error, duckdb.SerializationException)
-        return (
-            f"{error}\nIf the catalog is corrupt, `dshdb sync --rebuild` builds it again." if is_corrupt else str(error)
-        )
-    if isinstance(error, DshdbError):
-        return str(error)
-    raise error
 
 
 @click.group("dshdb", cls=_Root, context_settings={"help_option_names": ["-h", "--help"]})

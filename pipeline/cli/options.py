@@ -4,16 +4,16 @@ import functools
 import re
 import sys
 from collections.abc import Callable
-from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import click
 
 from .. import units
-from ..catalog.filters import AgeBy, Filters, Status
-from ..errors import DshdbError
+from ..errors import BadInput
 from ..render.formats import FORMATS
+from ..service.conversations import Filters, Status
+from ..service.retention import AgeBy
 from .app import App
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -108,50 +108,40 @@ def stack(*decorators: Callable[[F], F]) -> Callable[[F], F]:
 
 
 def bundle(
-    name: str, build: Callable[..., object], *options: Callable[[Any], Any]
+    name: str, build: Callable[..., object], **options: Callable[[Any], Any]
 ) -> Callable[[Callable[..., Any]], Any]:
-    """Several options that reach a command as one argument. `build` takes the App and their values."""
-    fields = build.__code__.co_varnames[1 : build.__code__.co_argcount]
+    """Several options that reach a command as one argument, `name`. Each keyword is one of `build`'s parameters."""
 
     def decorate(function: Callable[..., Any]) -> Any:
         @functools.wraps(function)
         def bundled(app: App, **values: Any) -> Any:
-            return function(app, **{name: build(app, *(values.pop(field) for field in fields))}, **values)
+            bundled_values = {field: values.pop(field) for field in options}
+            return function(app, **{name: build(**bundled_values)}, **values)
 
-        return stack(*options)(bundled)
+        return stack(*options.values())(bundled)
 
     return decorate
 
 
-def _filters(
-    app: App,
-    matching: str | None,
-    source: str | None,
-    workspace: str | None,
-    status: Status | None,
-    min_size: int | None,
-    since: datetime | None,
-    until: datetime | None,
-) -> Filters:
-    return Filters(matching, source, workspace, status, min_size, app.in_zone(since), app.in_zone(until))
-
-
-time_range = stack(
-    click.option("--since", "--from", "since", type=TIME, help="From this date or time on."),
-    click.option("--until", "--to", "until", type=TIME, help="Before this date or time."),
-)
+since = click.option("--since", "--from", "since", type=TIME, help="From this date or time on.")
+until = click.option("--until", "--to", "until", type=TIME, help="Before this date or time.")
 keys = click.argument("names", nargs=-1, required=True, metavar="KEY...")
 any_source = click.option("--source", metavar="NAME", help="Only this home.")
 one_source = click.option("--source", metavar="NAME", default="local", show_default=True, help="Which home.")
 filters = bundle(
     "filters",
-    _filters,
-    click.option("--match", "-q", "matching", metavar="TEXT", help="Text in the title, workspace, id or source."),
-    any_source,
-    click.option("--workspace", metavar="NAME", help="A workspace's title, key or directory."),
-    click.option("--status", type=choice(*get_args(Status)), help="Active means neither archived nor missing."),
-    click.option("--min-size", type=SIZE, help="At least this large, subagents included."),
-    time_range,
+    Filters,
+    matching=click.option(
+        "--match", "-q", "matching", metavar="TEXT", help="Text in the title, workspace, id or source."
+    ),
+    in_source=click.option("--source", "in_source", metavar="NAME", help="Only this home."),
+    in_workspace=click.option(
+        "--workspace", "in_workspace", metavar="NAME", help="A workspace's title, key or directory."
+    ),
+    status=click.option("--status", type=choice(*get_args(Status)), help="Active means neither archived nor missing."),
+    min_bytes=click.option("--min-size", "min_bytes", type=SIZE, help="At least this large, subagents included."),
+    since=since,
+    until=until,
 )
 retention_rule = stack(
     click.option(
@@ -190,7 +180,7 @@ def read_text(path: Path, what: str) -> str:
     except UnicodeError:
         text = "\0"
     if "\0" in text:
-        raise DshdbError(f"{what} is not UTF-8 text. Save it as UTF-8.")
+        raise BadInput(f"{what} is not UTF-8 text. Save it as UTF-8.")
     return text
 
 

@@ -5,7 +5,7 @@ import shutil
 import textwrap
 from collections.abc import Iterator
 
-from ..catalog.query import Row
+from ..service.results import Row
 from ..units import format_size, plural
 from .formats import readable
 from .text import inert, one_line
