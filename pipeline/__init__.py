@@ -3,17 +3,34 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from .errors import DshdbError
+from .errors import Ambiguous, BadInput, Busy, Cancelled, DshdbError, NotFound, Refused
 
 if TYPE_CHECKING:
-    from .api import apply, connect, plan, recover
+    from .api import Client, apply, connect, plan, recover
     from .catalog.filters import Filters
     from .executor import requests
     from .executor.plans import Plan, Result
 
-__all__ = ["DshdbError", "Filters", "Plan", "Result", "apply", "connect", "plan", "recover", "requests"]
+__all__ = [
+    "Ambiguous",
+    "BadInput",
+    "Busy",
+    "Cancelled",
+    "Client",
+    "DshdbError",
+    "Filters",
+    "NotFound",
+    "Plan",
+    "Refused",
+    "Result",
+    "apply",
+    "connect",
+    "plan",
+    "recover",
+    "requests",
+]
 
-_MODULES = dict.fromkeys(("apply", "connect", "plan", "recover"), ".api") | {
+_MODULES = dict.fromkeys(("Client", "apply", "connect", "plan", "recover"), ".api") | {
     "Filters": ".catalog.filters",
     "Plan": ".executor.plans",
     "Result": ".executor.plans",

@@ -1,32 +1,98 @@
-"""The public functions."""
+"""The Python front end. docs/python.md describes it."""
 
-from duckdb import DuckDBPyConnection
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from .catalog.health import warn_of_faults
-from .executor import run
-from .executor.plans import Plan, Result
-from .executor.requests import AnyRequest
-from .scan.scope import WHOLE_HOME
-from .sync.catalog import Catalog, PathName
+from .render.report import report_page
+from .service import (
+    changes,
+    connecting,
+    conversations,
+    doctor,
+    exporting,
+    orphans,
+    outputs,
+    reading,
+    report,
+    retention,
+    search,
+    sources,
+    sql,
+    syncing,
+    trash,
+    usage,
+    vouching,
+)
+from .service.changes import Interrupted, Plan, Result, requests
+from .service.context import Context, PathName, typed_errors
+from .service.report import Report
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 
-def connect(home: PathName = None, db: PathName = None) -> DuckDBPyConnection:
+class Client(Context):
+    """Everything that the command line can do, for one home. Any number of threads can share it."""
+
+    workspaces = conversations.workspaces
+    conversations = conversations.conversations
+    read = reading.read
+    attachment = reading.attachment
+    search = search.search
+    schema = sql.schema
+    sql = sql.sql
+    sync = syncing.sync
+    status = syncing.status
+    disk_usage = usage.disk_usage
+    usage = usage.usage
+    retention = retention.retention
+    orphan_attachments = orphans.orphan_attachments
+    orphan_subagents = orphans.orphan_subagents
+    residue = orphans.residue
+    doctor = doctor.doctor
+    trash = trash.trash
+    plan = changes.plan
+    preview = changes.preview
+    apply = changes.apply
+    recover = changes.recover
+    history = changes.history
+    export = exporting.export
+    parquet = exporting.parquet
+    add_source = sources.add_source
+    remove_source = sources.remove_source
+    sources = sources.sources
+    vouched = vouching.vouched
+    vouch = vouching.vouch
+    unvouch = vouching.unvouch
+
+    def report(self, output: PathName, **options: Any) -> Report:
+        """Write the page, and return its figures."""
+        outputs.check_output(self, Path(output))
+        figures = report.report(self, **options)
+        with typed_errors():
+            Path(output).write_bytes(report_page(figures).encode())
+        return figures
+
+
+def connect(home: PathName | None = None, db: PathName | None = None) -> "DuckDBPyConnection":
     """Sync the catalog and return a read-only DuckDB connection to it."""
-    connection = Catalog(home, db).open(WHOLE_HOME)
-    warn_of_faults(connection)
-    return connection
+    return connecting.connect(Client(home, db))
 
 
-def plan(request: AnyRequest, home: PathName = None, db: PathName = None) -> Plan:
+def plan(request: requests.AnyRequest, home: PathName | None = None, db: PathName | None = None) -> Plan:
     """What `request` would do. Nothing changes."""
-    return run.make_plan(Catalog(home, db), request)
+    return Client(home, db).plan(request).plan
 
 
-def apply(plan: Plan, db: PathName = None) -> list[Result]:
+def apply(plan: Plan, db: PathName | None = None) -> list[Result]:
     """Carry out a plan in the home it was made for, checking each item again."""
-    return run.apply_plan(Catalog(plan.home, db), plan)
+    with changes.cancelling_on_ctrl_c() as cancel:
+        results = Client(plan.home, db).watched(cancel=cancel).apply(plan).results
+    if cancel.is_set():
+        raise Interrupted(results)
+    return results
 
 
-def recover(home: PathName = None, db: PathName = None) -> list[Result]:
+def recover(home: PathName | None = None, db: PathName | None = None) -> list[Result]:
     """Finish or undo whatever an interrupted change left open."""
-    return run.recover(Catalog(home, db))
+    return Client(home, db).recover().results
