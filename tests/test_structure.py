@@ -1,22 +1,60 @@
-"""Imports run one way, and only what a command needs is loaded."""
+"""Front ends hold no SQL, errors name no flag, and only what a command needs is loaded. CI also runs lint-imports."""
 
 import ast
+import re
 import subprocess
 import sys
 
+import click
+import dshdb
+from dshdb.cli.main import cli
+
 from .conftest import ROOT
 
-LAYERS = ["dsh", "projection", "journal", "catalog", "scan", "sync", "transfer", "executor", "service", "render", "cli"]
+SOURCE = {path.relative_to(ROOT / "pipeline").as_posix(): path for path in (ROOT / "pipeline").rglob("*.py")}
+SQL = re.compile(r"\bselect\b.+\bfrom\b|^\s*from \w+(\(| where| join| order|$)|\bgroup by\b", re.DOTALL)
 
 
-def test_no_layer_imports_a_later_one():
-    for rank, layer in enumerate(LAYERS):
-        for path in (ROOT / "pipeline" / layer).rglob("*.py"):
-            depth = len(path.relative_to(ROOT / "pipeline").parts)
-            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-                if isinstance(node, ast.ImportFrom) and node.level == depth:
-                    names = [node.module] if node.module else [alias.name for alias in node.names]
-                    assert {name.partition(".")[0] for name in names}.isdisjoint([*LAYERS[rank + 1 :], "api"]), path
+def nodes_in(*folders):
+    for name, path in SOURCE.items():
+        if name.startswith(folders):
+            yield from ((name, node) for node in ast.walk(ast.parse(path.read_text("utf-8"))))
+
+
+def texts_in(node):
+    return [part.value for part in ast.walk(node) if isinstance(part, ast.Constant) and isinstance(part.value, str)]
+
+
+def pieces_of_sql(*folders):
+    """Help texts may show SQL, and are left out."""
+    nodes = list(nodes_in(*folders))
+    help_texts = {node.value for _, node in nodes if isinstance(node, ast.Expr)}
+    strings = [(name, node) for name, node in nodes if isinstance(node, ast.Constant) and node not in help_texts]
+    found = [name for name, node in strings if isinstance(node.value, str) and SQL.search(node.value)]
+    return found + [name for name, node in nodes if isinstance(node, ast.Attribute) and node.attr == "execute"]
+
+
+def test_no_front_end_holds_sql():
+    assert pieces_of_sql("cli/", "api.py", "render/") == []
+    assert len(pieces_of_sql("service/")) > 20  # so the pattern does find SQL
+
+
+def test_no_error_of_the_core_names_a_flag():
+    core = [name for name in SOURCE if not name.startswith("cli/")]
+    raised = [(name, node) for name, node in nodes_in(*core) if isinstance(node, ast.Raise) and node.exc]
+    errors = [(name, node) for name, node in raised if not ast.unparse(node.exc).startswith("Blocked")]
+    assert len(errors) > 50
+    assert [name for name, node in errors if any(re.search(r"--[a-z]", text) for text in texts_in(node))] == []
+
+
+def test_whatever_the_command_line_can_do_python_can():
+    called = {
+        node.func.attr
+        for _, node in nodes_in("cli/")
+        if isinstance(node, ast.Call) and node.args and ast.unparse(node.args[0]).startswith("app.context")
+    }
+    assert len(called) > len(cli.list_commands(click.Context(cli))) / 2
+    assert called - set(dir(dshdb.Client)) == set()
 
 
 def test_help_imports_no_duckdb():
