@@ -31,8 +31,11 @@ def joined(texts: list[Raw]) -> Raw:
     return Raw(b'"' + rb"\n".join(inner) + b'"') if inner else EMPTY
 
 
-def text_of(parts: list[Part]) -> Raw:
-    return joined([part.text for part in parts if part.type == "text" and part.text])
+def split(parts: list[Part]) -> tuple[Raw, list[Attachment]]:
+    """The text of some parts, and their attachments."""
+    if len(parts) == 1 and (only := parts[0]).type == "text" and only.text and not only.content:  # nearly always
+        return only.text, []
+    return joined([part.text for part in parts if part.type == "text" and part.text]), attachments_of(parts)
 
 
 def _is_attachment(kind: object, attachment: Any) -> bool:

@@ -59,14 +59,15 @@ class Projector:
     def feed(self, batch: Iterable[AnyEvent]) -> None:
         state, key, cut, add_event = self.state, self._key, self.state.cut, self.rows.events.append
         position, newest = state.event_count, state.last_event_at or -1
+        stream_handler = Projector._stream
         for event in batch:
-            handle, name = _HANDLERS.get(type(event)) or _handler_for(type(event))
-            seq, time = event.seq, event.time
+            kind, seq, time = type(event), event.seq, event.time
             self._inherited = inherited = cut > 0 and (seq if seq is not None else _first_seq(event)) < cut
             if time is not None and time > newest:
                 newest = time
+            handle, name = _HANDLERS.get(kind) or _handler_for(kind)
             data = handle(self, event)
-            if handle is not Projector._stream:
+            if handle is not stream_handler:
                 add_event(EventRow(key, position, seq, time, name or event.type, inherited, data))
                 position += 1
         state.event_count, state.last_event_at = position, newest if newest >= 0 else None
@@ -85,8 +86,8 @@ class Projector:
         return rows
 
     def _note_activity(self, event: AnyEvent) -> None:
-        if event.time is not None and not self._inherited:
-            self.state.last_active_at = max(event.time, self.state.last_active_at or 0)
+        if event.time is not None and not self._inherited and event.time > (self.state.last_active_at or 0):
+            self.state.last_active_at = event.time
 
     def _block(self, event: AnyEvent, at: events.Step, kind: str, text: Raw | None = None) -> BlockRow:
         position = self.state.block_count
@@ -96,7 +97,7 @@ class Projector:
         return block
 
     def _text_block(self, event: AnyEvent, at: events.Step, kind: str, parts: list[events.Part]) -> BlockRow | None:
-        text, attachments = content.text_of(parts), content.attachments_of(parts)
+        text, attachments = content.split(parts)
         if not attachments and content.is_blank(text):
             return None
         block = self._block(event, at, kind, text)
@@ -144,11 +145,11 @@ class Projector:
         if said:
             self._text_block(event, data, "assistant", said)
         if not self._inherited and not event.is_replacement():
-            self.state.meter.settle(event, data, True, self.rows.model_calls)
+            self.state.meter.end_call(event, data, True, self.rows.model_calls)
 
     def _attempt(self, event: events.AssistantAttempt) -> None:
         if not self._inherited:
-            self.state.meter.settle(event, event.data, False, self.rows.model_calls)
+            self.state.meter.end_call(event, event.data, False, self.rows.model_calls)
 
     def _stream(self, event: events.StreamEvent) -> None:
         if not self._inherited:
@@ -185,12 +186,13 @@ class Projector:
     def _complete(
         self, event: AnyEvent, call: ToolCallRow | None, result: events.Result, parts: list[events.Part], failed: bool
     ) -> None:
-        if attachments := content.attachments_of(parts):
+        text, attachments = content.split(parts)
+        if attachments:
             self._attach(event, call.block_position if call else None, attachments)
         if result.meta:
             self._attach(event, None, content.attachments_in(result.meta))
         if call:
-            tools.finish(call, event.time, result, parts, failed)
+            tools.finish(call, event.time, result, text, failed)
             self.rows.tool_calls.append(call)
 
     def _nested(self, event: events.NestedCall | events.NestedResult) -> ToolCallRow:

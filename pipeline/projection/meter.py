@@ -7,8 +7,6 @@ from ..dsh.log.notes import Summarised
 from .rows import ModelCallRow
 
 Calls = list[ModelCallRow]
-_BOUNDARIES = frozenset({"block-start", "block-end"})
-_BOUNDARIES_AND_USAGE = _BOUNDARIES | {"usage"}
 
 
 def _set_usage(call: ModelCallRow, usage: Usage) -> None:
@@ -74,7 +72,7 @@ class Meter(Struct):
         call.seq, call.time = seq, time
         _observe(call, data.chunk, time)
 
-    def settle(self, event: Event, data: Output, is_message: bool, calls: Calls) -> None:
+    def end_call(self, event: Event, data: Output, is_message: bool, calls: Calls) -> None:
         """A message or a failed attempt ends one call, and overrides what its stream said."""
         call = self.streaming
         if call and (
@@ -83,11 +81,8 @@ class Meter(Struct):
             self.restart(call.time, calls)
         call = self.streaming or self._call(None, None, data)
         call.seq, call.time, self.streaming, self.started_at = event.seq, event.time, None, event.time
-        moot = _BOUNDARIES_AND_USAGE if data.usage else _BOUNDARIES
         for record in data.stream:
-            chunk = record.chunk
-            if call.first_token_at is None if chunk is None else chunk.type not in moot:
-                _observe(call, chunk, record.time0 or record.time)
+            _observe(call, record.chunk, record.time0 or record.time)
         if data.usage:
             _set_usage(call, data.usage)
         if is_message:

@@ -1,7 +1,6 @@
 """Joins tool results to their calls."""
 
 from collections import OrderedDict
-from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -9,7 +8,6 @@ from msgspec import Raw, Struct
 
 from ..dsh.log import events
 from ..dsh.log.shell import SHELL_TOOLS, exit_code
-from .content import text_of
 from .rows import ToolCallRow
 
 _check_json = msgspec.json.Decoder(Raw).decode
@@ -26,8 +24,8 @@ def logged_arguments(arguments: Any) -> tuple[str | None, bool]:
     return arguments, True
 
 
-def finish(call: ToolCallRow, time: int | None, result: events.Result, parts: list[events.Part], failed: bool) -> None:
-    call.result, call.error_code = text_of(parts), events.error_code(result.error)
+def finish(call: ToolCallRow, time: int | None, result: events.Result, text: Raw, failed: bool) -> None:
+    call.result, call.error_code = text, events.error_code(result.error)
     if result.meta:
         call.meta = result.meta
     if call.error_code == "TOOL_OUTCOME_UNKNOWN":  # the host's stand-in for a result it never got
@@ -38,22 +36,6 @@ def finish(call: ToolCallRow, time: int | None, result: events.Result, parts: li
         call.exit_code = exit_code(memoryview(call.result))
 
 
-# A call's id or seq, alone or with its turn and step.
-_Key = tuple[object, ...]
-# The numbers of the calls under each key, earliest first. A plain dict gets slow when emptied from its front.
-_Index = dict[_Key, OrderedDict[int, None]]
-
-
-def _keys(call: ToolCallRow) -> tuple[_Key, ...]:
-    """Every way in which a result can name this call. An id is a string and a seq is not, so they cannot clash."""
-    return (call.call_id,), (call.call_id, call.turn, call.step), (call.seq,), (call.seq, call.turn, call.step)
-
-
-def _enter(index: _Index, number: int, call: ToolCallRow) -> None:
-    for key in _keys(call):
-        index.setdefault(key, OrderedDict())[number] = None
-
-
 def _cited_seq(source_seqs: Any) -> int | None:
     match source_seqs:
         case [int(seq)]:
@@ -61,27 +43,38 @@ def _cited_seq(source_seqs: Any) -> int | None:
     return None
 
 
+# A call's id or seq, alone or with its turn and step. An id is a string and a seq is not, so they cannot clash.
+_Key = tuple[object, ...]
+# The numbers of the calls under each key, earliest first. A plain dict gets slow when emptied from its front.
+_Index = dict[_Key, OrderedDict[int, None]]
+_FEW = 16
+
+
+def _keys(call: ToolCallRow) -> tuple[_Key, ...]:
+    """Every way in which a result can name this call."""
+    return (call.call_id,), (call.call_id, call.turn, call.step), (call.seq,), (call.seq, call.turn, call.step)
+
+
 class OpenCalls(Struct, dict=True, forbid_unknown_fields=True):
-    """Calls without a result yet, numbered as they came. Providers reuse ids, so one id can have several."""
+    """Calls without a result yet, numbered as they came. Providers reuse ids, so one id can have several.
+
+    There are seldom more than a few, and looking through those is quickest. Beyond that, an index is kept.
+    """
 
     by_number: dict[int, ToolCallRow] = {}
     next_number: int = 0
 
-    @cached_property
-    def _index(self) -> _Index:
-        """No checkpoint holds this, so it is built again after resuming."""
-        index: _Index = {}
-        for number, call in self.by_number.items():
-            _enter(index, number, call)
-        return index
+    def __post_init__(self) -> None:
+        self._index: _Index | None = None
 
     def add(self, call: ToolCallRow) -> None:
-        _enter(self._index, self.next_number, call)
         self.by_number[self.next_number] = call
+        if self._index is not None:
+            self._enter(self._index, self.next_number)
         self.next_number += 1
 
     def latest(self, call_id: str) -> ToolCallRow | None:
-        numbers = self._index.get((call_id,))
+        numbers = self._numbers((call_id,))
         return self.by_number[next(reversed(numbers))] if numbers else None
 
     def all(self) -> list[ToolCallRow]:
@@ -90,13 +83,27 @@ class OpenCalls(Struct, dict=True, forbid_unknown_fields=True):
     def take(self, call_id: str | None, at: events.Step, source_seqs: Any = None) -> ToolCallRow | None:
         """The earliest open call of that turn and step with that id; without an id, the call the result cites."""
         name = call_id or _cited_seq(source_seqs)
-        numbers = self._index.get((name,) if at.turn is None else (name, at.turn, at.step))
+        numbers = self._numbers((name,) if at.turn is None else (name, at.turn, at.step))
         if name is None or not numbers:
             return None
         number = next(iter(numbers))
         call = self.by_number.pop(number)
-        for key in _keys(call):
-            del self._index[key][number]
-            if not self._index[key]:
-                del self._index[key]
+        if self._index is not None:
+            for key in _keys(call):
+                del self._index[key][number]
+                if not self._index[key]:
+                    del self._index[key]
         return call
+
+    def _numbers(self, key: _Key) -> list[int] | OrderedDict[int, None]:
+        if self._index is None:
+            if len(self.by_number) <= _FEW:
+                return [number for number, call in self.by_number.items() if key in _keys(call)]
+            self._index = {}
+            for number in self.by_number:
+                self._enter(self._index, number)
+        return self._index.get(key, [])
+
+    def _enter(self, index: _Index, number: int) -> None:
+        for key in _keys(self.by_number[number]):
+            index.setdefault(key, OrderedDict())[number] = None

@@ -12,6 +12,7 @@ import msgspec
 from . import notes
 from .events import STRUCTURED, Envelope, Event, Note
 from .lines import LineJoiner
+from .streams import without_stream_middles
 from .text import repair
 
 AnyEvent = Event | Envelope
@@ -39,13 +40,15 @@ _decode_envelope = msgspec.json.Decoder(Envelope, strict=False).decode_lines
 
 def decode_events(lines: bytes, report: Callable[[str], None]) -> list[AnyEvent]:
     """Every event that can be made out. `report` hears of each line that is not sound."""
+    with suppress(UnicodeError, *UNDECODABLE):
+        shortened = without_stream_middles(lines)
+        shortened.decode()  # Raw fields let invalid UTF-8 through
+        return _vocabulary.decode(shortened)
     try:
-        lines.decode()  # Raw fields let invalid UTF-8 through
+        lines.decode()
     except UnicodeError:
         report("a line is not valid UTF-8")
         lines = repair(lines)
-    with suppress(*UNDECODABLE):
-        return _vocabulary.decode(lines)
     return [event for line in lines.split(b"\n") for event in _decode_line(line, report)]
 
 

@@ -1,11 +1,11 @@
 """Streams a log's text out of its zstd frames, or out of a plain file, in bounded memory."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, pairwise
 from typing import BinaryIO
 
+import xxhash
 import zstandard
 from msgspec import Struct
 
@@ -80,7 +80,7 @@ class LogStream:
         self._size = file.seek(0, 2)
         self._content_end = self._trimmed_end(lambda piece: len(piece.rstrip(b"\0")))
         self._zstd = zstandard.ZstdDecompressor()
-        self._hash = hashlib.sha256()
+        self._hash = xxhash.xxh3_128()
         self._offset = self._frames = self._text_bytes = 0
         self.damage: str | None = None
         if is_zstd and limits.compressed is not None and self._size > limits.compressed:
@@ -100,7 +100,7 @@ class LogStream:
         """Skip what an earlier pass read, provided those bytes are still the same."""
         if position.offset > self._size:
             return False
-        seen = hashlib.sha256()
+        seen = xxhash.xxh3_128()
         for window in self._windows(0, position.offset):
             seen.update(window)
         if seen.hexdigest() != position.digest:
@@ -271,7 +271,7 @@ class LogStream:
                 return
         raise _Unfinished
 
-    def _decode(self, start: int, limit: int, consumed: "hashlib._Hash | None" = None) -> Iterator[bytes]:
+    def _decode(self, start: int, limit: int, consumed: xxhash.xxh3_128 | None = None) -> Iterator[bytes]:
         """One block at a time: a few bytes can hold far more text than memory does."""
         decoder = self._zstd.decompressobj()
         for end in self._block_ends(start, limit):
