@@ -1,4 +1,4 @@
-"""Tells whether a user's SQL may read what only the search of the whole home provides."""
+"""Tells which of dshdb's tables a user's SQL may read, so that a sync need not bring the others up to date."""
 
 import re
 from typing import TYPE_CHECKING
@@ -8,7 +8,6 @@ from . import definitions
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_FROM_THE_SEARCH = frozenset({"digest_mentions", "spill_mentions", "scan_gaps", "_headers", "_unfollowed_links"})
 _CALLED_AS_A_TABLE = re.compile(r'(?:from|join)\s+(?:\w+\.)*"?(\w+)"?\s*\(')
 _USERS_VIEWS = "select lower(view_name), sql from duckdb_views() where not internal and not temporary"
 _USERS_MACROS = """
@@ -17,8 +16,8 @@ _USERS_MACROS = """
 """
 
 
-def needs_whole_home(connection: "DuckDBPyConnection", sql: str) -> bool:
-    """It goes by the words in the SQL. A wrong yes costs time. After a wrong no, a verdict still refuses to guess."""
+def names_reached(connection: "DuckDBPyConnection", sql: str) -> set[str]:
+    """Every word in the SQL, and in the views and macros that it names. One word too many only costs time."""
     shipped = {query.name: " ".join(query.reads()) for query in definitions.queries()}
     bodies = dict(connection.execute(_USERS_VIEWS).fetchall()) | shipped
     has_macros, waiting = False, [sql]
@@ -28,8 +27,6 @@ def needs_whole_home(connection: "DuckDBPyConnection", sql: str) -> bool:
         if not has_macros and not set(_CALLED_AS_A_TABLE.findall(text)) <= shipped.keys():  # listing them is slow
             has_macros, bodies = True, dict(connection.execute(_USERS_MACROS).fetchall()) | bodies
         words = {*re.findall(r"\w+", text), *re.findall(r'"([^"]+)"', text)} - seen
-        if words & _FROM_THE_SEARCH:
-            return True
         seen |= words
         waiting += [bodies[word] for word in words & bodies.keys()]
-    return False
+    return seen

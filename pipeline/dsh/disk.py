@@ -10,6 +10,9 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
@@ -29,7 +32,32 @@ class Unknown(Refused):
 
     def __init__(self, path: str | Path, why: str) -> None:
         self.path, self.why = paths.for_people(path), why
+        if seen := _seen.get():
+            seen.is_complete = False
         super().__init__(f"cannot tell what {paths.printable(self.path)} holds: {why}")
+
+
+@dataclass
+class Seen:
+    """Every answer that the disk gave during one listing, by path. None stands for a path that is absent."""
+
+    statuses: dict[str, os.stat_result | None] = field(default_factory=dict)
+    followed: dict[str, os.stat_result | None] = field(default_factory=dict)  # the same, with links followed
+    names: dict[str, list[str]] = field(default_factory=dict)
+    is_complete: bool = True  # nothing was Unknown
+
+
+_seen: ContextVar[Seen | None] = ContextVar("seen", default=None)
+
+
+@contextmanager
+def noting_answers() -> Iterator[Seen]:
+    """Within this, the disk is asked about each path only once, and the answers are kept."""
+    token = _seen.set(seen := Seen())
+    try:
+        yield seen
+    finally:
+        _seen.reset(token)
 
 
 def despite_scanners(attempt: Callable[[], T]) -> T:
@@ -60,7 +88,7 @@ def _examine(path: str | Path, look: Callable[[str], T]) -> T | None:
 
 def _is_listed(path: str) -> bool:
     parent, name = os.path.split(path)
-    return bool(name) and name in names_in(parent or os.curdir)
+    return bool(name) and name in (_examine(parent or os.curdir, _list) or [])
 
 
 def _list(folder: str) -> list[str]:
@@ -72,11 +100,23 @@ def _list(folder: str) -> list[str]:
 
 def names_in(folder: str | Path) -> list[str]:
     """A directory's entries in order. There are none if it is absent, or is a file."""
-    return sorted(_examine(folder, _list) or [])
+    if (seen := _seen.get()) is None:
+        return sorted(_examine(folder, _list) or [])
+    if (path := os.fspath(folder)) not in seen.names:
+        if not (path in seen.statuses and (status := seen.statuses[path]) and is_real_directory(status)):
+            status_of(path, follow_link=True)  # first, so that a change during the listing shows in a later status
+        seen.names[path] = sorted(_examine(path, _list) or [])
+    return list(seen.names[path])
 
 
 def status_of(path: str | Path, follow_link: bool = False) -> os.stat_result | None:
-    return _examine(path, os.stat if follow_link else os.lstat)
+    look = os.stat if follow_link else os.lstat
+    if (seen := _seen.get()) is None:
+        return _examine(path, look)
+    statuses, path = seen.followed if follow_link else seen.statuses, os.fspath(path)
+    if path not in statuses:
+        statuses[path] = _examine(path, look)
+    return statuses[path]
 
 
 def exists(path: str | Path) -> bool:
@@ -84,6 +124,8 @@ def exists(path: str | Path) -> bool:
 
 
 def content_of(path: str | Path) -> bytes | None:
+    if _seen.get():
+        status_of(path, follow_link=True)
     return _examine(path, lambda spelt: despite_scanners(Path(spelt).read_bytes))
 
 

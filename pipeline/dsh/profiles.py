@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _ROW = "session-persistence-jsonl"
 _CONFIGURATION = re.compile(r"cordis(\.[\w-]+)*\.ya?ml")
 _IN_THE_HOME = re.compile(r"""\s*dshHomePath\(\s*(['"])([^'"\\]*)\1\s*\)\s*""")
-_ROOT_VARIABLES = ("DSH_SESSION_ROOT", "DSH_TUI_SESSION_ROOT")
+ROOT_VARIABLES = ("DSH_SESSION_ROOT", "DSH_TUI_SESSION_ROOT")
 
 
 class UnresolvedRoot(Exception):
@@ -55,7 +55,7 @@ def other_programs_roots(home: Path) -> list[str]:
     """The Python SDK and dsh-TUI keep sessions elsewhere, for the home that they use by default."""
     if not any(paths.is_same(home, default) for default in (layout.resolve_home(), layout.resolve_home("~/.dsh"))):
         return []
-    named = [os.environ.get(name, "").strip() for name in _ROOT_VARIABLES]
+    named = [os.environ.get(name, "").strip() for name in ROOT_VARIABLES]
     roots = [os.path.abspath(os.path.expanduser(root)) for root in (*named, "~/.dsh-tui/sessions") if root]
     return [root for root in roots if disk.exists(root)]
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,11 +18,11 @@ from ..dsh import disk, paths
 from ..dsh.folder import change_token
 from ..dsh.log.limits import Limits
 from ..dsh.paths import printable
-from .scope import Scope
+from .scope import SIDE_FILE_TABLES, Scope
 
 TABLES = (
     *("_folders", "attachments", "set_aside", "sources", "problems", "shelved_sessions"),
-    *("purged_calls", "history", "_leftovers", "_other_disk_use", "_aside_residue", "_vouched", "_former_keys"),
+    *("purged_calls", "history", "_aside_residue", "_vouched", "_former_keys"),
 )
 WHOLE_HOME_TABLES = ("_unfollowed_links",)
 FILES = "_files"
@@ -59,11 +60,16 @@ class Task(Struct, omit_defaults=True):
 class Inventory:
     def __init__(self, limits: Limits, scope: Scope) -> None:
         self.limits, self.scope = limits, scope
-        tables = (*TABLES, *WHOLE_HOME_TABLES) if scope.whole_home else TABLES
+        tables = [
+            *TABLES,
+            *(SIDE_FILE_TABLES if scope.side_files else ()),
+            *(WHOLE_HOME_TABLES if scope.whole_home else ()),
+        ]
         self.rows: dict[str, list[dict[str, Any]]] = {table: [] for table in tables}
         self.tasks: dict[tuple[str, str], Task] = {}
         self.keys: set[str] = set()
         self.purges = 0
+        self.seen, self.listed_at_ns = disk.Seen(), time.time_ns()
         self._fingerprints: dict[str, str] = {}
 
     def fingerprints(self) -> dict[str, str]:
@@ -81,6 +87,15 @@ class Inventory:
         return {part: hashlib.sha256(content).hexdigest()[:16] for part, content in contents.items()}
 
 
+def limits_token(limits: Limits) -> str:
+    return f"{limits.compressed}:{limits.text}:{limits.frames}"
+
+
+def log_token(status: os.stat_result, limits: str, key: str, session_id: str) -> str:
+    """Changes whenever the log must be read again."""
+    return f"{change_token(status)}:{limits}:{key}:{session_id}"
+
+
 class Survey:
     """Collects one home's part of the inventory. Paths are relative to the home, with forward slashes."""
 
@@ -89,13 +104,14 @@ class Survey:
         self.disk_use: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.session_keys: dict[str, str | None] = {}
         self.owners: dict[str, str] = {}  # the key of the session that a directory or file belongs to, by path
-        self._limits = ":".join(map(str, msgspec.structs.astuple(inventory.limits)))
+        self._limits = limits_token(inventory.limits)
 
     def absolute(self, path: str) -> str:
         return os.path.join(self.source.home, path)
 
     def add(self, table: str, **row: Any) -> None:
-        self.inventory.rows[table].append({"source": self.source.name, **row})
+        if table in self.inventory.rows:
+            self.inventory.rows[table].append({"source": self.source.name, **row})
 
     def new_key(self, wanted: str, place: str) -> str:
         """Two directories can claim one id. Each still gets a key of its own."""
@@ -106,7 +122,7 @@ class Survey:
         return key
 
     def project(self, path: str, status: os.stat_result, key: str, session_id: str) -> None:
-        token = f"{change_token(status)}:{self._limits}:{key}:{session_id}"
+        token = log_token(status, self._limits, key, session_id)
         task = Task(self.source.name, self.source.home, path, token, status.st_size, key, session_id)
         self.inventory.tasks[task.source, path] = task
 
@@ -133,6 +149,7 @@ class Survey:
 
     def blind_spot(self, kind: str, path: str, detail: str, can_be_vouched_for: bool = True) -> None:
         """A problem because of which sessions may exist that the catalog does not know of."""
+        self.inventory.seen.is_complete = False
         self.problem(kind, path, detail, hides_sessions=True)
         self.gap(path, detail, can_be_vouched_for)
 

@@ -6,14 +6,25 @@ from msgspec import Struct
 class Scope(Struct, frozen=True):
     """How much a sync reads beyond each session's log, within the user's limits. Only verdicts pay for more."""
 
+    side_files: bool = False  # list the host's caches, the side chats and the spill files too
     whole_home: bool = False  # search every other file too
     past_limits: bool = False  # read what is larger than the limits too, without loading its text
 
     def covers(self, other: "Scope") -> bool:
-        return self.whole_home >= other.whole_home and self.past_limits >= other.past_limits
+        return all(getattr(self, part) or not getattr(other, part) for part in self.__struct_fields__)
 
 
 LOGS = Scope()
 WHOLE_LOGS = Scope(past_limits=True)
-WHOLE_HOME = Scope(whole_home=True)
-EVERYTHING = Scope(whole_home=True, past_limits=True)
+SIDE_FILES = Scope(side_files=True)
+WHOLE_HOME = Scope(side_files=True, whole_home=True)
+EVERYTHING = Scope(side_files=True, whole_home=True, past_limits=True)
+
+SIDE_FILE_TABLES = ("_leftovers", "_other_disk_use")
+_FILLED_BY_THE_SEARCH = ("digest_mentions", "spill_mentions", "scan_gaps", "_headers", "_unfollowed_links")
+
+
+def scope_that_fills(tables: set[str]) -> Scope:
+    if tables.intersection(_FILLED_BY_THE_SEARCH):
+        return EVERYTHING
+    return SIDE_FILES if tables.intersection(SIDE_FILE_TABLES) else LOGS

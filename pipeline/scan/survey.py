@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from ..catalog.settings import LOCAL, CatalogState, Source, key_prefix
-from ..dsh import layout, paths
+from ..catalog.settings import LOCAL, CatalogState, Settings, Source, key_prefix
+from ..dsh import disk, layout, paths
 from ..dsh.workspace import Index
 from ..errors import DshdbError
 from ..journal import places
@@ -26,18 +26,30 @@ def take_inventory(home: Path, state: CatalogState, scope: Scope, catalog: Path 
     settings, cited_spills = state.settings, state.progress.cited_spills
     inventory = Inventory(settings.limits, scope)
     inventory.rows["_vouched"] = [{"location": location} for location in settings.vouched]
-    for source in (Source(LOCAL, str(home), is_writable=True), *settings.sources):
-        survey, pending_edits = Survey(inventory, source), 0
-        if is_reachable := os.path.isdir(source.home):
-            pending_edits = _survey_home(survey, cited_spills)
-            if scope.whole_home:
-                survey_whole_home(survey, catalog)
-        else:
-            survey.blind_spot("unreachable", source.home, "there is no such directory")
-        store = paths.real(survey.absolute(f"{layout.STORE}/objects"))
-        facts = {"is_writable": source.is_writable, "is_reachable": is_reachable, "pending_edits": pending_edits}
-        survey.add("sources", home=source.home, store=store, **facts)
+    with disk.noting_answers() as inventory.seen:
+        for source in homes_of(home, settings):
+            _survey_source(Survey(inventory, source), cited_spills, catalog)
     return inventory
+
+
+def homes_of(home: Path, settings: Settings) -> tuple[Source, ...]:
+    return Source(LOCAL, str(home), is_writable=True), *settings.sources
+
+
+def store_of(source: Source) -> str:
+    return paths.real(os.path.join(source.home, layout.STORE, "objects"))
+
+
+def _survey_source(survey: Survey, cited_spills: list[tuple[str, str]], catalog: Path | None) -> None:
+    source, pending_edits = survey.source, 0
+    if is_reachable := os.path.isdir(source.home):
+        pending_edits = _survey_home(survey, cited_spills)
+        if survey.inventory.scope.whole_home:
+            survey_whole_home(survey, catalog)
+    else:
+        survey.blind_spot("unreachable", source.home, "there is no such directory")
+    facts = {"is_writable": source.is_writable, "is_reachable": is_reachable, "pending_edits": pending_edits}
+    survey.add("sources", home=source.home, store=store_of(source), **facts)
 
 
 def _survey_home(survey: Survey, cited_spills: list[tuple[str, str]]) -> int:
@@ -58,10 +70,12 @@ def _survey_home(survey: Survey, cited_spills: list[tuple[str, str]]) -> int:
             survey.add("_folders", **identity, state="missing", **sizes, **placed(index.place(session_id), index))
     survey_shelves(survey)
     survey_attachments(survey, journal)
-    survey_storages(survey)
     survey_aside_residue(survey)
-    survey_side_chats(survey)
-    survey_spills(survey, _survey_journal(survey, journal), cited_spills)
+    purged_ids = _survey_journal(survey, journal)
+    if survey.inventory.scope.side_files:
+        survey_storages(survey)
+        survey_side_chats(survey)
+        survey_spills(survey, purged_ids, cited_spills)
     for category, totals in survey.disk_use.items():
         survey.add("_other_disk_use", category=category, **totals)
     return len(journal.pending_edits)

@@ -112,7 +112,7 @@ def _session(
         folder = Folder(survey.absolute(path))
     except disk.Unknown as unknown:
         return row | {"session_key": survey.new_key(wanted_key, place), "listing_error": unknown.why, "bytes": 0}
-    if not places.is_below(path, layout.TRASH):
+    if survey.inventory.scope.side_files and not places.is_below(path, layout.TRASH):
         _note_leftovers(survey, path, status, folder)
     if folder.log is None:
         return None
@@ -120,8 +120,12 @@ def _session(
     survey.session_keys.setdefault(session_id, key)
     log, log_status = f"{path}/{folder.log}", folder.files[folder.log]
     survey.project(log, survey.followed(log, log_status) or log_status, key, session_id)
-    return row | {
-        "session_key": key,
+    return row | {"session_key": key} | folder_facts(folder)
+
+
+def folder_facts(folder: Folder) -> dict[str, Any]:
+    """The columns of `_folders` that come from the session's files."""
+    return {
         "log_name": folder.log,
         "bytes": folder.size(),
         "superseded_bytes": folder.superseded_size(),

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from ..catalog.verdicts import needs_whole_home
+from ..catalog.reach import names_reached
 from ..errors import BadInput, NotFound, Refused
-from ..scan.scope import EVERYTHING
+from ..scan.scope import LOGS, scope_that_fills
 from .context import Call, PathName, service
 from .results import Answer, Rows, columns_of
 
@@ -37,9 +37,9 @@ def sql(
     """The result of the last statement. With `consume`, the rows go there as they come, and none are kept."""
     with ExitStack() as opened:
         connection = opened.enter_context(call.reading())
-        if call.auto_sync and needs_whole_home(connection, text):
+        if call.auto_sync and (scope := scope_that_fills(names_reached(connection, text))) != LOGS:
             opened.close()
-            connection = opened.enter_context(call.reading(EVERYTHING, warn=False))
+            connection = opened.enter_context(call.reading(scope, warn=False))
         if write:
             opened.close()
             connection = opened.enter_context(call.catalog.writing())

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..catalog.health import require_journals
 from ..catalog.query import require_source, rows
+from ..scan.scope import SIDE_FILES
 from .context import Call, PathName, service
 from .results import Rows, chosen, query
 
@@ -63,6 +64,6 @@ def default_prices_path() -> Path:
 @service
 def disk_usage(call: Call, *, source: str | None = None) -> Rows:
     """Where the disk space goes."""
-    with call.reading(warn=False) as connection:
+    with call.reading(SIDE_FILES, warn=False) as connection:
         require_source(connection, source)
         return query(connection, _DISK, source=source)
