@@ -29,6 +29,7 @@ from .database import Corrupt, InUse
 from .freshness import Listed, is_current
 from .gate import FinishedSync, Gate
 from .location import PathName, catalog_path
+from .shortcut import Unlisted, check_snapshot, keep_snapshot_of
 from .temporary_copy import TemporaryCopy, remove_abandoned_copies
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ class Catalog:
 
         `for_decisions` makes sure that nothing a user put in the catalog has a say in the answers.
         """
-        with ExitStack() as held, self._connect_synced(held, scope, check_seal=for_decisions) as connection:
+        with ExitStack() as held, self._connect_synced(held, scope, for_decisions) as connection:
             if for_decisions:
                 shipped.prefer_built_in_functions(connection)
                 shipped.use_for_decisions(connection)
@@ -65,7 +66,7 @@ class Catalog:
     def connect(self, scope: Scope) -> DuckDBPyConnection:
         """Sync, and hand over a read-only connection. No later sync waits for it to be closed."""
         with ExitStack() as held:
-            return self._connect_synced(held, scope, check_seal=False)
+            return self._connect_synced(held, scope, for_decisions=False)
 
     @contextmanager
     def reading_as_it_is(self) -> Iterator[DuckDBPyConnection]:
@@ -125,13 +126,13 @@ class Catalog:
             return spare
         return state.settings if state.objects else self._spare_settings()
 
-    def _connect_synced(self, held: ExitStack, scope: Scope, check_seal: bool) -> DuckDBPyConnection:
+    def _connect_synced(self, held: ExitStack, scope: Scope, for_decisions: bool) -> DuckDBPyConnection:
         """`held` gets this thread's place among the readers."""
         asked_at, listed = time.monotonic(), None
         if not self._is_being_written():
             with ExitStack() as attempt:
                 attempt.enter_context(self._gate.reading())
-                connection, listed = self._connect_if_current(scope, check_seal, asked_at)
+                connection, listed = self._connect_if_current(scope, for_decisions, asked_at)
                 if connection:
                     held.push(attempt.pop_all())
                     return connection
@@ -140,7 +141,7 @@ class Catalog:
             if listed is None or self._was_synced_since(
                 asked_at, scope
             ):  # whoever we waited for may have done the work
-                connection, listed = self._connect_if_current(scope, check_seal, asked_at)
+                connection, listed = self._connect_if_current(scope, for_decisions, asked_at)
             if connection is None:
                 started_at = asked_at if listed else time.monotonic()
                 self._gate.wait_for_readers()
@@ -151,22 +152,27 @@ class Catalog:
             return connection
 
     def _connect_if_current(
-        self, scope: Scope, check_seal: bool, asked_at: float
-    ) -> tuple[DuckDBPyConnection | None, Listed | None]:
+        self, scope: Scope, for_decisions: bool, asked_at: float
+    ) -> tuple[DuckDBPyConnection | None, Listed | Unlisted | None]:
         """Either a connection, or whatever listing of the homes it took to find out that a sync is due."""
         if not self.path.exists() or self._is_being_written():
             return None, None
-        if self._was_synced_since(asked_at, scope):
+        if not for_decisions and self._was_synced_since(asked_at, scope):
             return self._connect_to_file_in_use(), None
         with suppress(InUse), ExitStack() as cleanup:
             connection = cleanup.enter_context(database.connect(self.path))
             state = database.read_state(connection, self.path)
             if state.progress.is_parquet:
                 older_parquet.bring_up_to_date(connection, state.progress)
+            elif not for_decisions and (unlisted := check_snapshot(self.path, self.home, state, scope)):
+                if unlisted.changed:
+                    return None, unlisted
             else:
                 listed = Listed(state, take_inventory(self.home, state, scope, self.path))
-                if not is_current(connection, listed, check_seal):
+                if not is_current(connection, listed, for_decisions):
                     return None, listed
+                if not for_decisions:
+                    keep_snapshot_of(listed.inventory, self.path, self.home, state)
             cleanup.pop_all()
             return connection, None
         return None, None

@@ -1,6 +1,7 @@
 """Brings a writable catalog in step with an inventory. Every commit leaves whole sessions."""
 
 import time
+import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,9 +19,11 @@ from ..job import Job
 from ..scan.inventory import FILES, SEARCHES, Inventory, Task
 from . import database
 from .freshness import deferred_files, is_up_to_date
+from .growth import Growth
 from .ingest import Batch, Ingested
 from .load import FILE_TABLES, SESSION_TABLES, Loader
 from .seal import seal
+from .session_rows import derive_sessions, update_sessions
 from .spool import Spool
 from .workers import ingesting, worker_count
 
@@ -30,6 +33,18 @@ _FILE_COST = 8 << 10  # opening a file costs about as much as reading this many 
 _COMMIT_SECONDS = 20
 _UNSEARCHED = "the home has not been searched since it last changed; `dshdb sync` does that"
 _READ_BEFORE = "select source, path, token, case when is_log then session_key end from _files"
+_GROWING = ("bytes", "modified_at", "revision")
+_UPDATE_FOLDER = """
+    update _folders
+    set bytes = $bytes, modified_at = make_timestamptz($modified_at::bigint * 1000), revision = $revision
+    where session_key = $key
+"""
+_HEADERS = f"""
+    select
+        session_key, header_id, header_project_dir, epoch_ms(created_at), cwd, parent_id, is_subagent, depth,
+        format_version
+    from _files where is_log and session_key in (select unnest({strings("keys")})) order by session_key
+"""
 _NAMES = """unnest(from_json($names, '[{"source": "varchar", "path": "varchar"}]'), recursive := true)"""
 
 
@@ -57,14 +72,6 @@ def load_inventory(connection: DuckDBPyConnection, inventory: Inventory, tables:
         rows.write(table, inventory.rows[table])
     loader.add(rows.close())
     loader.flush()
-
-
-def derive_sessions(connection: DuckDBPyConnection) -> None:
-    shipped.use(connection, ["_bare_id", "_key_prefix", "_session_rows"])
-    connection.execute(
-        "delete from sessions; insert into sessions by name select * from _session_rows order by session_key;"
-        "insert into _seen_keys select session_key from sessions anti join _seen_keys using (session_key)"
-    )
 
 
 def cited_spills(connection: DuckDBPyConnection) -> list[tuple[str, str]]:
@@ -107,6 +114,26 @@ class Sync:
         if is_complete:
             self._state.progress.fingerprints |= inventory.fingerprints()
         self._commit()
+        return is_complete
+
+    def follow_growth(self, growth: Growth) -> bool:
+        """As `follow`, but it touches only the rows of these sessions."""
+        connection, progress = self._connection, self._state.progress
+        keys = {"keys": as_json(list(growth.folders))}
+        batches = batched(growth.tasks, self._state.settings.limits, self._spool)
+        with ingesting(batches) as ingested:
+            database.keep_log_private(self._file)
+            connection.begin()
+            headers_before = connection.execute(_HEADERS, keys).fetchall()
+            # No listing gave these rows, so the next one must not take them for its own.
+            progress.fingerprints |= dict.fromkeys(("_folders", FILES), uuid.uuid4().hex)
+            for key, facts in growth.folders.items():
+                connection.execute(_UPDATE_FOLDER, {"key": key} | {name: facts[name] for name in _GROWING})
+            names = {(task.source, task.path) for task in growth.tasks}
+            is_complete = self._load_files(self._reporting(batches, ingested), names)
+        self._loader.flush()
+        keeps_its_place = connection.execute(_HEADERS, keys).fetchall() == headers_before
+        self._commit(list(growth.folders) if keeps_its_place else None)
         return is_complete
 
     def _compare(self, inventory: Inventory) -> _Changes:
@@ -203,9 +230,12 @@ class Sync:
                 chosen = f"{condition} and session_key in (select unnest({strings('keys')}))"
                 self._connection.execute(f"delete from {table} where {chosen}", {"keys": as_json(keys)})
 
-    def _commit(self) -> None:
+    def _commit(self, only_changed: list[str] | None = None) -> None:
         self._loader.flush()
-        derive_sessions(self._connection)
+        if only_changed is None:
+            derive_sessions(self._connection)
+        else:
+            update_sessions(self._connection, only_changed)
         self._state.progress.cited_spills = cited_spills(self._connection)
         self._state.progress.seal = seal(self._connection)
         write_state(self._connection, self._state)

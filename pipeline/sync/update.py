@@ -17,10 +17,12 @@ from ..job import Job
 from ..scan.inventory import Inventory
 from ..scan.scope import WHOLE_HOME, Scope
 from ..scan.survey import take_inventory
-from . import database, spare_settings
+from . import database, shortcut, spare_settings
 from .freshness import Listed
+from .growth import find_growth
 from .rewrite import rewrite
 from .seal import seal
+from .shortcut import Unlisted
 from .sync import Sync
 
 _RETRIES = 2
@@ -41,7 +43,7 @@ class Update:
     catalog: Path
     job: Job
     spare_settings: Settings  # used if the file has none of its own
-    listed: Listed | None = None  # saves listing the home twice
+    listed: Listed | Unlisted | None = None  # what the caller has already found out about the homes
     change: Callable[[Settings], Settings] | None = None
     rebuild: bool = False
     scope: Scope = WHOLE_HOME
@@ -85,14 +87,16 @@ class Update:
             state.settings = self.change(state.settings)
             state.progress.fingerprints = {}
         spare_settings.write(file, state.settings)
-        # The caller's listing holds only if no other process has synced, or changed the settings, since it was taken.
-        inventory = self.listed.inventory if self.listed and self.listed.state == state else self._take_inventory(state)
+        # The caller's findings hold only if no other process has synced, or changed the settings, since.
+        listed = self.listed if self.listed and self.listed.state == state else None
         sync, progress = Sync(connection, state, file, spool, self.job), state.progress
         if progress.home not in ("", str(self.home)):
             self.job.warn(f"The catalog held {progress.home}; it now holds {self.home}.")
         afresh = rebuild or progress.version != definitions.version() or seal(connection) != progress.seal
         progress.home = str(self.home)
-        retries = _RETRIES
+        if isinstance(listed, Unlisted) and not afresh and self._follow_growth(connection, sync, state, listed):
+            return state, state.progress.purges
+        inventory, retries = listed.inventory if isinstance(listed, Listed) else self._take_inventory(state), _RETRIES
         while True:
             cited_before = state.progress.cited_spills
             is_complete = sync.follow(inventory, afresh)
@@ -103,7 +107,22 @@ class Update:
             listed_before, inventory, afresh = inventory, self._take_inventory(state), False
             if inventory.fingerprints() == listed_before.fingerprints():
                 break
+        shortcut.keep_snapshot_of(inventory, self.catalog, self.home, state)
         return state, inventory.purges
+
+    def _follow_growth(
+        self, connection: DuckDBPyConnection, sync: Sync, state: CatalogState, unlisted: Unlisted
+    ) -> bool:
+        """Returns whether that was all there was to do."""
+        snapshot, cited_before = unlisted.snapshot, state.progress.cited_spills
+        growth = find_growth(connection, unlisted)
+        if growth is None or not sync.follow_growth(growth) or state.progress.cited_spills != cited_before:
+            return False
+        for at, new_stamp in unlisted.changed.items():
+            snapshot.stamps[at] = new_stamp
+        snapshot.fingerprints = {part: state.progress.fingerprints[part] for part in snapshot.fingerprints}
+        shortcut.keep(snapshot, self.catalog)
+        return True
 
     def _take_inventory(self, state: CatalogState) -> Inventory:
         return take_inventory(self.home, state, self.scope, self.catalog)

@@ -29,8 +29,9 @@ from ..scan.survey import take_inventory
 from ..sync import database
 from ..sync.ingest import Batch, Ingested, ingest
 from ..sync.load import FILE_TABLES, SESSION_TABLES, fit_memory, spooled_rows
+from ..sync.session_rows import derive_sessions
 from ..sync.spool import Spooled
-from ..sync.sync import cited_spills, derive_sessions, load_inventory
+from ..sync.sync import cited_spills, load_inventory
 from ..sync.workers import ingesting
 
 CATALOG = "catalog.duckdb"
