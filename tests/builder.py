@@ -17,6 +17,7 @@ from PIL import Image
 T0 = 1_790_000_000_000  # Monday 2026-09-21 14:13:20 UTC
 DAY = 86_400
 STEP = {"inputTokens": 100, "outputTokens": 20}
+SYSTEM_PLUGIN = {"kind": "plugin", "plugin": "@deepseek-ai/dsh-system-prompt"}
 
 frame = zstandard.ZstdCompressor(write_checksum=True, write_content_size=False).compress
 
@@ -34,18 +35,38 @@ def png(colour):
     return file.getvalue()
 
 
+def picture_facts(data):
+    """What the host logs about a picture. Nothing for the made-up bytes that many tests store."""
+    try:
+        with Image.open(io.BytesIO(data), formats=["PNG"]) as image:
+            return {"mediaType": "image/png", "width": image.width, "height": image.height}
+    except (OSError, Image.DecompressionBombError):
+        return {}
+
+
 def digest_of(data):
     return hashlib.sha256(data).hexdigest()
 
 
 class Log:
-    """One session's events. Every method that logs something returns the log, so calls can be chained."""
+    """One session's events. Every method that logs something returns the log, so calls can be chained.
+
+    The real host accepts the log if the calls come in an order that it could have logged: messages and tools inside
+    a turn, each tool's result before its step ends, and a prompt before a title. Nothing here enforces that, because
+    tests need odd logs too.
+    """
+
+    provider = "deepseek"
 
     def __init__(self, session_id, cwd="/srv/app", version=4, at=T0, model="flash", **header):
         self.id, self.cwd, self.version, self.time, self.model = session_id, cwd, version, at, model
         self.header = {"type": "session", "version": version, "id": session_id, "createdAt": at, "delegationDepth": 0}
         self.header |= ({"cwd": cwd} if cwd else {}) | ({"isSeeded": False} if version >= 2 else {}) | header
         self.batches, self.seq, self.turns, self.steps = [[]], 0, 0, 0
+        self._first_prompt_seq = None
+        self._has_request_header = False
+        self._retries = 0  # in this step
+        self._answer_place = None  # the batch and the line of this step's answer
 
     @property
     def at(self):
@@ -54,6 +75,7 @@ class Log:
     def emit(self, kind, data, **envelope):
         self.time += 10
         self.seq += 1
+        self._has_request_header |= kind == "request/header"
         return self.raw(line({"type": kind, "seq": self.seq - 1, "time": self.time, "data": data, **envelope}))
 
     def raw(self, data):
@@ -66,20 +88,31 @@ class Log:
 
     def start_turn(self):
         self.turns, self.steps = self.turns + 1, 0
-        return self.emit("turn/start", {"turn": self.turns}).start_step()
+        self.emit("turn/start", {"turn": self.turns}).start_step()
+        if self.turns == 1 and self.version >= 3:  # without this, the log is corrupt once the host continues it
+            message = self._message("system", [], {"kind": "system-prompt"} if self.version >= 4 else SYSTEM_PLUGIN)
+            self.emit("system/message", {**self.at, "message": message}, surfaceOp="append")
+        return self
 
     def start_step(self):
         if self.steps:
             self.emit("step/end", self.at)
         self.steps += 1
+        self._retries, self._answer_place = 0, None
         return self.emit("step/start", self.at)
 
     def end_turn(self, kind="completed", **reason):
         self.emit("step/end", self.at)
         return self.emit("turn/end", {"turn": self.turns, "reason": {"kind": kind, **reason}}).flush()
 
+    def _message(self, role, content, source):
+        return {"id": f"message-{self.seq}", "role": role, "content": content, "source": source}
+
     def say(self, words, *parts, source="user"):
-        message = {"role": "user", "content": [text(words), *parts], "source": {"kind": source}}
+        if source == "user" and self._first_prompt_seq is None:
+            self._first_prompt_seq = self.seq
+        origin = {"kind": source} | ({"plugin": "example"} if source == "plugin" else {})
+        message = self._message("user", [text(words), *parts], origin)
         return self.emit("user/message", message, surfaceOp="append")
 
     def _stream(self, chunks):
@@ -90,29 +123,61 @@ class Log:
         return {}
 
     def answer(self, words, usage=STEP, reasoning=None, parts=(), **extra):
-        content = [*([{"type": "reasoning", "text": reasoning}] if reasoning else []), text(words), *parts]
+        content = [{"type": "reasoning", "text": reasoning}] if reasoning else []
+        content += [text(words), *parts] if words else parts
         chunks = [{"type": "text-delta", "index": 0, "text": words[:8]}]
         chunks += [{"type": "usage", "usage": usage}, {"type": "finish", "reason": {"kind": "stop"}}] if usage else []
-        source = {"kind": "model", "provider": "deepseek", "model": self.model}
-        data = {**self.at, "message": {"role": "assistant", "content": content, "source": source}}
-        data |= ({"usage": usage} if usage else {}) | (extra if "stream" in extra else self._stream(chunks) | extra)
-        return self.emit("assistant/message", data, surfaceOp="append").flush()
+        return self._log_answer(content, chunks, ({"usage": usage} if usage else {}) | extra)
+
+    def _log_answer(self, content, chunks, facts):
+        first_chunk_seq = self.seq
+        stream = {} if "stream" in facts else self._stream(chunks)
+        cited = {"sourceEventSeqs": list(range(first_chunk_seq, self.seq))} if self.version < 2 else {}
+        source = {"kind": "model", "provider": self.provider, "model": self.model}
+        data = {**self.at, "message": self._message("assistant", content, source), **stream, **facts}
+        self._answer_place = len(self.batches) - 1, len(self.batches[-1])
+        return self.emit("assistant/message", data, surfaceOp="append", **cited).flush()
+
+    def request_header(self):
+        config = {"provider": self.provider, "model": self.model}
+        reason = "change" if self._has_request_header else "initial"
+        return self.emit("request/header", {"header": {"config": config}, "reason": reason})
 
     def fail(self, usage=None, code="SERVER"):
         """A model call that gives no message, and the start of its retry."""
-        finish = {"type": "finish", "reason": {"kind": "error", "failure": {"code": code}}}
+        if not self._has_request_header:  # the host checks a retry's provider against it
+            self.request_header()
+        failure = {"message": "The request failed.", "code": code}
+        finish = {"type": "finish", "reason": {"kind": "error", "failure": failure}}
         if stream := self._stream([*([{"type": "usage", "usage": usage}] if usage else []), finish]):
             self.emit("assistant/attempt", self.at | stream)
-        return self.emit("llm/retry-started", {**self.at, "retry": 1}).flush()
+        self._retries += 1
+        retry = {**self.at, "retryId": f"retry-{self.turns}-{self.steps}", "retry": self._retries}
+        policy = {"provider": self.provider, "mode": "normal", "policyKey": "normal", "maxRetries": 5, "delayMs": 500}
+        self.emit("llm/retry", {**retry, **policy, "failure": failure})
+        return self.emit("llm/retry-started", retry).flush()
+
+    def _ask_for(self, call):
+        """The host accepts only calls that an answer asked for, so this adds the call to the step's answer."""
+        if self._answer_place is None:
+            self._log_answer([], [], {})
+        batch, position = self._answer_place
+        event = json.loads(self.batches[batch][position])
+        event["data"]["message"]["content"].append(call)
+        self.batches[batch][position] = line(event)
 
     def call(self, call_id, name="bash", arguments='{"command": "ls"}'):
+        self._ask_for({"type": "tool-call", "id": call_id, "name": name, "arguments": arguments})
         return self.emit("tool/call", {**self.at, "callId": call_id, "name": name, "arguments": arguments}).flush()
 
     def result(self, call_id, output, *parts, is_error=False, op="append", **extra):
         outcome = {"toolCallId": call_id, "content": [text(output), *parts], "isError": is_error}
-        message = outcome if self.version >= 4 else {"content": [{"type": "tool-result", **outcome}]}
-        data = {**self.at, "message": {**message, "source": {"kind": "tool", "callId": call_id}}, **extra}
-        return self.emit("tool/result", data, surfaceOp=op).flush()
+        source = {"kind": "tool", "callId": call_id}
+        if self.version >= 4:
+            message = self._message("tool", outcome["content"], source) | outcome
+        else:
+            message = self._message("user", [{"type": "tool-result", **outcome}], source)
+        return self.emit("tool/result", {**self.at, "message": message, **extra}, surfaceOp=op).flush()
 
     def tool(self, output, name="bash", arguments='{"command": "ls"}', **extra):
         call_id = f"call_{self.seq}"
@@ -122,13 +187,16 @@ class Log:
         return self.start_turn().say(prompt, *parts).answer(reply, **answer).end_turn()
 
     def title(self, title, source="fallback"):
-        return self.emit("session/title", {"title": title, "messageSeqs": [0], "source": {"kind": source}}).flush()
+        prompts = [] if source == "user" or self._first_prompt_seq is None else [self._first_prompt_seq]
+        origin = {"kind": source} | ({"provider": "session-title-first-prompt-llm"} if source == "provider" else {})
+        return self.emit("session/title", {"title": title, "messageSeqs": prompts, "source": origin}).flush()
 
     def subagent(self, session_id, label=None):
         depth = self.header["delegationDepth"] + 1
         facts = {"parentSession": self.id, "origin": "subagent", "delegationDepth": depth}
-        child = Log(session_id, self.cwd, self.version, self.time, self.model, **facts)
-        return child.emit("subagent/descriptor", {"mode": "one-shot", "label": label}) if label else child
+        child = type(self)(session_id, self.cwd, self.version, self.time, self.model, **facts)
+        descriptor = {"version": 3, "mode": "one-shot", "provider": "spawn"} | ({"label": label} if label else {})
+        return child.emit("subagent/descriptor", descriptor)
 
     def fork(self, session_id):
         fork = copy.deepcopy(self)
@@ -191,6 +259,7 @@ class Home:
         """Stores an object, and returns the message part that refers to it."""
         digest = digest_of(data)
         self.write(layout.object_path("objects", digest), data)
+        facts = picture_facts(data) | facts
         return {"type": "image", "attachment": {"attachmentId": f"sha256:{digest}", "bytes": len(data), **facts}}
 
     def upload(self, data, name="table.csv"):

@@ -37,8 +37,7 @@ class _Writer:
             stream.append({"type": f"{kind}-chunks", "time0": log.time, "dt": gaps, "texts": deltas})
             stream.append({"type": "chunk", "time": log.time, "chunk": {"type": "block-end", "block": text(whole)}})
         stream.append({"type": "chunk", "time": log.time, "chunk": {"type": "usage", "usage": usage}})
-        call = {"type": "tool-call", "id": "call", "name": "bash", "arguments": arguments}
-        log.answer(said, usage, thought, [call], stream=stream).tool(self.words(4_000), "bash", arguments).start_step()
+        log.answer(said, usage, thought, stream=stream).tool(self.words(4_000), "bash", arguments).start_step()
 
     def session(self, log):
         for _ in range(1 + int(self.random.expovariate(1 / 9))):

@@ -5,7 +5,7 @@ from ..builder import STEP, Log
 
 @pytest.fixture(autouse=True)
 def sessions(home):
-    """Each event takes 10 ms. The fork's copies must show nowhere."""
+    """Each event takes 10 ms. The fork's copies must show nowhere. The helper's one answer has no token counts."""
     log = Log("s").emit("request/context", {"provider": "deepseek", "model": "flash"}).start_turn().say("Fix it")
     log.fail({"inputTokens": 10}, "RATE_LIMIT").answer("Trying", STEP | {"cacheReadTokens": 330})
     log.tool("1 failed\n[exit code: 1]", arguments='{"command": "pytest"}')
@@ -20,11 +20,11 @@ def sessions(home):
     [
         (
             "select day::varchar, calls, unmetered_calls, total_tokens, cache_hit_rate from usage_daily",
-            [("2026-09-21", 3, 1, 460, 0.75)],
+            [("2026-09-21", 4, 2, 460, 0.75)],
         ),
         (
             "select session_key, subagents, prompts, tool_calls, model_calls, total_tokens from conversations",
-            [("fork", 0, 0, 0, 0, None), ("s", 1, 1, 4, 3, 460)],
+            [("fork", 0, 0, 0, 0, None), ("s", 1, 1, 4, 4, 460)],
         ),
         (
             "select name, calls, errors, unfinished, nonzero_exits, error_rate, median_ms from tool_stats",
@@ -41,7 +41,7 @@ def sessions(home):
         (
             "select model, calls, median_first_token_ms, median_duration_ms, output_tokens_per_second "
             "from model_latency",
-            [("flash", 2, 5, 10, 4000)],
+            [("flash", 3, 5, 10, 4000)],
         ),
         ("select model, error_code, calls, total_tokens from model_errors", [("flash", "RATE_LIMIT", 1, 10)]),
         (
