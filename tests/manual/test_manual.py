@@ -46,7 +46,7 @@ def test_the_example_home_is_current_and_sound(example, new_client, tmp_path):
     for query in ("from model_calls order by all", "select session_key, text from blocks order by all"):
         assert example.json("sql", query) == fresh.json("sql", query)
     assert example.json("doctor") == []
-    assert example.json("orphans", "attachments", "--grace", 0)["count"] == 2
+    assert example.json("orphans", "attachments", "--grace", 0)["count"] == len(example_home.NEVER_SENT)
 
 
 @pytest.mark.slow
@@ -72,7 +72,7 @@ def test_every_cookbook_query_returns_rows(example):
 
 def test_the_query_to_add_and_the_prices_file(example, tmp_path):
     example.run("sql", "--write", *blocks("architecture.md", "sql"))
-    assert sorted(example.column("from workspace_sizes")) == ["notes", "shop"]
+    assert sorted(example.column("from workspace_sizes")) == ["blog", "homelab", "notes", "shop", "weather"]
     (prices := tmp_path / "prices.toml").write_text(*blocks("usage.md", "toml"))
     costs = {row["model"]: row["cost"] for row in example.json("usage", "--by", "model", "--prices", prices)}
     assert (costs["deepseek-flash"] > 0, costs["deepseek-pro"]) == (True, None)
