@@ -2,17 +2,20 @@
 
     driver.py HOME talk SCRIPT   one turn in each session of a JSON list; they stay open until standard input ends
     driver.py HOME look          what the web app would list
+    driver.py HOME read          the history that the web app would show of each session, or why it shows none
 
-Either prints one line of JSON.
+Each prints one line of JSON.
 """
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
 import threading
 import urllib.request
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -27,6 +30,7 @@ ANSWER = [
     {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 20}},
     {"type": "message_stop"},
 ]
+FAR_TOO_MANY = 1_000_000
 FLAGS_PLUGIN = """
 export const inject = ['workspaceRegistry']
 export function apply({ workspaceRegistry: registry }) {
@@ -70,7 +74,56 @@ def talk(home, script):
         sys.stdin.read()
 
 
-def look(home):
+class Refused(Exception):
+    """The host answered a request with an error."""
+
+
+class WebApp:
+    """Makes the requests that the host's own page makes."""
+
+    def __init__(self, login_url, flags):
+        self.flags = flags
+        self._address = login_url.partition("/?")[0]
+        self._browser = urllib.request.build_opener(urllib.request.HTTPCookieProcessor())
+        self._browser.open(login_url).close()
+
+    def ask(self, method, **arguments):
+        call = {"type": "client-request", "rpcId": "1", "method": method, "payload": {"args": arguments}}
+        headers = {"content-type": "application/json"}
+        request = urllib.request.Request(f"{self._address}/api/{method}", json.dumps(call).encode(), headers)
+        with self._browser.open(request) as response:
+            result = json.load(response)["result"]
+        if "error" in result:
+            raise Refused(result["error"]["message"])
+        return result["value"]
+
+    def sessions(self):
+        return self.ask("session/list", _request={})["items"]
+
+    def history(self, session):
+        """Every event of a listed session, oldest first."""
+        session_id = session["sessionId"]
+        address = {"kind": "session", "sessionId": session_id}
+        if session.get("origin") == "subagent":
+            family = {"parentSessionId": session["parentSessionId"], "childSessionId": session_id}
+            address = {"kind": "subagent", "mode": "unknown", **family}
+        request = {"address": address, "throughSeq": self._last_seq(address), "maxMessages": FAR_TOO_MANY}
+        page = self.ask("session/page", request=request)
+        assert not page["hasMore"]
+        return [record["event"] for record in page["records"]]
+
+    def _last_seq(self, address):
+        """The web app learns this over a WebSocket. Over HTTP, the host tells it to whoever asks for too much."""
+        try:
+            self.ask("session/page", request={"address": address, "throughSeq": FAR_TOO_MANY})
+        except Refused as error:
+            if found := re.search(r"is past cursor (\d+)", str(error)):
+                return int(found[1])
+            raise
+
+
+@contextmanager
+def web_app(home):
     plugin, patch = Path.home() / "flags.mjs", Path.home() / "patch.yml"
     plugin.write_text(FLAGS_PLUGIN)
     patch.write_text(json.dumps([{"insert": [{"id": "flags", "name": str(plugin)}]}]))
@@ -81,17 +134,26 @@ def look(home):
             while len(said) < 2:
                 line = next(host.stdout)
                 said |= {start: line.removeprefix(start) for start in ("dsh web: ", "flags ") if line.startswith(start)}
-            login = said["dsh web: "].split()[0]
-            browser = urllib.request.build_opener(urllib.request.HTTPCookieProcessor())
-            browser.open(login).close()
-            call = {"type": "client-request", "rpcId": "1", "method": "session/list"}
-            body = json.dumps(call | {"payload": {"args": {"_request": {}}}}).encode()
-            url = f"{login.partition('/?')[0]}/api/session/list"
-            with browser.open(urllib.request.Request(url, body, {"content-type": "application/json"})) as response:
-                items = json.load(response)["result"]["value"]["items"]
+            yield WebApp(said["dsh web: "].split()[0], json.loads(said["flags "]))
         finally:
             host.terminate()
-    print(json.dumps({"sessions": sorted(item["sessionId"] for item in items), **json.loads(said["flags "])}))
+
+
+def look(home):
+    with web_app(home) as app:
+        seen = {"sessions": sorted(session["sessionId"] for session in app.sessions()), **app.flags}
+    print(json.dumps(seen))
+
+
+def read(home):
+    histories, refusals = {}, {}
+    with web_app(home) as app:
+        for session in app.sessions():
+            try:
+                histories[session["sessionId"]] = app.history(session)
+            except Refused as error:
+                refusals[session["sessionId"]] = str(error)
+    print(json.dumps({"histories": histories, "refusals": refusals}))
 
 
 if __name__ == "__main__":
@@ -99,4 +161,4 @@ if __name__ == "__main__":
     server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     os.environ["DEEPSEEK_BASE_URL"] = f"http://127.0.0.1:{server.server_port}"
-    {"talk": talk, "look": look}[sys.argv[2]](sys.argv[1], *sys.argv[3:])
+    {"talk": talk, "look": look, "read": read}[sys.argv[2]](sys.argv[1], *sys.argv[3:])

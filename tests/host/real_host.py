@@ -50,3 +50,10 @@ def talk(home, *turns):
 def look(home):
     with _driving(home, "look") as seen:
         return seen
+
+
+def read(home):
+    """The events of every listed session, by id. Fails if the host cannot show one of them."""
+    with _driving(home, "read") as seen:
+        assert not seen["refusals"], json.dumps(seen["refusals"], indent=2)
+        return seen["histories"]
