@@ -9,10 +9,11 @@ import sys
 import pytest
 from dshdb.catalog import definitions
 
-from ..builder import Home
+from ..builder import Home, Log, digest_of, png
 from ..conftest import ROOT
 
 OLD_DUCKDB = os.environ.get("DSHDB_TEST_OLD_DUCKDB")
+pytestmark = pytest.mark.skipif(not OLD_DUCKDB, reason="needs $DSHDB_TEST_OLD_DUCKDB")
 CLIENT = """
 import duckdb, json, sys
 connection = duckdb.connect(sys.argv[1], read_only=True)
@@ -38,7 +39,6 @@ def ask(db, relations, **environment):
     return json.loads(subprocess.check_output(command, env=os.environ | environment))
 
 
-@pytest.mark.skipif(not OLD_DUCKDB, reason="needs $DSHDB_TEST_OLD_DUCKDB")
 def test_an_old_client_gets_the_same_answers(new_client, tmp_path):
     dsh = new_client(Home(shutil.copytree(ROOT / "fixtures/home", tmp_path / "home")))
     dsh.run("sync")
@@ -51,3 +51,26 @@ def test_an_old_client_gets_the_same_answers(new_client, tmp_path):
     assert version.startswith("1.2.")
     assert answers == ask(dsh.db, relations)[1]
     assert all(answers[f"{name}({arguments})"] for name, arguments in ARGUMENTS.items())
+
+
+def test_an_old_client_reads_what_the_logs_say(dsh, home):
+    log = Log("s").start_turn().say("Fix 结账", home.image(png("red")))
+    log.answer("Testing", {"inputTokens": 700, "outputTokens": 30, "cacheReadTokens": 4_000})
+    log.tool("1 failed\n[exit code: 3]", arguments='{"command": "pytest"}').end_turn().title("Checkout")
+    home.add(log)
+    home.add(log.subagent("helper").turn(usage={"inputTokens": 5, "outputTokens": 1}))
+    home.image(png("blue"))
+    dsh.run("sync")
+    expected = {
+        "conversations": {"session_key": "s", "title": "Checkout", "subagents": 1, "total_tokens": 4_736},
+        "usage(grain := 'model')": {"input_tokens": 705, "output_tokens": 31, "cache_read_tokens": 4_000},
+        "usage_daily": {"day": "2026-09-21", "calls": 2},
+        "shell_commands": {"command": "pytest", "exit_code": 3},
+        "search('结账')": {"session_key": "s"},
+        "orphan_attachments(grace_hours := 0)": {"attachment_id": f"sha256:{digest_of(png('blue'))}"},
+    }
+    version, answers = ask(dsh.db, expected, PYTHONPATH=OLD_DUCKDB)
+    assert version.startswith("1.2.")
+    for relation, values in expected.items():
+        (row,) = map(json.loads, answers[relation])
+        assert {column: row[column] for column in values} == values, relation

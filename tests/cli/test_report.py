@@ -29,10 +29,13 @@ def test_the_page_is_self_contained_and_shows_text_as_text(dsh, home, tmp_path):
 
 
 def test_at_most_200_thumbnails_with_complete_totals(dsh, home, tmp_path):
-    for number in range(203):
-        home.image(png((number, 0, 0)))
+    pictures = [png((number, 0, 0)) for number in range(203)]
+    for picture in pictures:
+        home.image(picture)
     page = Page(dsh, tmp_path / "report.html")
-    assert page.tags.count("img") == 200 and "203" in page.text
+    assert page.tags.count("img") == 200
+    total_kib = sum(map(len, pictures)) / 1024
+    assert f"Orphaned attachments {total_kib:.1f} KiB203 objects" in " ".join(page.text.split())
 
 
 def test_orphans_that_cannot_be_told_are_not_shown_as_none(dsh, home, tmp_path):

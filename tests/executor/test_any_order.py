@@ -114,4 +114,4 @@ def test_every_surviving_or_restorable_session_keeps_its_attachments(new_client)
             assert (self.home.present(), trashed(self.home)) == (self.present, self.trash)
             assert all(map(self.home.has_image, self.needed()))
 
-    run_state_machine_as_test(Machine, settings=settings(max_examples=4, stateful_step_count=18))
+    run_state_machine_as_test(Machine, settings=settings(max_examples=20, stateful_step_count=18))
