@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from ..errors import Refused
 from . import paths
@@ -68,6 +68,11 @@ def despite_scanners(attempt: Callable[[], T]) -> T:
         except PermissionError:
             time.sleep(pause)
     return attempt()
+
+
+def open_to_read(path: str | Path) -> BinaryIO:
+    """Opens a file of a home, however long its path, and even if a scanner holds it for a moment."""
+    return despite_scanners(lambda: open(paths.for_disk(path), "rb"))
 
 
 def _examine(path: str | Path, look: Callable[[str], T]) -> T | None:

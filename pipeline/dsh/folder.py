@@ -15,7 +15,7 @@ def change_token(status: os.stat_result) -> str:
 
 
 def file_hash(path: Path) -> str:
-    with open(paths.for_disk(path), "rb") as file:
+    with disk.open_to_read(path) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 

@@ -13,7 +13,7 @@ from .plans import Blocked
 
 
 def file_chunks(path: Path) -> Iterator[bytes]:
-    with open(path, "rb") as file:
+    with disk.open_to_read(path) as file:
         yield from iter(lambda: file.read(MIB), b"")
 
 

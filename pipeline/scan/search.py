@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from ..dsh import layout, paths
+from ..dsh import disk, layout, paths
 from ..dsh.log.header import parse_header, unsupported
 from ..dsh.log.limits import NO_LIMITS, Limits
 from ..dsh.log.text import decode_json
@@ -38,7 +38,7 @@ class Finds:
     def search(self, path: str, limits: Limits = NO_LIMITS) -> None:
         """Raises Unsearchable, OverLimit or OSError if it did not reach the end. What it found so far stays."""
         try:
-            with open(paths.for_disk(path), "rb") as file:
+            with disk.open_to_read(path) as file:
                 unpack(file, paths.for_people(path).replace("\\", "/"), self, limits)
         finally:
             self.mentions.finish()

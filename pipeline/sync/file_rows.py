@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..dsh import disk, paths
+from ..dsh import paths
 from ..dsh.log.limits import NO_LIMITS, Limits
 from ..scan.inventory import Task
 from ..scan.mentions import Mentions
@@ -40,9 +40,7 @@ class FileRows:
     def search(self, limits: Limits) -> None:
         finds = Finds()
         try:
-            disk.despite_scanners(
-                lambda: finds.search(self._task.file(), NO_LIMITS if self._task.past_limits else limits)
-            )
+            finds.search(self._task.file(), NO_LIMITS if self._task.past_limits else limits)
         except Unsearchable as error:
             self.gap(str(error), hides_sessions=not (finds.is_one_log or self._task.session_id))
         self._write_mentions(finds.mentions)

@@ -56,7 +56,7 @@ class _LogReading:
             packed = read_archive(path).newest_log()
             self._project(io.BytesIO(packed.data()), packed.path, is_whole_file=False)
         else:
-            with disk.despite_scanners(lambda: path.open("rb")) as file:
+            with disk.open_to_read(path) as file:
                 self._project(file, path.name, is_whole_file=True)
 
     def _project(self, file: BinaryIO, name: str, is_whole_file: bool) -> None:

@@ -146,9 +146,8 @@ def _session_forms(row: Row, folder: Folder) -> Iterator[_Piece]:
         if not any(map(package.is_omitted, name.split("/"))):
             if not stat.S_ISREG(status.st_mode):
                 raise BadPackage(f"{name} is a link or a special file")
-            files[name] = PackedFile(
-                path=name, **package.blob_fields(Path(folder.path, name).read_bytes(), status.st_mtime_ns)
-            )
+            data = disk.despite_scanners(Path(folder.path, name).read_bytes)
+            files[name] = PackedFile(path=name, **package.blob_fields(data, status.st_mtime_ns))
     package.check_paths(files)
     session = PackedSession(
         id=row["session_id"],
@@ -170,7 +169,7 @@ def _session_forms(row: Row, folder: Folder) -> Iterator[_Piece]:
 
 def _attachment(stored: Row) -> _Piece:
     path, digest = paths.on_disk(stored["home"], stored["path"]), stored["attachment_id"].removeprefix("sha256:")
-    fields = package.blob_fields(path.read_bytes(), path.stat().st_mtime_ns)
+    fields = package.blob_fields(disk.despite_scanners(path.read_bytes), path.stat().st_mtime_ns)
     if fields["sha256"] != digest:
         raise DshdbError(f"cannot export {path}: it fails its hash. See `dshdb doctor`.")
     named = paths.on_disk(stored["home"], layout.object_path("files", digest))

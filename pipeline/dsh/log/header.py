@@ -7,7 +7,7 @@ from typing import Annotated, BinaryIO, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from .. import disk, layout, paths
+from .. import disk, layout
 from .frames import LogStream
 from .limits import MIB, NO_LIMITS
 from .text import decode_json
@@ -73,7 +73,7 @@ def folder_header(folder: Path) -> Header | None:
     if name is None:
         return None
     try:
-        with open(paths.on_disk(folder, name), "rb") as file:
+        with disk.open_to_read(folder / name) as file:
             return read_header(file, layout.is_zstd(name))
     except OSError as error:
         raise disk.Unknown(folder / name, f"it cannot be read: {error.strerror or error}") from None

@@ -15,7 +15,7 @@ import msgspec
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from ...errors import BadInput
-from .. import layout
+from .. import disk, layout
 from ..log.header import Header, read_header, unsupported
 from ..log.limits import MIB
 from ..log.text import decode_json
@@ -139,7 +139,7 @@ def _expand(path: Path) -> bytes:
     if path.stat().st_size > MAX_COMPRESSED:
         raise BadPackage(f"it is larger than {MAX_COMPRESSED // MIB} MiB")
     try:
-        with gzip.open(path) as file:
+        with disk.open_to_read(path) as packed, gzip.open(packed) as file:
             size = file.seek(MAX_EXPANDED + 1)  # measures without keeping anything
             if size > MAX_EXPANDED:
                 raise BadPackage(f"it expands to more than {MAX_EXPANDED // MIB} MiB")

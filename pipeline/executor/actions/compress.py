@@ -54,7 +54,7 @@ def _reason_to_skip(session: Row, folder: Path) -> tuple[Outcome, str] | None:
     name = layout.newest_log(disk.names_in(folder))
     if name is None or not layout.is_zstd(name):
         return "blocked", "skipped: this home keeps plain logs, and the host refuses a mix"
-    with open(folder / name, "rb") as file:
+    with disk.open_to_read(folder / name) as file:
         return ("already_done", "it is already compressed") if is_dense(file) else None
 
 
@@ -66,7 +66,7 @@ def check_can_rewrite(session: Row, batch: HomeBatch) -> None:
 
 def _text_hash(path: Path) -> str:
     digest = hashlib.sha256()
-    with open(path, "rb") as file:
+    with disk.open_to_read(path) as file:
         stream = LogStream(file, True, NO_LIMITS)
         for text in stream.complete():
             digest.update(text)
@@ -85,7 +85,7 @@ def _compress(session: Row, must_be_unpinned: list[str], batch: HomeBatch) -> in
         if disk.is_link(log):
             raise Blocked(f"{log} is a link")
         try:
-            with open(log, "rb") as file:
+            with disk.open_to_read(log) as file:
                 fs.write_new(dense, dense_frames(LogStream(file, True, NO_LIMITS).complete()), status.st_mtime_ns)
             if (saved := status.st_size - dense.stat().st_size) <= 0:
                 return AlreadyDone("skipped: it would not shrink")
