@@ -41,6 +41,9 @@ class BadInput(DshdbError):
 class Cancelled(DshdbError):
     """The caller asked to stop."""
 
+    def __str__(self) -> str:
+        return for_people(super().__str__())
+
 
 def describe(error: OSError) -> str:
     """An operating system error as a phrase, with its file where known."""
