@@ -45,12 +45,14 @@ class Corrupt(DshdbError):
 def is_disk_full(error: BaseException) -> bool:
     """DuckDB passes on only the system's wording, so that is asked of the system, in its own language."""
     if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT)
-    wordings = [os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT)]
+        return error.errno in (errno.ENOSPC, errno.EDQUOT) or getattr(error, "winerror", None) in _WINDOWS_DISK_FULL
+    wordings = [os.strerror(errno.ENOSPC)]
     if sys.platform == "win32":
         import ctypes
 
         wordings += [ctypes.FormatError(code) for code in _WINDOWS_DISK_FULL]
+    else:  # Windows has no words for this code, and calls it "Unknown error"
+        wordings.append(os.strerror(errno.EDQUOT))
     return any(wording in _message(error) for wording in wordings)
 
 
