@@ -21,7 +21,7 @@ def is_same_folder(one: Path, other: Path) -> bool:
 
 
 def _resolved(path: Path) -> Path:
-    return Path(paths.for_people(os.path.realpath(path)))
+    return Path(paths.for_people(os.path.realpath(paths.for_disk(path))))
 
 
 def home_of(process: psutil.Process) -> Path:
