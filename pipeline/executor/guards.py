@@ -1,8 +1,10 @@
 """The checks made at the last moment, against the disk and not the catalog."""
 
+import sys
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -20,6 +22,10 @@ from .plans import Blocked
 T = TypeVar("T")
 
 QUIET_SECONDS = 3_600
+
+# On Windows a lock belongs to a path, and stays there when the directory moves. So whoever moves a directory back
+# already holds the lock, and must not mistake it for a host's.
+_locked_paths: ContextVar[frozenset[Path]] = ContextVar("locked_paths", default=frozenset())
 
 
 class _Watched(Generic[T]):
@@ -41,11 +47,14 @@ class _Watched(Generic[T]):
 def locked(folders: Iterable[Path]) -> Iterator[None]:
     """Hold the host's own write lock on each session."""
     with ExitStack() as held:
-        for folder in dict.fromkeys(folders):
+        wanted = [folder for folder in dict.fromkeys(folders) if folder not in _locked_paths.get()]
+        for folder in wanted:
             try:
                 held.callback(SessionLock(folder).release)
             except Held:
                 raise _in_use(folder) from None
+        if sys.platform == "win32":
+            held.callback(_locked_paths.reset, _locked_paths.set(_locked_paths.get().union(wanted)))
         yield
 
 
