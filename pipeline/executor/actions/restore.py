@@ -1,5 +1,6 @@
 """Brings groups back from the trash, or from a backup."""
 
+import sys
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -116,7 +117,8 @@ def _check_way_back(members: list[Row], batch: HomeBatch) -> None:
 
 def _from_trash(item: Item, members: list[Row], batch: HomeBatch) -> None:
     op, (moves, edits) = new_op(), _ways_back(members, batch)
-    with locked(batch.home / move.source for move in moves):  # so that the host cannot open one before all are back
+    # Locked so that the host cannot open one before all are back. On Windows, a lock does not move with its directory.
+    with locked(batch.home / (move.target if sys.platform == "win32" else move.source) for move in moves):
         if far := [move for move in moves if not batch.mover.is_on_one_disk(move.source, layout.SESSIONS)]:
             batch.mover.check_room(moves)
             # The sessions have moved to another disk since, so these entries are copied, and then removed.
