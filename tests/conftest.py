@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tarfile
 import tempfile
 from itertools import count
@@ -18,6 +19,10 @@ from dshdb.sync import database  # noqa: E402
 
 from .builder import Home  # noqa: E402
 from .client import Client  # noqa: E402
+from .platforms import mend_realpath_under_wine  # noqa: E402
+
+if sys.platform == "win32":
+    mend_realpath_under_wine()
 
 ROOT = Path(__file__).parent.parent
 # Homes and logs that other people's programs wrote. They are no part of this project, so their tests are optional.

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 
 import pytest
-from dshdb.dsh import paths
+from dshdb.dsh import disk, paths
 from dshdb.executor import fs
 
 STEPS = {"mkdir", "open", "write", "fsync", "ftruncate", "utime", "rename", "replace", "link", "unlink", "rmdir"}
@@ -26,6 +26,7 @@ def failing(path, code=errno.EACCES, calls=("open", "listdir")):
 
     _touch(path)
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(disk, "_SCANNER_PAUSES", ())  # this fault does not pass, so waiting would only slow the test
         for call in calls:
             for module in (builtins, io, os) if call == "open" else (os,):
                 patch.setattr(module, call, guarded(getattr(module, call)))

@@ -13,36 +13,22 @@ from types import SimpleNamespace
 import duckdb
 import pytest
 from dshdb.dsh import disk, layout, paths
+from dshdb.dsh.locks import is_held
 from dshdb.sync import database
 
 from .builder import Home, Log
 from .catalog.test_sharing import COUNT, notebook
-from .client import Client
-from .executor.scenes import flagged, trashed
+from .client import Client, host_running
+from .executor.scenes import CHILD, OWN, after_rename, family, flagged, trashed
 from .executor.test_lock_spellings import semaphore_of
 
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows, or Wine")
 
 PREFIX = "\\\\?\\"
-ERROR_MORE_DATA = 234
 LONG_CWD = "C:\\Users\\me\\" + "项目" * 150  # each of these characters takes five in the project directory's name
 
 
 # Long paths
-
-
-def at_any_length(final_path):
-    """Unlike Windows, Wine 8 cannot resolve a long path. It has no links, so such a path resolves to itself."""
-
-    def resolve(path):
-        try:
-            return final_path(path)
-        except OSError as error:
-            if error.winerror != ERROR_MORE_DATA:
-                raise
-            return paths.for_disk(path)
-
-    return resolve
 
 
 @contextmanager
@@ -68,7 +54,6 @@ def path_limit():
         os.path: "isdir isfile exists lexists _getfinalpathname",  # the last does the work of realpath
     }
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(os.path, "_getfinalpathname", at_any_length(os.path._getfinalpathname))
         for module, names in calls.items():
             for name in names.split():
                 patch.setattr(module, name, limited(getattr(module, name), 248 if name == "mkdir" else 260))
@@ -272,6 +257,28 @@ def test_nothing_is_restored_to_where_a_host_holds_the_lock(dsh, home):
     assert (home.present(), trashed(home)) == (set(), {"s"})
     dsh.change("trash", "restore", "s")
     assert home.present() == {"s"}
+
+
+@on_windows
+def test_a_host_can_open_no_member_until_the_whole_group_is_back(dsh, home, monkeypatch):
+    family(home)
+    dsh.change("delete", "session-a")
+    folders, seen = [home.folder(Log(name)) for name in ("session-a", CHILD)], []
+    after_rename(monkeypatch, "--srv-app--", lambda: seen.extend(map(is_held, folders)))
+    dsh.change("trash", "restore", "session-a")
+    assert seen == [True, True]
+
+
+@on_windows
+def test_no_image_leaves_the_store_while_a_host_runs(dsh, home):
+    """Here nothing would show that the host has just attached it again."""
+    family(home)
+    with host_running(home):
+        assert dsh.change("delete", "session-a", "--permanent", "--grace", 0) == {"session-a": "done"}
+        assert "host is running" in dsh.blocked("gc", "attachments", "--grace", 0)
+    assert home.has_image(OWN)
+    dsh.change("gc", "attachments", "--grace", 0)
+    assert not home.has_image(OWN)
 
 
 def test_an_uploaded_file_counts_once(dsh, home):

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from ..builder import Home, Log
+from ..platforms import needs_links
 
 
 @pytest.fixture
@@ -49,6 +50,7 @@ def test_a_copied_session_counts_once_even_after_the_copies_diverge(dsh, home, l
     assert [row["total_tokens"] for row in dsh.json("usage")] == [240]
 
 
+@needs_links
 def test_homes_that_share_a_store_keep_each_others_attachments(dsh, home, laptop):
     laptop.add(Log("s").turn("Look", home.image(b"png")))
     (laptop / "attachments").symlink_to(home / "attachments")

@@ -21,6 +21,7 @@ from hypothesis import strategies as st
 
 from ..builder import Home, Log, digest_of, frame
 from ..client import Client
+from ..platforms import is_private, needs_change_times
 
 
 def busy_log(version, is_fork=False):
@@ -89,6 +90,7 @@ def test_repair_a_new_generation_and_removal(dsh, home, new_client):
     assert dsh.column("select distinct session_key from events") == ["other"]
 
 
+@needs_change_times
 def test_a_rewrite_that_keeps_size_and_time_is_noticed(dsh, home):
     path = home.add(Log("s").turn("aaaa"), plain=True)
     status = path.stat()
@@ -163,9 +165,10 @@ def test_a_users_table_is_renamed_when_a_release_takes_its_name(dsh, home, monke
     assert dsh.value("select answer from forecast_user") == 42
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the data directory follows $HOME only here")
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has its data directory elsewhere")
 def test_the_defaults_need_no_set_up(tmp_path, monkeypatch):
     monkeypatch.delenv("DSHDB_DB")
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "user/.local/share"))  # for platformdirs
     Home(tmp_path / "user/.dsh").add(Log("s").turn())
     with dshdb.connect() as connection:
         assert connection.sql("select model, sum(total_tokens) from model_calls group by 1").fetchall() == [
@@ -174,7 +177,7 @@ def test_the_defaults_need_no_set_up(tmp_path, monkeypatch):
         with pytest.raises(Exception, match="read-only"):
             connection.execute("delete from sessions")
     (catalog,) = (tmp_path / "user/.local/share/dshdb").glob("*.duckdb")
-    assert catalog.stat().st_mode & 0o777 == 0o600
+    assert is_private(catalog)
 
 
 def test_a_missing_home_says_where_it_looked(tmp_path):
@@ -209,7 +212,7 @@ def test_a_malformed_index_hides_pins_but_no_session(dsh, home, content):
 
 
 def test_paths_with_quotes_and_pattern_characters(tmp_path):
-    folder = tmp_path / "it's [a] 家 *=1"
+    folder = tmp_path / ("it's [a] 家 =1" if sys.platform == "win32" else "it's [a] 家 *=1")  # Windows forbids *
     client = Client(Home(folder / "home"), folder / "c.duckdb")
     client.home.add(Log("s").turn())
     assert client.value("select sum(total_tokens) from model_calls") == 120

@@ -64,7 +64,7 @@ def after_rename(monkeypatch, sign, interfere):
 
     def renaming(source, target):
         rename(source, target)
-        if sign in str(target) and waiting:
+        if sign in Path(target).as_posix() and waiting:
             waiting.pop()()
 
     monkeypatch.setattr(os, "rename", renaming)

@@ -10,6 +10,7 @@ from dshdb.journal import places
 
 from ..builder import Log, digest_of
 from ..client import host_running
+from ..platforms import needs_change_times, needs_links
 from .scenes import after_rename
 
 GC = ("gc", "attachments", "--grace", 0)
@@ -36,6 +37,7 @@ def test_an_orphan_waits_aside_until_the_trash_is_emptied(dsh, home, part):
     assert (aside(home), list(home.files("attachments").values())) == ([], [b"in use"])
 
 
+@needs_change_times
 def test_permanent_unlinks_at_once_unless_a_host_runs(dsh, home, part):
     with host_running(home):
         dsh.change(*GC, "--permanent")
@@ -66,6 +68,7 @@ def test_recover_puts_back_what_was_referred_to_later(dsh, home, part):
     assert home.has_image(ORPHAN)
 
 
+@needs_change_times
 def test_attaching_again_after_the_plan_blocks(dsh, home, part):
     plan = dsh.plan(requests.CollectAttachments(requests.Collecting(grace=0), permanent=True))
     time.sleep(0.02)
@@ -94,6 +97,7 @@ def test_an_upload_is_put_back_with_all_its_names(dsh, home):
     assert aside(home) == []
 
 
+@needs_links
 def test_a_linked_store_needs_its_flag(dsh, home, part, tmp_path):
     (home / "attachments").rename(tmp_path / "shared-store")
     (home / "attachments").symlink_to(tmp_path / "shared-store")

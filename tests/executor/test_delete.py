@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import subprocess
+import sys
 import time
 
 import pytest
@@ -77,10 +78,11 @@ def test_a_busy_or_pinned_member_protects_the_group(dsh, home, member):
 def test_every_lock_is_held_through_the_rename(dsh, home, monkeypatch):
     family(home)
     seen = []
-    folders = (f"{layout.TRASH}/*", f"sessions/*/{CHILD}")
 
     def look():
-        seen.extend(is_held(folder) for pattern in folders for folder in home.path.glob(pattern))
+        # A lock file moves with its directory. A lock on Windows stays at the path that the host knows.
+        moved = [home.folder(Log("session-a"))] if sys.platform == "win32" else home.path.glob(f"{layout.TRASH}/*")
+        seen.extend(map(is_held, [*moved, *home.path.glob(f"sessions/*/{CHILD}")]))
 
     after_rename(monkeypatch, layout.TRASH, look)
     dsh.change("delete", "session-a")
@@ -237,9 +239,10 @@ def test_one_executor_at_a_time(dsh, home, monkeypatch):
 
 def test_a_host_process_is_noticed_only_on_its_own_home(dsh, home, tmp_path):
     family(home)
+    program, wait = (sys.executable, "import os; os.read(0, 1)") if sys.platform == "win32" else ("sh", "read x")
     for dsh_home, outcome, status in ((home.path, "blocked", 1), (tmp_path / "elsewhere", "done", 0)):
         environment = {"DSH_HOME": str(dsh_home), "PATH": os.environ["PATH"]}
-        with subprocess.Popen(["dsh", "-c", "read x"], executable="sh", stdin=subprocess.PIPE, env=environment):
+        with subprocess.Popen(["dsh", "-c", wait], executable=program, stdin=subprocess.PIPE, env=environment):
             assert dsh.change("pin", "session-a", status=status) == {"session-a": outcome}
 
 

@@ -9,6 +9,7 @@ from dshdb import DshdbError, Plan, requests
 from dshdb.dsh import layout
 
 from ..builder import Log
+from ..platforms import needs_links
 from .scenes import CHILD, GROUP, after_rename, family, trashed
 
 
@@ -108,6 +109,7 @@ def test_an_id_that_looks_like_a_path_is_one_directory(dsh, home):
 
 
 @pytest.mark.parametrize("options", [(), ("--backup",)])
+@needs_links
 def test_links_in_a_session_are_never_followed(dsh, home, tmp_path, options):
     parent = family(home)
     (precious := tmp_path / "precious").mkdir()
@@ -118,6 +120,7 @@ def test_links_in_a_session_are_never_followed(dsh, home, tmp_path, options):
     assert (precious / "thesis.txt").read_text() == "years of work"
 
 
+@needs_links
 def test_a_session_that_is_a_link_is_blocked(dsh, home, tmp_path):
     folder = home.add(Log("s").turn()).parent
     folder.rename(tmp_path / "real")

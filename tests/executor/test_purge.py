@@ -8,6 +8,7 @@ from dshdb.journal import places
 
 from ..builder import Log
 from ..client import host_running
+from ..platforms import is_private, needs_change_times
 from .scenes import CHILD, GROUP, OWN, SECRET, SHARED, after_rename, family, listed, spilled, trashed
 
 
@@ -53,7 +54,7 @@ def test_the_text_leaves_the_catalog_file(dsh, home):
     purge(dsh)
     assert not holds_secret()
     assert dsh.value("from mine") == 42
-    assert dsh.db.stat().st_mode & 0o777 == 0o600
+    assert is_private(dsh.db)
 
 
 def test_usage_outlives_a_purge_and_a_new_catalog(dsh, home, new_client):
@@ -100,6 +101,7 @@ def test_a_fork_made_during_the_purge_keeps_its_image(dsh, home, monkeypatch):
     assert home.has_image(OWN)
 
 
+@needs_change_times
 def test_with_a_host_running_the_image_is_only_set_aside(dsh, home):
     parent = family(home)
     with host_running(home):

@@ -13,6 +13,7 @@ from dshdb import requests
 from ..builder import Home
 from ..client import Client
 from ..conftest import ROOT
+from ..platforms import needs_bash
 from . import example_home, reference
 
 PAGES = {path.name: path for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
@@ -51,6 +52,7 @@ def test_the_example_home_is_current_and_sound(example, new_client, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", pages_with("sh"))
+@needs_bash
 def test_shell_examples(example, page):
     script = "".join(blocks(page, "sh"))
     finished = subprocess.run(["bash", "-exo", "pipefail", "-c", script], capture_output=True, encoding="utf-8")

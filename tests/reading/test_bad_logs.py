@@ -3,6 +3,7 @@
 import pytest
 
 from ..builder import Log, frame, line
+from ..platforms import needs_links
 
 LOG = Log("bad").turn("Before").title("A title")
 MORE = b"".join(Log("bad").turn("After").texts()[1:])
@@ -47,6 +48,7 @@ def test_a_newer_format_is_named_and_hides_the_older_generation(dsh, home):
     assert dsh.sql("from model_calls") == []
 
 
+@needs_links
 def test_a_log_that_cannot_be_opened_is_named(dsh, home):
     home.add(Log("good").turn())
     path = home.add(Log("bad"))
