@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import duckdb
 import pytest
 from dshdb.dsh import disk, layout, paths
-from dshdb.dsh.locks import is_held
+from dshdb.dsh.host.locks import is_held
 from dshdb.sync import database
 
 from .builder import Home, Log

@@ -13,8 +13,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import TypeVar
 
 from ..errors import Refused
 from . import paths
@@ -70,7 +71,7 @@ def despite_scanners(attempt: Callable[[], T]) -> T:
     return attempt()
 
 
-def open_to_read(path: str | Path) -> BinaryIO:
+def open_to_read(path: str | Path) -> BufferedReader:
     """Opens a file of a home, however long its path, and even if a scanner holds it for a moment."""
     return despite_scanners(lambda: open(paths.for_disk(path), "rb"))
 
