@@ -4,7 +4,7 @@ import pytest
 from dshdb.journal import places
 from dshdb.journal.records import Start, encode_record
 
-from .scenes import GROUP, family, trashed
+from ..executor.scenes import GROUP, family, trashed
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 from html.parser import HTMLParser
 
 from ..builder import Log, png
-from .test_output import HOSTILE
+from ..cli.test_output import HOSTILE
 
 
 class Page(HTMLParser):

@@ -11,7 +11,7 @@ from dshdb.dsh.plugins import package as limits
 from dshdb.journal import places
 
 from ..builder import Log, package, packed_file, packed_session
-from .scenes import CHILD, GROUP, OWN, SHARED, family, flagged, listed
+from ..executor.scenes import CHILD, GROUP, OWN, SHARED, family, flagged, listed
 
 MIB = 1 << 20
 
