@@ -54,8 +54,8 @@ class Client:
         assert row["outcome"] == "blocked"
         return row["reason"]
 
-    def command(self, *arguments):
-        return [sys.executable, "-m", "dshdb", *self._arguments(arguments)]
+    def command(self, *arguments, program=("-m", "dshdb")):
+        return [sys.executable, *program, *self._arguments(arguments)]
 
     def spawn(self, *arguments, **options):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

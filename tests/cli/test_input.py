@@ -45,7 +45,7 @@ def test_sql_from_files_and_with_parameters(dsh, tmp_path):
     word = "'; drop table sessions; --"
     assert dsh.json("sql", "-f", path, "-p", "word", word) == [{"word": word}]
     assert dsh.json("sql", "-f", "-", stdin="select 1 as one") == [{"one": 1}]
-    assert "add -p word VALUE" in dsh.error("sql", "-f", path)
+    assert "a value for $word. Add -p NAME VALUE." in dsh.error("sql", "-f", path)
     path.write_text("select 1", "utf-16")
     assert "not UTF-8" in dsh.error("sql", "-f", path)
 

@@ -19,9 +19,9 @@ os.execv(sys.argv[1], sys.argv[1:])
 """
 
 
-def on_terminal(dsh, *arguments, answer=None, piped=None, meanwhile=lambda: None):
+def on_terminal(dsh, *arguments, answer=None, piped=None, meanwhile=lambda: None, program=("-m", "dshdb")):
     ours, theirs = pty.openpty()
-    command, shown = [sys.executable, "-c", ADOPT, *dsh.command(*arguments)], b""
+    command, shown = [sys.executable, "-c", ADOPT, *dsh.command(*arguments, program=program)], b""
     streams = {"stdin": subprocess.PIPE if piped else theirs, "stdout": theirs, "stderr": theirs}
     with subprocess.Popen(command, start_new_session=True, env=os.environ | {"TERM": "xterm"}, **streams) as process:
         os.close(theirs)
@@ -59,4 +59,6 @@ def test_piped_keys_are_confirmed_on_the_terminal_without_holding_the_catalog(ds
 def test_a_long_sync_shows_a_progress_bar(dsh, home):
     for number in range(800):
         home.add(Log(f"s{number}"))
-    assert "Reading logs" in on_terminal(dsh, "sync")[1]
+    # Any wait counts as long here, so that the test does not depend on the machine's speed.
+    impatient = "from dshdb.cli import main, progress; progress._QUIET_SECONDS = 0; main.main()"
+    assert "Reading logs" in on_terminal(dsh, "sync", program=("-c", impatient))[1]

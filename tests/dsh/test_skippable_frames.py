@@ -1,9 +1,9 @@
 """Other compressors put frames that hold no text among those that do."""
 
-import hashlib
 import io
 
 import pytest
+import xxhash
 from dshdb.dsh.log.frames import LogStream
 from dshdb.dsh.log.limits import NO_LIMITS
 
@@ -32,7 +32,7 @@ def test_they_are_passed_over_wherever_they_stand(content, variant):
     data = skipped + FIRST + skipped + skipped + SECOND + skipped
     text, stream = read(data, allow_skippable=True)
     assert (text, stream.damage, stream.is_torn) == (b"first\nsecond\n", None, False)
-    assert (stream.position.frames, stream.position.digest) == (2, hashlib.sha256(data).hexdigest())
+    assert (stream.position.frames, stream.position.digest) == (2, xxhash.xxh3_128_hexdigest(data))
 
 
 def test_they_are_damage_unless_allowed():

@@ -87,7 +87,10 @@ def test_python_examples(example, capsys):
     assert "bash" in capsys.readouterr().out
     assert {row["action"] for row in example.json("history")} == {"delete", "restore"}
     assert example.home.present() == before
-    for name, fields in re.findall(r"^\| `([A-Z]\w+)\((.*?)\)`", PAGES["python.md"].read_text("utf-8"), re.MULTILINE):
+    table_of_requests = PAGES["python.md"].read_text("utf-8").partition("| Request |")[2].partition("\n\n")[0]
+    documented = re.findall(r"^\| `([A-Z]\w+)\((.*?)\)`", table_of_requests, re.MULTILINE)
+    assert documented
+    for name, fields in documented:
         assert ", ".join(getattr(requests, name).__struct_fields__) == fields
 
 
