@@ -19,7 +19,7 @@ from dshdb.sync import database
 from .builder import Home, Log
 from .client import Client, host_running
 from .executor.scenes import CHILD, OWN, after_rename, family, flagged, trashed
-from .executor.test_lock_spellings import semaphore_of
+from .dsh.test_lock_spellings import semaphore_of
 from .sync.test_sharing import COUNT, notebook
 
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows, or Wine")
