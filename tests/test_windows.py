@@ -18,8 +18,8 @@ from dshdb.sync import database
 
 from .builder import Home, Log
 from .client import Client, host_running
-from .executor.scenes import CHILD, OWN, after_rename, family, flagged, trashed
 from .dsh.test_lock_spellings import semaphore_of
+from .executor.scenes import CHILD, OWN, after_rename, family, flagged, trashed
 from .sync.test_sharing import COUNT, notebook
 
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows, or Wine")
