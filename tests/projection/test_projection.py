@@ -141,3 +141,27 @@ def test_a_lock_file_changes_neither_age_nor_revision(dsh, home):
     before = dsh.sql("select modified_at, revision from sessions")
     (log.parent / "session.lock").touch()
     assert dsh.sql("select modified_at, revision from sessions") == before
+
+
+RESET = "\nThe shell was reset; the next call starts afresh."
+
+
+def test_every_spelling_of_an_exit_status(dsh, home):
+    codes = {
+        "no rule\n[Command finished with exit code 2]": 2,
+        "[Command finished with exit code 0]": 0,
+        "bye\n[shell exited: code 7]" + RESET: 7,
+        "[timed out after 10ms]\n[exit code: 124]": 124,
+        "[shell exited]" + RESET: None,
+        "[shell killed by signal: SIGKILL]" + RESET: None,
+        "Partial output:\n[Command timed out or OOM]" + RESET: None,
+        "building\n[still running after 60000ms; moved to background job j1]\nRead more with job_output.": None,
+        "[exit code: null]": None,
+        "A log that quotes [exit code: 3]\nand goes on": 0,
+        "[shell exited: code 1]\nwas in the file,\nwhich goes on": 0,
+    }
+    log = Log("s").start_turn()
+    for output in codes:
+        log.tool(output)
+    home.add(log)
+    assert dict(dsh.sql("select result, exit_code from tool_calls")) == codes
