@@ -11,6 +11,7 @@ from ..dsh.log.events import Part
 
 _ATTACHMENT_ID = re.compile(r"sha256:[0-9a-f]{64}")
 _STARTS_VISIBLY = re.compile(rb'"[!#-\[\]-~\xe4-\xe9]').match  # printable ASCII or a Chinese character
+_is_string = re.compile(b'"').match
 EMPTY = Raw(b'""')
 
 Attachment = tuple[str, dict[str, Any]]
@@ -19,22 +20,19 @@ Attachment = tuple[str, dict[str, Any]]
 def is_blank(text: Raw) -> bool:
     if _STARTS_VISIBLY(text):
         return False
-    value = msgspec.json.decode(text) if text else None
-    return not (isinstance(value, str) and value.strip())
+    return not (_is_string(text) and msgspec.json.decode(text).strip())
 
 
 def joined(texts: list[Raw]) -> Raw:
     """JSON strings joined by newlines, without decoding them."""
-    if len(texts) == 1:
-        return texts[0]
-    inner = [memoryview(text)[1:-1] for text in texts if memoryview(text)[0] == ord('"')]
+    inner = [memoryview(text)[1:-1] for text in texts if _is_string(text)]
     return Raw(b'"' + rb"\n".join(inner) + b'"') if inner else EMPTY
 
 
 def split(parts: list[Part]) -> tuple[Raw, list[Attachment]]:
     """The text of some parts, and their attachments."""
-    if len(parts) == 1 and (only := parts[0]).type == "text" and only.text and not only.content:  # nearly always
-        return only.text, []
+    if len(parts) == 1 and (only := parts[0]).type == "text" and _is_string(only.text) and not only.content:
+        return only.text, []  # nearly always
     return joined([part.text for part in parts if part.type == "text" and part.text]), attachments_of(parts)
 
 

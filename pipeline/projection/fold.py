@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -9,6 +10,7 @@ from msgspec import Raw, Struct, field
 
 from ..dsh.log import events, notes
 from ..dsh.log.decode import UNDECODABLE, AnyEvent
+from ..dsh.log.mend import decode_mended
 from . import content, tools
 from .meter import Meter
 from .rows import AttachmentRefRow, BlockRow, EventRow, Rows, TitleRow, ToolCallRow, TurnRow
@@ -230,9 +232,9 @@ class Projector:
         data = event.data
         if not data:
             return None
-        if decoder := notes.DECODERS.get(event.type):
+        if event.type in notes.PAYLOADS:
             try:
-                payload = decoder.decode(data)
+                payload = notes.decode_payload(event.type, data)
             except UNDECODABLE:
                 self.report(f"the {event.type} event at seq {event.seq} has an unexpected shape")
                 return data
@@ -248,11 +250,10 @@ class Projector:
         try:
             at = _decode_step(event.data)
         except UNDECODABLE:
-            self.report(f"the {event.type} event at seq {event.seq} has an unexpected shape")
-            return event.data or None
+            at = _odd_step(event.data)
         state.at = at if is_start else events.Step(at.turn)
         state.meter.restart(event.time if is_start else None, self.rows.model_calls)
-        return event.data
+        return event.data or None
 
     def _read_note(self, event: AnyEvent, payload: events.Payload) -> None:
         state, meter, calls = self.state, self.state.meter, self.rows.model_calls
@@ -332,6 +333,12 @@ class Projector:
             schedules[change.schedule.id] = change.schedule.kind
         elif change.operation == "delete" or schedules.get(change.id) in _ONE_SHOT_SCHEDULES:
             schedules.pop(change.id, None)
+
+
+def _odd_step(data: Raw) -> events.Step:
+    with suppress(*UNDECODABLE):
+        return decode_mended(data, events.Step)
+    return events.Step()
 
 
 def _first_seq(event: AnyEvent) -> float:

@@ -12,6 +12,7 @@ import msgspec
 from . import notes
 from .events import STRUCTURED, Envelope, Event, Note
 from .lines import LineJoiner
+from .mend import decode_mended, decoder_for
 from .streams import without_stream_middles
 from .text import repair
 
@@ -31,11 +32,10 @@ class _Vocabulary:
         for name in names:
             self.types[name] = types.new_class("Note", (Note,), {"tag": name})
         union: Any = functools.reduce(operator.or_, self.types.values())
-        self.decode: Callable[[bytes], list[AnyEvent]] = msgspec.json.Decoder(union, strict=False).decode_lines
+        self.decode: Callable[[bytes], list[AnyEvent]] = decoder_for(union).decode_lines
 
 
 _vocabulary = _Vocabulary()
-_decode_envelope = msgspec.json.Decoder(Envelope, strict=False).decode_lines
 
 
 def decode_events(lines: bytes, report: Callable[[str], None]) -> list[AnyEvent]:
@@ -59,17 +59,18 @@ def _decode_line(line: bytes, report: Callable[[str], None]) -> list[AnyEvent]:
     with suppress(*UNDECODABLE):
         return _vocabulary.decode(line)
     try:
-        envelopes = _decode_envelope(line)
+        envelope = decode_mended(line, Envelope)
     except UNDECODABLE as error:
         report(f"a line is not an event: {error}")
         return []
-    for envelope in envelopes:
-        kind = _vocabulary.types.get(envelope.type)
-        if kind in STRUCTURED:
-            report(f"the {envelope.type} event at seq {envelope.seq} has an unexpected shape")
-        elif kind is None and len(_vocabulary.types) < _MAX_LEARNED_TYPES:
-            _vocabulary.learn([envelope.type])
-    return [*envelopes]
+    kind = _vocabulary.types.get(envelope.type)
+    if kind in STRUCTURED:
+        with suppress(*UNDECODABLE):
+            return [decode_mended(line, kind)]
+        report(f"the {envelope.type} event at seq {envelope.seq} has an unexpected shape")
+    elif kind is None and len(_vocabulary.types) < _MAX_LEARNED_TYPES:
+        _vocabulary.learn([envelope.type])
+    return [envelope]
 
 
 def find_cut(texts: Iterator[bytes]) -> int | None:

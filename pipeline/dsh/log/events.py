@@ -4,13 +4,16 @@ The structs decode straight from the log. Where formats differ, a method hides t
 Long text stays `Raw` JSON, so that it reaches the catalog without being decoded and encoded again.
 """
 
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 
 from .header import Count, Millis
 
 ABSENT = Raw()
+
+# No call uses a trillion tokens. A count beyond that is a fault of whoever logged it, and would swamp every total.
+Tokens = Annotated[int, Meta(ge=0, le=10**12)]
 
 
 class Payload(Struct, rename="camel", omit_defaults=True, gc=False):
@@ -18,11 +21,11 @@ class Payload(Struct, rename="camel", omit_defaults=True, gc=False):
 
 
 class Usage(Payload):
-    input_tokens: Count | None = None
-    output_tokens: Count | None = None
-    cache_read_tokens: Count | None = None
-    cache_write_tokens: Count | None = None
-    reasoning_tokens: Count | None = None
+    input_tokens: Tokens | None = None
+    output_tokens: Tokens | None = None
+    cache_read_tokens: Tokens | None = None
+    cache_write_tokens: Tokens | None = None
+    reasoning_tokens: Tokens | None = None
 
 
 class Failure(Payload):

@@ -1,11 +1,10 @@
 """Payloads of the small events that are both kept whole and read."""
 
-from typing import Any
-
 import msgspec
 from msgspec import Raw
 
 from .events import ABSENT, Part, Payload, Reason, Route, Source, Step, Usage
+from .mend import decode_mended, decoder_for
 
 
 class TurnStarted(Step):
@@ -94,16 +93,26 @@ PAYLOADS: dict[str, type[Payload]] = {
     "web/deepseek-search-llm-request": SearchRequested,
     "schedule/change": ScheduleChanged,
 }
-DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
-    name: msgspec.json.Decoder(payload, strict=False) for name, payload in PAYLOADS.items()
-}
+_DECODERS = {name: decoder_for(payload) for name, payload in PAYLOADS.items()}
+
+
+def decode_payload(event_type: str, data: Raw) -> Payload:
+    """A change to the schedules is never mended: a schedule keeps its session from being deleted."""
+    try:
+        payload: Payload = _DECODERS[event_type].decode(data)
+    except msgspec.ValidationError:
+        if PAYLOADS[event_type] is ScheduleChanged:
+            return ScheduleChanged(schedule=Schedule(id="one that cannot be read"))
+        return decode_mended(data, PAYLOADS[event_type])
+    return payload
 
 
 def without_tool_schemas(request: Raw) -> Raw:
     """A request header without the tool definitions, which repeat in every log."""
     fields = msgspec.json.decode(request, type=dict[str, Raw])
-    header = msgspec.json.decode(fields.get("header", b"null"), type=dict[str, Raw] | None)
-    if not header:
+    try:
+        header = msgspec.json.decode(fields["header"], type=dict[str, Raw])
+    except (KeyError, msgspec.ValidationError):
         return request
     header.pop("tools", None)
     return Raw(msgspec.json.encode({**fields, "header": header}))
