@@ -62,7 +62,7 @@ create table blocks (
     kind varchar, -- `user`, `injection`, `assistant`, `reasoning`, `system`, `compaction` or `tool`.
     source_kind varchar, -- Who produced a `user` or `injection` block.
     text varchar using compression zstd, -- The whole text. NULL for a tool block: see tool_calls.
-    is_human boolean not null, -- Typed by a person. A subagent's brief is not.
+    is_human boolean not null, -- Typed by a person, to a subagent or in answer to a question too. A subagent's brief is not.
     is_inherited boolean not null, -- A fork's copy of its source's history.
     is_provisional boolean not null -- From a torn tail: it may change as the log grows.
 );
@@ -112,7 +112,8 @@ create table model_calls (
     finish_reason varchar, -- Why the model stopped.
     error_code varchar, -- The host's code for the failure.
     context_window bigint, -- The model's context size in tokens.
-    is_provisional boolean not null -- Still open, or from a torn tail: it may change as the log grows.
+    is_provisional boolean not null, -- Still open, or from a torn tail: it may change as the log grows.
+    served_model varchar -- The model that the provider says it answered with. NULL if the log does not say.
 );
 
 -- One row per turn.
@@ -140,7 +141,8 @@ create table attachment_refs (
     width bigint, -- An image's width in pixels.
     height bigint, -- An image's height in pixels.
     is_inherited boolean not null, -- A fork's copy of its source's history.
-    is_provisional boolean not null -- From a torn tail: it may change as the log grows.
+    is_provisional boolean not null, -- From a torn tail: it may change as the log grows.
+    part bigint -- Its place among the attachments of its message, from 0.
 );
 
 -- One row per event, streaming chunks aside.

@@ -108,25 +108,25 @@ class Projector:
         return block
 
     def _attach(self, event: AnyEvent, position: int | None, attachments: Iterable[content.Attachment]) -> None:
-        for kind, facts in attachments:
+        for part, (kind, facts) in enumerate(attachments):
             name, media_type = (v if isinstance(v := facts.get(k), str) else None for k in ("name", "mediaType"))
             size, width, height = (
                 v if type(v := facts.get(k)) is int and 0 <= v < 2**53 else None for k in ("bytes", "width", "height")
             )
-            reference = (facts["attachmentId"], kind, name, media_type, size, width, height)
+            reference = (facts["attachmentId"], kind, name, media_type, size, width, height, part)
             self.rows.attachment_refs.append(
                 AttachmentRefRow(self._key, position, event.seq, *reference, self._inherited)
             )
 
     def _user(self, event: events.UserMessage) -> None:
         message = event.data.unwrapped()
-        source = message.source.kind if message.source else ""
-        if source == "user":
+        source = message.source or events.Source()
+        is_human = source.is_typed(self.state.is_subagent)
+        if is_human or source.kind == "user":
             self._note_activity(event)
-        if block := self._text_block(
-            event, self.state.at, "user" if source == "user" else "injection", message.content
-        ):
-            block.source_kind, block.is_human = source, source == "user" and not self.state.is_subagent
+        kind = "user" if source.kind == "user" else "injection"
+        if block := self._text_block(event, self.state.at, kind, message.content):
+            block.source_kind, block.is_human = source.kind, is_human
 
     def _system(self, event: events.SystemMessage) -> None:
         self._text_block(event, event.data, "system", event.data.parts())

@@ -89,6 +89,7 @@ class Meter(Struct):
             call.purpose = "chat"
             if (source := data.route()) and isinstance(source.model, str):
                 call.provider, call.model = source.provider or call.provider, source.model
+                call.served_model = source.served_model()
             if data.interrupted and call.finish_reason is None:
                 call.finish_reason = "interrupted"
         calls.append(call)

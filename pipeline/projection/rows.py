@@ -79,6 +79,7 @@ class ModelCallRow(Row):
     reasoning_tokens: int | None = None
     total_tokens: int | None = None
     is_provisional: bool = False
+    served_model: str | None = None
 
 
 class TurnRow(Row):
@@ -110,6 +111,7 @@ class AttachmentRefRow(Row):
     bytes: int | None
     width: int | None
     height: int | None
+    part: int
     is_inherited: bool = False
     is_provisional: bool = False
 

@@ -12,8 +12,12 @@ calls as (
 shown as (
     select
         block_position,
-        list(struct_pack(attachment_id, kind, name, media_type, bytes, width, height) order by seq, attachment_id) as parts
-    from (select distinct on (block_position, attachment_id, name) * from attachment_refs where session_key = key order by seq)
+        list(struct_pack(attachment_id, kind, name, media_type, bytes, width, height) order by seq, part) as parts
+    from (
+        select distinct on (block_position, attachment_id, name) * from attachment_refs
+        where session_key = key
+        order by seq, part
+    )
     group by block_position
 )
 select

@@ -51,11 +51,32 @@ class Route(Payload):
     context_window: Count | None = None
 
 
+class Response(Payload):
+    response_model: str | None = None
+
+
+class ReplayState(Payload):
+    response: Response | None = None
+
+
 class Source(Payload):
     kind: str = ""
     provider: str | None = None
     model: Any = None  # a name on messages, a route on titles
     call_id: str | None = None
+    rpc_id: Any = None
+    replay_state: ReplayState | None = None
+
+    def served_model(self) -> str | None:
+        """A gateway may answer with another model than the one that was asked for."""
+        response = self.replay_state and self.replay_state.response
+        return response.response_model if response else None
+
+    def is_typed(self, in_subagent: bool) -> bool:
+        """A subagent's brief also claims to come from the user, but only what a window sent has a request id."""
+        if self.kind == "user":
+            return not in_subagent or self.rpc_id is not None
+        return self.kind == "user-question-reply"
 
 
 class Part(Payload):
