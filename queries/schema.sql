@@ -64,7 +64,8 @@ create table blocks (
     text varchar using compression zstd, -- The whole text. NULL for a tool block: see tool_calls.
     is_human boolean not null, -- Typed by a person, to a subagent or in answer to a question too. A subagent's brief is not.
     is_inherited boolean not null, -- A fork's copy of its source's history.
-    is_provisional boolean not null -- From a torn tail: it may change as the log grows.
+    is_provisional boolean not null, -- From a torn tail: it may change as the log grows.
+    is_replaced boolean not null -- Rewound or compacted, so that the model no longer sees it. Never a system prompt.
 );
 
 -- One row per tool call, nested ones too.
@@ -374,6 +375,14 @@ create table _unloaded_calls (
     reasoning_tokens bigint, -- As in model_calls.
     total_tokens bigint, -- As in model_calls.
     is_provisional boolean not null -- As in model_calls.
+);
+
+-- The runs of events that a compaction or a rewind hid from the model.
+create table _hidden_spans (
+    session_key varchar, -- The session.
+    first_seq bigint, -- The first event of the run.
+    last_seq bigint, -- The last.
+    is_provisional boolean not null -- From a torn tail, and so not yet applied to the blocks.
 );
 
 -- Links that lead out of a home, and that the search did not follow.

@@ -13,7 +13,8 @@ from ..dsh.log.decode import UNDECODABLE, AnyEvent
 from ..dsh.log.mend import decode_mended
 from . import content, tools
 from .meter import Meter
-from .rows import AttachmentRefRow, BlockRow, EventRow, Rows, TitleRow, ToolCallRow, TurnRow
+from .rows import AttachmentRefRow, BlockRow, EventRow, HiddenSpanRow, Rows, TitleRow, ToolCallRow, TurnRow
+from .surface import Surface
 
 _TITLE_LENGTH = 100
 _ONE_SHOT_SCHEDULES = ("after", "at")
@@ -29,6 +30,7 @@ class State(Struct):
     cut: int
     meter: Meter
     open_calls: tools.OpenCalls = field(default_factory=tools.OpenCalls)
+    surface: Surface = field(default_factory=Surface)
     open_turn: TurnRow | None = None
     at: events.Step = field(default_factory=events.Step)
     event_count: int = 0
@@ -118,7 +120,13 @@ class Projector:
                 AttachmentRefRow(self._key, position, event.seq, *reference, self._inherited)
             )
 
+    def _replace(self, event: events.OnSurface) -> None:
+        if event.seq is not None and (span := event.replaced_span()):
+            hidden = self.state.surface.replace(event.seq, span)
+            self.rows._hidden_spans += [HiddenSpanRow(self._key, first, last) for first, last in hidden]
+
     def _user(self, event: events.UserMessage) -> None:
+        self._replace(event)
         message = event.data.unwrapped()
         source = message.source or events.Source()
         is_human = source.is_typed(self.state.is_subagent)
@@ -129,6 +137,7 @@ class Projector:
             block.source_kind, block.is_human = source.kind, is_human
 
     def _system(self, event: events.SystemMessage) -> None:
+        self._replace(event)
         self._text_block(event, event.data, "system", event.data.parts())
 
     def _assistant(self, event: events.AssistantMessage) -> None:
@@ -146,7 +155,9 @@ class Projector:
                 said.append(part)
         if said:
             self._text_block(event, data, "assistant", said)
-        if not self._inherited and not event.is_replacement():
+        if event.is_replacement():
+            self._replace(event)
+        elif not self._inherited:
             self.state.meter.end_call(event, data, True, self.rows.model_calls)
 
     def _attempt(self, event: events.AssistantAttempt) -> None:
@@ -179,6 +190,8 @@ class Projector:
 
     def _result(self, event: events.ToolResult) -> Raw | None:
         if event.is_replacement():
+            if event.seq is not None and (span := event.replaced_span()):
+                self.state.surface.shorten(event.seq, span)
             return None
         call_id, parts, failed = event.data.outcome()
         call = self.state.open_calls.take(call_id, event.data, event.source_event_seqs)

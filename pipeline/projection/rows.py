@@ -36,6 +36,7 @@ class BlockRow(Row):
     source_kind: str | None = None
     is_human: bool = False
     is_provisional: bool = False
+    is_replaced: bool = False  # set once the rows are loaded, since a later event decides it
 
 
 class ToolCallRow(Row):
@@ -116,6 +117,12 @@ class AttachmentRefRow(Row):
     is_provisional: bool = False
 
 
+class HiddenSpanRow(Row):
+    first_seq: int
+    last_seq: int
+    is_provisional: bool = False
+
+
 def json_key(table: str, column: str) -> str:
     """A column's name in the JSON that rows are encoded to."""
     return _KEYS[column] if table in Rows.__struct_fields__ else column
@@ -131,3 +138,4 @@ class Rows(Struct):
     turns: list[TurnRow] = []
     titles: list[TitleRow] = []
     attachment_refs: list[AttachmentRefRow] = []
+    _hidden_spans: list[HiddenSpanRow] = []

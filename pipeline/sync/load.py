@@ -15,6 +15,14 @@ from .spool import Spooled
 SESSION_TABLES = (*Rows.__struct_fields__, "_unloaded_calls")
 FILE_TABLES = ("digest_mentions", "spill_mentions", "scan_gaps", "_headers", "_output_mentions")
 
+IS_REPLACED = """
+    blocks.kind <> 'system' and exists (
+        from _hidden_spans as span
+        where span.session_key = blocks.session_key and blocks.seq between first_seq and last_seq
+            and not span.is_provisional
+    )
+"""
+
 _BULK = 64 * MIB
 _MEMORY = 448 * MIB
 
@@ -56,8 +64,10 @@ class Loader:
         self._connection = connection
         self._waiting: defaultdict[str, list[Spooled]] = defaultdict(list)
         self._largest: list[Spooled] = []
+        self._has_new_spans = False
 
     def add(self, spooled: dict[str, Spooled]) -> None:
+        self._has_new_spans |= "_hidden_spans" in spooled
         for table, file in spooled.items():
             self._waiting[table].append(file)
             if sum(file.size for file in self._waiting[table]) >= _BULK:
@@ -66,6 +76,9 @@ class Loader:
     def flush(self) -> None:
         for table in list(self._waiting):
             self._insert(table)
+        if self._has_new_spans:
+            self._connection.execute(f"update blocks set is_replaced = true where not is_replaced and {IS_REPLACED}")
+            self._has_new_spans = False
 
     def _insert(self, table: str) -> None:
         files = self._waiting.pop(table)

@@ -6,7 +6,10 @@ from duckdb import DuckDBPyConnection
 from ..catalog import definitions
 
 # Every other table is sealed, so that a new one cannot be forgotten.
-_ONLY_FOR_READING = ("titles", "blocks", "tool_calls", "turns", "events", "purged_calls", "history", "_other_disk_use")
+_ONLY_FOR_READING = (
+    *("titles", "blocks", "tool_calls", "turns", "events", "purged_calls", "history"),
+    *("_other_disk_use", "_hidden_spans"),
+)
 
 
 def seal(connection: DuckDBPyConnection) -> str:

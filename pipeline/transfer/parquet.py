@@ -28,7 +28,7 @@ from ..scan.scope import WHOLE_HOME
 from ..scan.survey import take_inventory
 from ..sync import database
 from ..sync.ingest import Batch, Ingested, ingest
-from ..sync.load import FILE_TABLES, SESSION_TABLES, fit_memory, spooled_rows
+from ..sync.load import FILE_TABLES, IS_REPLACED, SESSION_TABLES, fit_memory, spooled_rows
 from ..sync.session_rows import derive_sessions
 from ..sync.spool import Spooled
 from ..sync.sync import cited_spills, load_inventory
@@ -77,15 +77,14 @@ def _store(shard: Shard, ingested: Ingested, spool: Path) -> bool:
     """Returns whether the shard is final. Tables without rows get an empty file, which replaces any earlier one."""
     (empty := spool / "empty.jsonl").touch()
     with database.scratch(spool) as connection:
+        files = {table: [ingested.spooled.get(table) or Spooled(str(empty), 0, 0)] for table in _SHARDED}
+        connection.execute(f"create view _hidden_spans as {spooled_rows('_hidden_spans', files['_hidden_spans'])}")
         for table in _SHARDED:
-            files = [ingested.spooled.get(table) or Spooled(str(empty), 0, 0)]
-            generated = "".join(f", {c.formula} as {c.name}" for c in definitions.tables()[table].columns if c.formula)
-            fit_memory(connection, files)
-            _copy(
-                connection,
-                f"select *{generated} from ({spooled_rows(table, files)})",
-                Path(shard.staging, table, _file_name(shard.number)),
-            )
+            columns = f"* replace ({IS_REPLACED} as is_replaced)" if table == "blocks" else "*"
+            columns += "".join(f", {c.formula} as {c.name}" for c in definitions.tables()[table].columns if c.formula)
+            fit_memory(connection, files[table])
+            query = f"select {columns} from ({spooled_rows(table, files[table])}) as {table}"
+            _copy(connection, query, Path(shard.staging, table, _file_name(shard.number)))
     for file in ingested.spooled.values():
         os.unlink(file.path)
     return not ingested.must_retry

@@ -2,7 +2,10 @@
 
 import json
 
+import pytest
+
 from ..builder import Log, line, png, text
+from ..client import Client
 
 
 def said(log, words, source, op="append"):
@@ -29,3 +32,34 @@ def test_pictures_are_shown_in_the_order_of_their_message(dsh, home):
     colours = ["red", "green", "blue", "black", "white"]
     home.add(Log("s").turn("Look", *(home.image(png(colour), name=colour) for colour in colours)))
     assert [part["name"] for part in dsh.json("show", "s")["blocks"][0]["attachments"]] == colours
+
+
+SHOWN = "select text from blocks where not is_replaced order by position"
+
+
+def replace(log, words, first, last):
+    names = ("startSeq", "endSeq") if log.version >= 3 else ("start", "end")
+    return said(log, words, {"kind": "plugin"}, {"op": "replace", **dict(zip(names, (first, last), strict=True))})
+
+
+@pytest.mark.parametrize("version", [0, 4])
+def test_a_summary_stands_in_the_place_of_what_it_replaced(dsh, home, version):
+    log = Log("s", version=version).say("a").say("b").say("c").flush()
+    home.add(log)
+    assert dsh.column(SHOWN) == ["a", "b", "c"]
+    home.add(replace(log, "a and b", 0, 1).say("d").say("e").flush())
+    assert dsh.column(SHOWN) == ["c", "a and b", "d", "e"]
+    home.add(replace(log, "c and d", 2, 4))
+    assert dsh.column(SHOWN) == ["a and b", "e", "c and d"]
+    home.add(replace(log, "a to d", 3, 6))
+    assert dsh.column(SHOWN) == ["e", "a to d"]
+
+
+def test_a_pruned_result_hides_no_block_and_parquet_agrees(dsh, home, tmp_path):
+    log = Log("s").start_turn().say("Kept").answer("Running").call("c").result("c", "Long")
+    result_seq = log.seq - 1
+    log.result("c", "Short", op={"op": "replace", "startSeq": result_seq, "endSeq": result_seq}).say("Withdrawn")
+    home.add(replace(log, "Rewound", log.seq - 1, log.seq - 1))
+    assert dsh.column(SHOWN) == ["Kept", "Running", None, "Rewound"]
+    dsh.run("parquet", tmp_path / "lake")
+    assert Client(home, tmp_path / "lake" / "catalog.duckdb").column(SHOWN) == dsh.column(SHOWN)

@@ -198,8 +198,16 @@ class OnSurface(Event, kw_only=True):
         """Pruning and compaction log shortened copies of what is already in the log."""
         return isinstance(self.surface_op, dict) and self.surface_op.get("op") == "replace"
 
+    def replaced_span(self) -> tuple[int, int] | None:
+        """The seqs of the first and the last message that this one takes the place of."""
+        if not self.is_replacement():
+            return None
+        first, last = (self.surface_op.get(f"{end}Seq", self.surface_op.get(end)) for end in ("start", "end"))
+        is_sound = all(type(seq) is int and 0 <= seq <= 2**53 for seq in (first, last))
+        return (first, last) if is_sound else None
 
-class UserMessage(Event, tag="user/message"):
+
+class UserMessage(OnSurface, tag="user/message"):
     data: Input
 
 
@@ -207,7 +215,7 @@ class SteeringMessage(UserMessage, tag="steering/message"):
     pass
 
 
-class SystemMessage(Event, tag="system/message"):
+class SystemMessage(OnSurface, tag="system/message"):
     data: Output
 
 
