@@ -17,6 +17,9 @@ class DshdbError(Exception):
         super().__init__(message)
         self.hint = hint
 
+    def __str__(self) -> str:
+        return for_people(super().__str__())
+
 
 class NotFound(DshdbError):
     """There is no such home, session, source or attachment."""
@@ -40,9 +43,6 @@ class BadInput(DshdbError):
 
 class Cancelled(DshdbError):
     """The caller asked to stop."""
-
-    def __str__(self) -> str:
-        return for_people(super().__str__())
 
 
 def describe(error: OSError) -> str:

@@ -155,7 +155,8 @@ create table events (
     type varchar, -- The event type as logged.
     is_inherited boolean not null, -- A fork's copy of its source's history.
     data json using compression zstd, -- The payload, without tool schemas. NULL for messages, tool calls and results.
-    is_provisional boolean not null -- From a torn tail: it may change as the log grows.
+    is_provisional boolean not null, -- From a torn tail: it may change as the log grows.
+    is_repeat boolean not null -- Written to the log a second time. It has no data here, and no row in other tables.
 );
 
 -- One row per object in an attachment store.
@@ -319,6 +320,8 @@ create table _files (
     may_hide_events boolean not null, -- Part of the log is damaged, so it may be newer than it seems.
     log_status varchar, -- As in sessions.
     log_error varchar, -- As in sessions.
+    opening bigint, -- A hash of the first prompt and its time. A session shares it with its forks.
+    host_fault varchar, -- Why the host would refuse a log that dshdb can read.
     checkpoint varchar -- Where and how to go on after an append.
 );
 
@@ -360,6 +363,25 @@ create table _output_mentions (
 
 -- The model calls of a log that is past the limits, so that a purge can keep their counts.
 create table _unloaded_calls (
+    session_key varchar, -- The session.
+    seq bigint, -- As in model_calls.
+    time timestamptz, -- As in model_calls.
+    turn bigint, -- As in model_calls.
+    step bigint, -- As in model_calls.
+    purpose varchar, -- As in model_calls.
+    provider varchar, -- As in model_calls.
+    model varchar, -- As in model_calls.
+    input_tokens bigint, -- As in model_calls.
+    output_tokens bigint, -- As in model_calls.
+    cache_read_tokens bigint, -- As in model_calls.
+    cache_write_tokens bigint, -- As in model_calls.
+    reasoning_tokens bigint, -- As in model_calls.
+    total_tokens bigint, -- As in model_calls.
+    is_provisional boolean not null -- As in model_calls.
+);
+
+-- The model calls in the history that a fork copied. They count only if its source is unknown.
+create table _inherited_calls (
     session_key varchar, -- The session.
     seq bigint, -- As in model_calls.
     time timestamptz, -- As in model_calls.

@@ -13,6 +13,7 @@ from ..dsh.log.decode import UNDECODABLE, AnyEvent
 from ..dsh.log.mend import decode_mended
 from . import content, tools
 from .meter import Meter
+from .repeats import first_seq
 from .rows import AttachmentRefRow, BlockRow, EventRow, HiddenSpanRow, Rows, TitleRow, ToolCallRow, TurnRow
 from .surface import Surface
 
@@ -29,11 +30,16 @@ class State(Struct):
     is_subagent: bool
     cut: int
     meter: Meter
+    inherited_meter: Meter
     open_calls: tools.OpenCalls = field(default_factory=tools.OpenCalls)
     surface: Surface = field(default_factory=Surface)
     open_turn: TurnRow | None = None
     at: events.Step = field(default_factory=events.Step)
     event_count: int = 0
+    next_seq: int = 0
+    misnumbering: str | None = None  # the first place where seq does not count up by one
+    reuses_seqs: bool = False
+    opening: int | None = None  # a hash of the first prompt, which a session shares with its forks
     block_count: int = 0
     last_event_at: int | None = None
     last_active_at: int | None = None
@@ -47,7 +53,7 @@ class State(Struct):
     @classmethod
     def start(cls, session_key: str, is_subagent: bool, cut: int) -> "State":
         """Events with a seq below `cut` are a fork's copies."""
-        return cls(session_key, is_subagent, cut, Meter(session_key))
+        return cls(session_key, is_subagent, cut, Meter(session_key), Meter(session_key))
 
 
 class Projector:
@@ -56,17 +62,22 @@ class Projector:
         self.rows = Rows()
         self._key = state.session_key
         self._inherited = False
+        self._choose_meter()
 
     def report(self, damage: str) -> None:
         self.state.damage = self.state.damage or damage
 
     def feed(self, batch: Iterable[AnyEvent]) -> None:
         state, key, cut, add_event = self.state, self._key, self.state.cut, self.rows.events.append
-        position, newest = state.event_count, state.last_event_at or -1
+        position, next_seq, newest = state.event_count, state.next_seq, state.last_event_at or -1
         stream_handler = Projector._stream
         for event in batch:
             kind, seq, time = type(event), event.seq, event.time
-            self._inherited = inherited = cut > 0 and (seq if seq is not None else _first_seq(event)) < cut
+            next_seq = next_seq + 1 if seq == next_seq else self._seq_after(event, next_seq)
+            inherited = cut > 0 and (number := first_seq(event)) is not None and number < cut
+            if inherited != self._inherited:
+                self._inherited = inherited
+                self._choose_meter()
             if time is not None and time > newest:
                 newest = time
             handle, name = _HANDLERS.get(kind) or _handler_for(kind)
@@ -74,12 +85,23 @@ class Projector:
             if handle is not stream_handler:
                 add_event(EventRow(key, position, seq, time, name or event.type, inherited, data))
                 position += 1
-        state.event_count, state.last_event_at = position, newest if newest >= 0 else None
+        state.event_count, state.next_seq = position, next_seq
+        state.last_event_at = newest if newest >= 0 else None
+
+    def keep_repeats(self, batch: Iterable[AnyEvent]) -> None:
+        """An event that was written twice gets a row in `events`, and counts nowhere else."""
+        for event in batch:
+            if not isinstance(event, events.StreamEvent):
+                row = EventRow(self._key, self.state.event_count, event.seq, event.time, event.type, is_repeat=True)
+                row.is_inherited = event.seq is not None and event.seq < self.state.cut
+                self.rows.events.append(row)
+                self.state.event_count += 1
 
     def finish(self) -> None:
         """Emit what is still open at the end of the log."""
         state = self.state
         state.meter.restart(None, self.rows.model_calls)
+        state.inherited_meter.restart(None, self.rows._inherited_calls)
         self._close_turn()
         for call in state.open_calls.all():
             call.status = "unfinished"
@@ -87,7 +109,24 @@ class Projector:
 
     def take_rows(self) -> Rows:
         rows, self.rows = self.rows, Rows()
+        self._choose_meter()
         return rows
+
+    def _choose_meter(self) -> None:
+        """The calls that a fork copied are kept apart from its own."""
+        if self._inherited:
+            self._meter, self._calls = self.state.inherited_meter, self.rows._inherited_calls
+        else:
+            self._meter, self._calls = self.state.meter, self.rows.model_calls
+
+    def _seq_after(self, event: AnyEvent, expected: int) -> int:
+        """For a packed run of chunks, and for an event that does not have the expected number."""
+        state, seq = self.state, first_seq(event)
+        if seq != expected:
+            state.misnumbering = state.misnumbering or f"seq {seq} stands where {expected} should"
+            state.reuses_seqs |= seq is not None and seq < expected
+        members = event.data.texts or event.data.args if isinstance(event, events.StreamEvent) else ()
+        return (expected if seq is None else seq) + max(len(members), 1)
 
     def _note_activity(self, event: AnyEvent) -> None:
         if event.time is not None and not self._inherited and event.time > (self.state.last_active_at or 0):
@@ -135,6 +174,8 @@ class Projector:
         kind = "user" if source.kind == "user" else "injection"
         if block := self._text_block(event, self.state.at, kind, message.content):
             block.source_kind, block.is_human = source.kind, is_human
+            if kind == "user" and self.state.opening is None:
+                self.state.opening = zlib.crc32(f"{event.time}".encode() + bytes(block.text or b""))
 
     def _system(self, event: events.SystemMessage) -> None:
         self._replace(event)
@@ -157,16 +198,14 @@ class Projector:
             self._text_block(event, data, "assistant", said)
         if event.is_replacement():
             self._replace(event)
-        elif not self._inherited:
-            self.state.meter.end_call(event, data, True, self.rows.model_calls)
+        else:
+            self._meter.end_call(event, data, True, self._calls)
 
     def _attempt(self, event: events.AssistantAttempt) -> None:
-        if not self._inherited:
-            self.state.meter.end_call(event, event.data, False, self.rows.model_calls)
+        self._meter.end_call(event, event.data, False, self._calls)
 
     def _stream(self, event: events.StreamEvent) -> None:
-        if not self._inherited:
-            self.state.meter.stream(event, self.rows.model_calls)
+        self._meter.stream(event, self._calls)
 
     def _call(self, event: events.ToolCall) -> None:
         data = event.data
@@ -265,14 +304,14 @@ class Projector:
         except UNDECODABLE:
             at = _odd_step(event.data)
         state.at = at if is_start else events.Step(at.turn)
-        state.meter.restart(event.time if is_start else None, self.rows.model_calls)
+        self._meter.restart(event.time if is_start else None, self._calls)
         return event.data or None
 
     def _read_note(self, event: AnyEvent, payload: events.Payload) -> None:
-        state, meter, calls = self.state, self.state.meter, self.rows.model_calls
+        state = self.state
         match payload:
             case notes.RetryStarted() | notes.CompactionStarted() | notes.CompactionEnded():
-                meter.restart(event.time, calls)
+                self._meter.restart(event.time, self._calls)
             case notes.TurnStarted():
                 self._note_activity(event)
                 self._close_turn()
@@ -298,16 +337,19 @@ class Projector:
             case notes.ScheduleChanged() if not self._inherited:
                 self._reschedule(payload)
             case events.Route():
-                meter.reroute(payload)
+                self._reroute(payload)
+
+    def _reroute(self, route: events.Route) -> None:
+        """A fork goes on with the model that its source used last."""
+        self.state.meter.reroute(route)
+        self.state.inherited_meter.reroute(route)
 
     def _side_call(self, event: AnyEvent, purpose: str, route: events.Route | None) -> None:
-        if not self._inherited:
-            state = self.state
-            self.rows.model_calls.append(state.meter.side_call(event.seq, event.time, state.at, purpose, route))
+        self._calls.append(self._meter.side_call(event.seq, event.time, self.state.at, purpose, route))
 
     def _request(self, event: AnyEvent, header: notes.RequestHeader) -> None:
         if header.config:
-            self.state.meter.reroute(header.config)
+            self._reroute(header.config)
         if (
             not content.is_blank(header.system)
             and (digest := zlib.crc32(header.system)) != self.state.system_prompt_hash
@@ -322,7 +364,7 @@ class Projector:
 
     def _end_turn(self, event: AnyEvent, ended: notes.TurnEnded) -> None:
         state = self.state
-        state.meter.restart(None, self.rows.model_calls)
+        self._meter.restart(None, self._calls)
         if state.open_turn and state.open_turn.turn != ended.turn:
             self._close_turn()
         turn = state.open_turn = state.open_turn or TurnRow(self._key, ended.turn, None, self._inherited)
@@ -352,11 +394,6 @@ def _odd_step(data: Raw) -> events.Step:
     with suppress(*UNDECODABLE):
         return decode_mended(data, events.Step)
     return events.Step()
-
-
-def _first_seq(event: AnyEvent) -> float:
-    """A packed run carries the seq of its first member."""
-    return event.seq0 if isinstance(event, events.StreamEvent) and event.seq0 is not None else float("inf")
 
 
 _Handler = Callable[[Projector, Any], Raw | None]

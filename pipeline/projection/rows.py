@@ -22,6 +22,7 @@ class EventRow(Row):
     is_inherited: bool = False
     data: Raw | None = None
     is_provisional: bool = False
+    is_repeat: bool = False
 
 
 class BlockRow(Row):
@@ -139,3 +140,4 @@ class Rows(Struct):
     titles: list[TitleRow] = []
     attachment_refs: list[AttachmentRefRow] = []
     _hidden_spans: list[HiddenSpanRow] = []
+    _inherited_calls: list[ModelCallRow] = []

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -10,13 +11,14 @@ import msgspec
 from msgspec import Struct
 
 from ..dsh import disk, layout
-from ..dsh.log.decode import decode_events, find_cut
+from ..dsh.log.decode import AnyEvent, decode_events, find_cut, find_unmarked_cut
 from ..dsh.log.frames import LogStream, Position
 from ..dsh.log.header import Header, read_header, unsupported
 from ..dsh.log.limits import MIB, NO_LIMITS, Limits, OverLimit
 from ..dsh.log.lines import MAX_LINE, LineJoiner
 from ..dsh.plugins.package import read_archive
 from ..projection.fold import Projector, State
+from ..projection.repeats import RepeatFinder
 from ..scan.inventory import Task
 from ..scan.mentions import Mentions
 from .file_rows import FileRows
@@ -45,6 +47,8 @@ def read_log(task: Task, limits: Limits, rows: FileRows) -> None:
 class _LogReading:
     def __init__(self, task: Task, limits: Limits, rows: FileRows, loads_text: bool = True) -> None:
         self._task, self._limits, self._rows, self._loads_text = task, limits, rows, loads_text
+        self._can_resume = True
+        self._repeats: RepeatFinder | None = None
 
     def run(self) -> None:
         path = Path(self._task.file())
@@ -70,34 +74,54 @@ class _LogReading:
             rows.facts |= {"log_status": "unreadable", "log_error": "it does not start with a whole session header"}
             rows.search(self._limits)
         else:
-            stream, state = self._start(file, layout.is_zstd(name), header)
-            self._fold(stream, state, can_resume=is_whole_file)
+            self._can_resume = is_whole_file
+            stream, state = self._read_events(file, layout.is_zstd(name), header)
             self._conclude(stream, state, header.conflict_with(name, self._task.session_id or ""))
             if not is_whole_file:  # the archive can hold older generations and other files too
                 rows.search(self._limits)
             elif stream.damage:
                 rows.gap(stream.damage, hides_sessions=False)
 
+    def _read_events(self, file: BinaryIO, is_zstd: bool, header: Header) -> tuple[LogStream, State]:
+        stream, state = self._start(file, is_zstd, header)
+        self._fold(stream, state)
+        if state.reuses_seqs:  # rare, so only such a log pays for a second reading that looks for repeats
+            misnumbering = state.misnumbering
+            self._rows.start_over()
+            self._can_resume, self._repeats = False, RepeatFinder()
+            stream, state = self._start(file, is_zstd, header)
+            self._fold(stream, state)
+            state.misnumbering = misnumbering
+        return stream, state
+
     def _start(self, file: BinaryIO, is_zstd: bool, header: Header) -> tuple[LogStream, State]:
         def stream_after(position: Position) -> LogStream | None:
             stream = LogStream(file, is_zstd, self._limits)
             return stream if stream.resume(position) else None
 
-        if self._task.checkpoint:
+        if self._task.checkpoint and self._can_resume:
             saved = msgspec.json.decode(self._task.checkpoint, type=_Checkpoint)
             ahead = stream_after(saved.position) if header.marks_its_cut else None
             has_new_cut = ahead is not None and find_cut(ahead.text()) is not None
             if not has_new_cut and (resumed := stream_after(saved.position)):
                 self._rows.is_resumed, self._rows.mentions = True, saved.mentions
                 return resumed, saved.state
-        cut = header.seed_length
-        if header.marks_its_cut:
-            found = find_cut(LogStream(file, is_zstd, self._limits).text())
-            cut = _ALL_INHERITED if found is None else found
         assert self._task.session_key
-        return LogStream(file, is_zstd, self._limits), State.start(self._task.session_key, header.is_subagent, cut)
+        state = State.start(self._task.session_key, header.is_subagent, self._cut(file, is_zstd, header))
+        return LogStream(file, is_zstd, self._limits), state
 
-    def _fold(self, stream: LogStream, state: State, can_resume: bool) -> None:
+    def _cut(self, file: BinaryIO, is_zstd: bool, header: Header) -> int:
+        """The seq at which the history that a fork copied ends."""
+        if header.marks_its_cut:
+            cut = find_cut(LogStream(file, is_zstd, self._limits).text())
+            return _ALL_INHERITED if cut is None else cut
+        if header.may_hide_a_seed and header.created_at:
+            cut = find_unmarked_cut(LogStream(file, is_zstd, self._limits, first_run=1024).text(), header.created_at)
+            self._can_resume &= cut is not None
+            return cut or 0
+        return header.seed_length
+
+    def _fold(self, stream: LogStream, state: State) -> None:
         rows, projector, joiner = self._rows, Projector(state), LineJoiner()
         awaits_header = not rows.is_resumed
 
@@ -109,20 +133,30 @@ class _LogReading:
                 if awaits_header and lines:
                     awaits_header, lines = False, lines.partition(b"\n")[2]
                 if lines:
-                    projector.feed(decode_events(lines, projector.report))
+                    self._feed(projector, decode_events(lines, projector.report))
                     self._write_rows(projector, is_provisional)
 
         consume(stream.complete(), is_provisional=False)
         if joiner.has_fragment and not stream.is_torn:
             projector.report("its last frame ends inside a line")
         ends_cleanly = not (joiner.has_fragment or joiner.dropped_long_line or awaits_header or stream.damage)
-        if can_resume and ends_cleanly and rows.holds_all_mentions:
+        if self._can_resume and ends_cleanly and rows.holds_all_mentions:
             rows.facts["checkpoint"] = msgspec.json.encode(_Checkpoint(stream.position, state, rows.mentions)).decode()
         consume(stream.tail(), is_provisional=True)
         if joiner.dropped_long_line:
             projector.report(f"a line is longer than {MAX_LINE // MIB} MiB")
         projector.finish()
         self._write_rows(projector, is_provisional=True)
+
+    def _feed(self, projector: Projector, events: list[AnyEvent]) -> None:
+        if self._repeats is None:
+            projector.feed(events)
+            return
+        for are_repeats, run in groupby(events, self._repeats.is_repeat):
+            if are_repeats:
+                projector.keep_repeats(run)
+            else:
+                projector.feed(run)
 
     def _write_rows(self, projector: Projector, is_provisional: bool) -> None:
         taken = projector.take_rows()
@@ -147,6 +181,8 @@ class _LogReading:
             "title": state.title,
             "title_source": state.title_source,
             "label": state.label,
+            "opening": state.opening,
+            "host_fault": state.misnumbering,
             "last_event_at": state.last_event_at,
             "last_active_at": state.last_active_at or self._rows.facts["created_at"],
             "has_logged_schedule": bool(state.schedules),

@@ -15,7 +15,7 @@ own_events as (
         count(*) filter (type = 'turn/start') as turn_count,
         count(*) filter (type = 'assistant/message') as assistant_message_count
     from events
-    where session_key = key and not is_inherited
+    where session_key = key and not is_inherited and not is_repeat
 ),
 used as (
     select coalesce(list(model order by first_seq, model), []) as models

@@ -1,5 +1,7 @@
 """Ways in which token counters go wrong. A step uses 100 input and 20 output tokens."""
 
+import copy
+
 import pytest
 
 from ..builder import STEP, Log, line, text
@@ -123,3 +125,37 @@ def test_a_repeated_seq_keeps_every_event(dsh, home):
     home.add(log)
     assert dsh.column("select seq from events order by position") == [579, 580, 580, 581]
     assert dsh.value("select count(*) from blocks") == 4
+
+
+@FORMATS
+def test_a_turn_written_twice_counts_once_even_when_it_comes_as_an_append(dsh, home, version):
+    log = Log("s", version=version).turn("One")
+    first_turn = len(log.texts())
+    home.add(log.start_turn().say("Two").tool("done").answer("Ok").end_turn())
+    counts = "select (select count(*) from blocks), (select count(*) from tool_calls), (select count(*) from turns)"
+    before = dsh.sql(counts)
+    for again in log.texts()[first_turn:]:
+        log.raw(again).flush()
+    home.add(log)
+    assert (dsh.sql(TOTALS), dsh.sql(counts)) == ([("s", 240)], before)
+    assert dsh.sql("select is_repeat from events where type = 'turn/start' order by position")[-1] == (True,)
+    home.add(log.turn("Three"))
+    assert dsh.sql(TOTALS) == [("s", 360)]
+
+
+@FORMATS
+def test_a_side_chat_seeded_without_a_marker_counts_only_its_own_turns(dsh, home, version):
+    parent = Log("parent", version=version).turn().emit("session/end-seed", {}).turn()
+    side = copy.deepcopy(parent)
+    side.id, side.time = "side", parent.time + 500
+    side.header |= {"id": "side", "parentSession": "parent", "origin": "subagent", "createdAt": side.time}
+    home.add(parent)
+    home.add(side)
+    dsh.run("sync")
+    home.add(side.emit("session/end-seed", {}).turn("Aside"))
+    assert dsh.sql(TOTALS) == [("parent", 240), ("side", 120)]
+
+
+def test_a_resumed_subagent_keeps_its_first_turn(dsh, home):
+    home.add(Log("parent").subagent("child").turn().emit("session/end-seed", {}).turn())
+    assert dsh.sql(TOTALS) == [("child", 240)]

@@ -85,3 +85,16 @@ def find_cut(texts: Iterator[bytes]) -> int | None:
                     if msgspec.json.decode(event.data, type=notes.SeedEnded).inherited:
                         cut = event.seq
     return cut
+
+
+def find_unmarked_cut(texts: Iterator[bytes], created_at: int) -> int | None:
+    """Some plugins copy a parent's history into a side chat without saying so in the header.
+
+    Such a log opens with events that are older than the session, followed by the marker of an ordinary resume.
+    Returns that marker's seq, 0 for any other log, and None if the log is still too short to tell.
+    """
+    for lines in map(LineJoiner().feed, texts):
+        for event in decode_events(lines, lambda _: None):
+            if event.time is not None and event.time >= created_at:
+                return (event.seq or 0) if event.type == notes.SEED_END else 0
+    return None

@@ -133,6 +133,8 @@ class Output(Step):
 
 class Streamed(Step):
     chunk: Chunk | None = None
+    texts: list[Raw] = []  # the members of a packed run of text or reasoning
+    args: list[Raw] = []  # those of a packed run of tool arguments
 
 
 class Input(Message):

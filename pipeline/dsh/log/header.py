@@ -41,6 +41,10 @@ class Header(Struct, frozen=True, rename="camel"):
         """From format 2 on, an event marks where a fork's copied history ends."""
         return self.version >= 2 and self.is_seeded
 
+    @property
+    def may_hide_a_seed(self) -> bool:
+        return self.parent_session is not None and not (self.is_seeded or self.seed_length)
+
     def conflict_with(self, log_name: str, session_id: str) -> str | None:
         if self.version != layout.log_version(log_name):
             return f"the header says format {self.version}, unlike the file's name"
