@@ -62,7 +62,7 @@ def test_shell_examples(example, page):
 @pytest.mark.parametrize("page", ["README.md", "README.zh.md"])
 def test_the_first_command(example, page, monkeypatch):
     monkeypatch.chdir(ROOT)
-    command = blocks(page, "bash")[0].removeprefix("pip install . && ")
+    command = blocks(page, "bash")[0].removeprefix("pip install .; ")
     assert "deepseek-flash" in subprocess.check_output(command, shell=True, encoding="utf-8")
 
 

@@ -5,6 +5,7 @@ Gateways and plugins log negative and fractional counts, or an object where a st
 
 import functools
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
@@ -21,7 +22,7 @@ def decoder_for(kind: Any) -> "msgspec.json.Decoder[Any]":
     return msgspec.json.Decoder(kind, strict=False, float_hook=float)
 
 
-_cached_decoder = functools.cache(decoder_for)
+_cached_decoder: "Callable[[Any], msgspec.json.Decoder[Any]]" = functools.cache(decoder_for)
 
 
 def decode_mended(json: bytes | Raw, kind: type[T]) -> T:
