@@ -19,7 +19,10 @@ hits as (
         case when regex then regexp_extract(text, needle, 0, 'i') else needle end as found,
         case when regex then instr(text, found) else instr(lower(text), lower(needle)) end as found_at
     from texts
-    where (inherited or not is_inherited)
+    where (
+            inherited or not is_inherited
+            or (session_key, position) in (select (session_key, position) from _adopted_blocks(trashed))
+        )
         and regexp_matches(text, case when regex then needle else regexp_escape(needle) end, 'i')
 )
 select
