@@ -81,6 +81,16 @@ def parse_zone(text: str) -> ZoneInfo:
     raise ValueError(f"{text!r} is not a time zone. Use a name such as UTC or Asia/Shanghai.")
 
 
+def zone_of_posix_rule(text: str) -> ZoneInfo | None:
+    """$TZ may hold a rule such as CST-8 in place of a name, and DuckDB knows only names."""
+    rule = re.fullmatch(r"(?:[A-Za-z]{3,}|<[^>]+>)([+-]?\d{1,2})(?::00)*(.*)", text.strip())
+    if rule is None:
+        return None
+    with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+        return ZoneInfo(text.strip() if rule[2] else f"Etc/GMT{int(rule[1]):+}")  # both count hours to the west
+    raise ValueError(f"TZ={text} is not the name of a time zone, so days may be wrong. Give one, like Asia/Shanghai.")
+
+
 def format_size(size: float) -> str:
     for unit in ("B", "KiB", "MiB", "GiB"):
         if size < 1024:

@@ -16,7 +16,7 @@ from ..catalog.health import warn_of_faults
 from ..errors import BadInput, Cancelled, DshdbError, describe
 from ..job import Job, OnProgress
 from ..scan.scope import LOGS, Scope
-from ..units import parse_zone
+from ..units import parse_zone, zone_of_posix_rule
 from .results import Answer
 
 if TYPE_CHECKING:
@@ -82,8 +82,8 @@ class Call:
     @contextmanager
     def using(self, connection: "DuckDBPyConnection") -> Iterator[None]:
         """Sets the connection's time zone, and interrupts its query if the job is cancelled."""
-        if self.zone:
-            connection.execute("set TimeZone = ?", [self.zone.key])
+        if zone := self.zone or self._zone_of_posix_rule():
+            connection.execute("set TimeZone = ?", [zone.key])
         is_over = threading.Event()
 
         def watch() -> None:
@@ -100,6 +100,13 @@ class Call:
             is_over.set()
             if self.job.cancel:
                 watcher.join()
+
+    def _zone_of_posix_rule(self) -> ZoneInfo | None:
+        try:
+            return zone_of_posix_rule(os.environ.get("TZ", ""))
+        except ValueError as error:
+            self.job.warn(str(error))
+            return None
 
     def in_zone(self, moment: datetime | None) -> datetime | None:
         """A time that names no zone is in the chosen one, or else in the system's."""
