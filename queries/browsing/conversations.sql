@@ -21,7 +21,7 @@ select
     coalesce(prompts, 0)::bigint as prompts,
     coalesce(tool_calls, 0)::bigint as tool_calls,
     coalesce(model_calls, 0)::bigint as model_calls,
-    total_tokens,
+    total_tokens::bigint as total_tokens,
     last_active_at
 from session_groups
 left join rolled_up using (session_key);

@@ -14,7 +14,7 @@ with said as (
     where not is_inherited and kind in ('user', 'assistant', 'tool')
     group by session_key, turn
 ),
-spent as (select session_key, turn, sum(total_tokens) as total_tokens from model_calls group by session_key, turn),
+spent as (select session_key, turn, sum(total_tokens)::bigint as total_tokens from model_calls group by session_key, turn),
 ended as (select session_key, turn, arg_max(end_reason, ended_at) as end_reason from turns group by session_key, turn)
 select session_key, turn, time, prompt, answer, is_human, tool_calls, total_tokens, end_reason
 from said

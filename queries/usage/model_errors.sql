@@ -8,7 +8,7 @@ select
     provider, model, error_code,
     count(*) as calls,
     count(distinct session_key) as sessions,
-    sum(total_tokens) as total_tokens,
+    sum(total_tokens)::bigint as total_tokens,
     min(time) as first_at,
     max(time) as last_at
 from model_calls

@@ -9,7 +9,7 @@ select
     model,
     count(*) as calls,
     count(*) filter (total_tokens is null) as unmetered_calls,
-    sum(columns('_tokens$')),
+    sum(columns('_tokens$'))::bigint,
     sum(cache_read_tokens) / nullif(sum(input_tokens + cache_read_tokens + cache_write_tokens), 0) as cache_hit_rate
 from counted_calls
 group by day, model;
