@@ -39,7 +39,11 @@ select
     session_key, title, state, kind, parent_key, workspace, cwd, created_at, last_event_at as last_activity,
     turn_count, user_message_count, injected_count, assistant_message_count, tool_call_count,
     block_count, inherited_block_count, models,
-    (select sum(total_tokens) from model_calls where session_key = key) as total_tokens,
-    subagents, subagents_total, bytes, log_status, log_error
+    (select sum(total_tokens)::bigint from model_calls where session_key = key) as total_tokens,
+    subagents, subagents_total, bytes, log_status, log_error,
+    (
+        select sum(total_tokens)::bigint from model_calls
+        where session_key in (select member_key from _family where head_key = key)
+    ) as tokens_with_subagents
 from sessions, own_blocks, own_events, used, helpers
 where session_key = key;
