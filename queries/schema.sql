@@ -437,3 +437,50 @@ create table _former_keys (
 create table _seen_keys (
     session_key varchar -- The key.
 );
+
+-- The model calls of logs that have left a home. They outlive a rebuild, until `dshdb forget`.
+create table _remembered_calls (
+    home varchar, -- The home's path, with links resolved.
+    source varchar, -- Its name. NULL while the catalog does not cover it, and the calls do not count.
+    session_id varchar, -- The id in the log's header.
+    created_at timestamptz, -- When that session was created.
+    root_id varchar, -- The head of its group.
+    workspace_id varchar, -- The group's workspace_key, without the source's prefix.
+    workspace varchar, -- That workspace's name.
+    inherited_from varchar, -- For a call in a fork's copied history, the fork's source.
+    opening bigint, -- For such a call, as in _files.
+    time timestamptz, -- As in model_calls.
+    turn bigint, -- As in model_calls.
+    step bigint, -- As in model_calls.
+    purpose varchar, -- As in model_calls.
+    provider varchar, -- As in model_calls.
+    model varchar, -- As in model_calls.
+    input_tokens bigint, -- As in model_calls.
+    output_tokens bigint, -- As in model_calls.
+    cache_read_tokens bigint, -- As in model_calls.
+    cache_write_tokens bigint, -- As in model_calls.
+    reasoning_tokens bigint, -- As in model_calls.
+    total_tokens bigint -- As in model_calls.
+);
+
+-- The user's prices, and the list prices of the models in use, per million tokens.
+create table _prices (
+    origin varchar, -- `file`, `list`, or `bad file` for a prices file that could not be read.
+    detail varchar, -- The file, the entry of the list, or what is wrong.
+    priority bigint, -- Of the rules in force, the highest applies. The tiers of one price share theirs.
+    model varchar, -- The model, in lower case.
+    provider varchar, -- The provider, in lower case. NULL for any, and empty for a call that names none.
+    currency varchar, -- NULL for a model that the list does not have.
+    timezone varchar, -- The zone of the days and minutes.
+    valid_from date, -- The first day.
+    valid_through date, -- The last day.
+    weekdays bigint[], -- Monday is 1.
+    from_minute bigint, -- The first minute of the day.
+    until_minute bigint, -- The minute after the last.
+    least_input bigint, -- The fewest input tokens of a call in this tier, cached ones included.
+    most_input bigint, -- The most.
+    input decimal(18,9), -- The price of input that was not cached.
+    output decimal(18,9), -- The price of output.
+    cache_read decimal(18,9), -- The price of reading from the cache.
+    cache_write decimal(18,9) -- The price of writing to the cache.
+);

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 _STAND_INS = {
     ("sessions", "last_active_at"): "coalesce(last_event_at, created_at)",
     ("sessions", "logged_id"): "session_id",
+    ("events", "is_repeat"): "false",
+    ("blocks", "is_replaced"): "false",
     ("scan_gaps", "hides_sessions"): "(source, path) in (select (source, path) from problems where hides_sessions)",
 }
 
@@ -33,9 +35,16 @@ def bring_up_to_date(connection: "DuckDBPyConnection", progress: Progress) -> No
             for column in table.columns
             if column.name not in present[table.name]
         ]
-        if not present[table.name]:
+        if table.name == "_prices" and not present[table.name]:
+            connection.execute(table.sql.replace("create table", "create temp table"))
+        elif not present[table.name]:
             connection.execute(f"create temp view {table.name} as select {', '.join(lacking)} where false")
         elif lacking:
             stored = f"{identifier(catalog)}.main.{table.name}"
             connection.execute(f"create temp view {table.name} as select *, {', '.join(lacking)} from {stored}")
+    if not present["_prices"]:
+        from .prices.stored import add_list_prices, start_afresh
+
+        start_afresh(connection)
+        add_list_prices(connection)
     shipped.use(connection, [query.name for query in definitions.queries()])

@@ -15,6 +15,7 @@ _OBJECTS = """
     select view_name, 'view', comment from duckdb_views() where {where}
 """
 _SETTINGS_TABLE = "_dshdb"
+_TO_START_FROM = ("calls", "messages", "tool_uses")
 _SQL_NAMES = {"view": "view", "macro": "macro table", "function": "macro"}
 
 
@@ -121,8 +122,9 @@ def describe(connection: DuckDBPyConnection) -> list[Row]:
         row["name"]: row | {"signature": row["name"], "columns": columns[row["name"]]}
         for row in rows(connection, _OBJECTS.format(where=_HERE))
     }
-    shipped: list[Row] = [found.pop(name) for name in definitions.tables()]
-    for query in sorted(definitions.queries(), key=lambda query: (query.kind != "view", query.name)):
+    shipped: list[Row] = [found.pop(name) for name in (*_TO_START_FROM, *definitions.tables())]
+    others = [query for query in definitions.queries() if query.name not in _TO_START_FROM]
+    for query in sorted(others, key=lambda query: (query.kind != "view", query.name)):
         macro: Row = {
             "name": query.name,
             "kind": "macro",

@@ -38,6 +38,8 @@ class Progress(Struct):
     home: str = ""
     fingerprints: dict[str, str] = {}
     cited_spills: list[tuple[str, str]] = []
+    prices: str = ""  # the fingerprint of the sources that `_prices` was filled from
+    remembered: str = ""  # a checksum of the remembered calls, as their spare copy has them
     seal: str = ""
     purges: int = 0
     compact_size: int = 0

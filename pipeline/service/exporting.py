@@ -61,7 +61,7 @@ def parquet(call: Call, folder: PathName, *, scheduler: str | None = None, no_li
     check_output(folder, catalog.home, catalog.path)
     if no_limits:
         settings = msgspec.structs.replace(settings, limits=NO_LIMITS)
-    summary = Lake(Path(folder).absolute(), call.job).update(catalog.home, settings, scheduler)
+    summary = Lake(Path(folder).absolute(), call.job, catalog.path).update(catalog.home, settings, scheduler)
     with Catalog(catalog.home, Path(folder, CATALOG)).reading() as connection:
         warn_of_faults(connection, call.job)
     return Rows(list(summary), [summary])

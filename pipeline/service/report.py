@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..catalog.filters import AgeBy
@@ -13,6 +12,7 @@ from ..errors import Refused
 from ..scan.scope import EVERYTHING
 from ..units import DAY
 from .context import Call, PathName, service
+from .prices import IN_USE, list_edition, use_prices, warn_of_unpriced
 from .results import Answer, Row
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ class Report(Answer, kw_only=True):
     incomplete: list[Row]
     days: list[Row]
     models: list[Row]
+    list_prices: str | None  # their version and date, if any call was priced with them
     tools: list[Row]
     disk: list[Row]
     candidates: list[Row]
@@ -60,11 +61,11 @@ def report(
     prices: PathName | None = None,
 ) -> Report:
     """Usage, tools, disk space, retention candidates and orphans, all of one moment."""
-    from ..catalog.prices import load_prices
-
     with call.reading(EVERYTHING, for_decisions=True) as connection:
         require_journals(connection)
-        load_prices(connection, Path(prices) if prices else None)
+        use_prices(connection, prices)
+        in_use = rows(connection, IN_USE, since=None, until=None, source=None)
+        warn_of_unpriced(connection, in_use, call.job)
         warn_of_unfollowed_links(connection, "local", call.job)
         orphans, why_unknown = _orphans(connection, grace, files, vouched_locations(connection, "local", vouch))
         return Report(
@@ -79,6 +80,7 @@ def report(
             incomplete=rows(connection, "from sessions where is_incomplete order by session_key"),
             days=rows(connection, "from usage('day') where day is not null"),
             models=rows(connection, "from usage('model') where calls > 0"),
+            list_prices=list_edition(in_use),
             tools=rows(connection, "from tool_stats order by calls desc, name"),
             disk=rows(connection, "from disk_usage where bytes > 0 order by bytes desc"),
             candidates=rows(connection, _CANDIDATES, keep=keep, days=older_than / DAY, age_by=age_by),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -11,6 +10,7 @@ from ..catalog.reach import names_reached
 from ..errors import BadInput, NotFound, Refused
 from ..scan.scope import LOGS, scope_that_fills
 from .context import Call, PathName, service
+from .prices import use_prices
 from .results import Answer, Rows, columns_of
 
 if TYPE_CHECKING:
@@ -37,7 +37,8 @@ def sql(
     """The result of the last statement. With `consume`, the rows go there as they come, and none are kept."""
     with ExitStack() as opened:
         connection = opened.enter_context(call.reading())
-        if call.auto_sync and (scope := scope_that_fills(names_reached(connection, text))) != LOGS:
+        reached = names_reached(connection, text)
+        if call.auto_sync and (scope := scope_that_fills(reached)) != LOGS:
             opened.close()
             connection = opened.enter_context(call.reading(scope, warn=False))
         if write:
@@ -46,10 +47,8 @@ def sql(
             opened.enter_context(call.using(connection))
         else:
             connection.execute("reset search_path")  # the user's own macros count here
-        if prices or "priced_calls" in text.lower() or "usage" in text.lower():
-            from ..catalog.prices import load_prices
-
-            load_prices(connection, Path(prices) if prices else None)
+        if prices or "_prices" in reached:
+            use_prices(connection, prices)
         _run(connection, text, {name.lstrip("$:").lower(): value for name, value in (parameters or {}).items()})
         if not connection.description:
             return SqlResult([], [])

@@ -114,6 +114,10 @@ class Catalog:
         for older in self.path.parent.glob(f"{glob.escape(self.path.name)}.corrupt-*"):
             self.job.warn(f"{older}, a catalog that was set aside as corrupt, may still hold the purged text.")
 
+    def forget_remembered(self, root_ids: list[str]) -> None:
+        with self._alone_on_the_real_file():
+            self._update(scope=LOGS, forgotten=tuple(root_ids)).run(self.path)
+
     def settings(self) -> Settings:
         if not self.path.exists():
             return Settings()
@@ -271,6 +275,10 @@ class Catalog:
     def _update(self, **options: Any) -> "Update":
         from .update import Update  # not needed, and so not loaded, when there is nothing to do
 
+        if not self.path.exists():  # whoever deletes the catalog starts afresh
+            from .remembered import spare_path
+
+            spare_path(self.path).unlink(missing_ok=True)
         return Update(self.home, self.path, self.job, self._spare_settings(), **options)
 
     def _spare_settings(self) -> Settings:

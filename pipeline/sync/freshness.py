@@ -5,6 +5,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from ..catalog import definitions, shipped
+from ..catalog.prices import location
 from ..catalog.settings import CatalogState, Progress
 from ..scan.inventory import Inventory
 from .seal import seal
@@ -30,7 +31,7 @@ def is_current(connection: DuckDBPyConnection, listed: Listed, check_seal: bool)
 
 def is_up_to_date(connection: DuckDBPyConnection, progress: Progress, inventory: Inventory) -> bool:
     is_unchanged = inventory.fingerprints().items() <= progress.fingerprints.items()
-    return is_unchanged and not deferred_files(connection, inventory)
+    return is_unchanged and progress.prices == location.fingerprint() and not deferred_files(connection, inventory)
 
 
 def deferred_files(connection: DuckDBPyConnection, inventory: Inventory) -> set[tuple[str, str]]:

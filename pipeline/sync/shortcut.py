@@ -12,6 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from ..catalog import definitions
+from ..catalog.prices import location
 from ..catalog.settings import CatalogState
 from ..dsh import profiles, spill
 from ..scan.inventory import Inventory
@@ -37,7 +38,7 @@ def check_snapshot(catalog: Path, home: Path, state: CatalogState, scope: Scope)
     except (OSError, msgspec.DecodeError):
         return None
     fits = snapshot.scope.covers(scope) and snapshot.fingerprints.items() <= state.progress.fingerprints.items()
-    fits = fits and snapshot.purges == state.progress.purges
+    fits = fits and snapshot.purges == state.progress.purges and state.progress.prices == location.fingerprint()
     if not fits or scope.past_limits or snapshot.surroundings != surroundings(home, state, snapshot.scope):
         return None
     changed = snapshot.changed_paths()

@@ -12,12 +12,13 @@ from duckdb import DuckDBPyConnection
 from msgspec import Struct
 
 from ..catalog import definitions, schema, shipped
+from ..catalog.prices import location, stored
 from ..catalog.query import as_json, strings
 from ..catalog.settings import CatalogState, Progress, write_state
 from ..dsh.log.limits import MIB, Limits
 from ..job import Job
 from ..scan.inventory import FILES, SEARCHES, Inventory, Task
-from . import database
+from . import database, remembered
 from .freshness import deferred_files, is_up_to_date
 from .growth import Growth
 from .ingest import Batch, Ingested
@@ -101,12 +102,15 @@ class Sync:
         batches = batched(changes.to_read, inventory.limits, self._spool)
         with ingesting(batches) as ingested:  # the workers start on the files while the tables are made ready
             if afresh:
+                remembered.carry_out(self._connection, set(inventory.tasks), self._file)
                 self._create_template()
             database.keep_log_private(self._file)  # a large insert writes to the log before the commit
             self._connection.begin()
             if afresh:
                 self._replace_schema()
-            self._forget(list(changes.stale), [key for key in changes.stale.values() if key], [])
+            gone = [key for key in changes.stale.values() if key]
+            remembered.remember(self._connection, gone)
+            self._forget(list(changes.stale), gone, [])
             self._load_listing(inventory)
             is_complete = self._load_files(self._reporting(batches, ingested), changes.grown)
         if inventory.scope.whole_home:
@@ -193,6 +197,7 @@ class Sync:
         connection, state = self._connection, self._state
         schema.replace(connection, "template", "catalog", state.objects, self._job)
         connection.execute("insert into _seen_keys select distinct session_key from _old_keys")
+        remembered.carry_in(connection)
         state.objects = schema.shipped_objects()
         # The purge count stays, since freed pages still hold old text.
         state.progress = Progress(definitions.version(), state.progress.home, purges=state.progress.purges)
@@ -230,12 +235,21 @@ class Sync:
                 chosen = f"{condition} and session_key in (select unnest({strings('keys')}))"
                 self._connection.execute(f"delete from {table} where {chosen}", {"keys": as_json(keys)})
 
+    def _update_prices(self) -> None:
+        if (fingerprint := location.fingerprint()) != self._state.progress.prices:
+            stored.start_afresh(self._connection)
+            self._state.progress.prices = fingerprint
+        stored.add_list_prices(self._connection)
+
     def _commit(self, only_changed: list[str] | None = None) -> None:
         self._loader.flush()
         if only_changed is None:
             derive_sessions(self._connection)
+            remembered.settle(self._connection)
+            remembered.keep_spare(self._connection, self._file, self._state.progress)
         else:
             update_sessions(self._connection, only_changed)
+        self._update_prices()
         self._state.progress.cited_spills = cited_spills(self._connection)
         self._state.progress.seal = seal(self._connection)
         write_state(self._connection, self._state)

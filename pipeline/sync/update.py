@@ -17,7 +17,7 @@ from ..job import Job
 from ..scan.inventory import Inventory
 from ..scan.scope import WHOLE_HOME, Scope
 from ..scan.survey import take_inventory
-from . import database, shortcut, spare_settings
+from . import database, remembered, shortcut, spare_settings
 from .freshness import Listed
 from .growth import find_growth
 from .rewrite import rewrite
@@ -47,6 +47,7 @@ class Update:
     change: Callable[[Settings], Settings] | None = None
     rebuild: bool = False
     scope: Scope = WHOLE_HOME
+    forgotten: tuple[str, ...] = ()  # the conversations whose remembered calls are to go
     must_compact: bool = False  # a rewrite that is due and fails is then an error, not a warning
 
     def run(self, file: Path, is_patient: bool = True) -> None:
@@ -66,6 +67,8 @@ class Update:
                 with suppress(duckdb.TransactionException):  # a failed commit has ended its transaction already
                     connection.rollback()
                 state, purges = self._sync(connection, file, spool, rebuild=True)
+            if self.forgotten:
+                remembered.forget(connection, self.forgotten, file, state.progress)
             if is_new:
                 state.progress.purges = purges
             try:

@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from msgspec import Struct
 
 from ..catalog import definitions, schema
+from ..catalog.prices import location, stored
 from ..catalog.query import quoted
 from ..catalog.settings import CatalogState, Progress, Settings, write_state
 from ..dsh.disk import PRIVATE_DIRECTORY
@@ -26,7 +27,7 @@ from ..job import Job
 from ..scan.inventory import FILES, Inventory, Task
 from ..scan.scope import WHOLE_HOME
 from ..scan.survey import take_inventory
-from ..sync import database
+from ..sync import database, remembered
 from ..sync.ingest import Batch, Ingested, ingest
 from ..sync.load import FILE_TABLES, IS_REPLACED, SESSION_TABLES, fit_memory, spooled_rows
 from ..sync.session_rows import derive_sessions
@@ -132,8 +133,9 @@ def _write_on_cluster(shards: list[Shard], address: str, job: Job) -> list[bool]
 class Lake:
     """A directory of Parquet files. Everything is staged first, so a failed run changes nothing in it."""
 
-    def __init__(self, folder: Path, job: Job) -> None:
-        self._folder, self._job = folder, job
+    def __init__(self, folder: Path, job: Job, catalog: Path) -> None:
+        """The files also get the calls that `catalog` remembers."""
+        self._folder, self._job, self._catalog = folder, job, catalog
 
     def update(self, home: Path, settings: Settings, scheduler: str | None) -> dict[str, int]:
         manifest = self._read_manifest()
@@ -191,7 +193,9 @@ class Lake:
             shard.number: _fingerprint([(t.source, t.path, t.token) for t in shard.tasks]) for shard in shards
         }
         stale = [shard for shard in shards if manifest.fingerprints.get(shard.number) != fingerprints[shard.number]]
-        summary = _fingerprint([inventory.fingerprints(), str(self._folder)])
+        spare = remembered.spare_path(self._catalog)
+        remembered_at = spare.stat().st_mtime_ns if spare.exists() else None
+        summary = _fingerprint([inventory.fingerprints(), str(self._folder), location.fingerprint(), remembered_at])
         if not stale and summary == manifest.summary:
             return 0
         staging.mkdir()
@@ -216,12 +220,17 @@ class Lake:
         with database.scratch(spool) as connection:
             schema.create(connection)
             load_inventory(connection, inventory, inventory.rows, spool)
-            for table in (FILES, "spill_mentions"):
+            for table in (FILES, "spill_mentions", "model_calls", "_inherited_calls"):
                 names = [Path(table, _file_name(number)) for number in range(shards)]
                 newest = [staging / name if (staging / name).exists() else self._folder / name for name in names]
-                connection.execute(f"insert into {table} by name {_read([glob.escape(str(path)) for path in newest])}")
+                files = _read([glob.escape(str(path)) for path in newest])
+                connection.execute(f"drop table {table}; create view {table} as {files}")
             derive_sessions(connection)
-            for table in (*inventory.rows, "sessions", "_seen_keys"):
+            remembered.load_spare(connection, self._catalog)
+            remembered.settle(connection)
+            stored.start_afresh(connection)
+            stored.add_list_prices(connection)
+            for table in (*inventory.rows, "sessions", "_seen_keys", "_prices", remembered.TABLE):
                 _copy(connection, f"from {table}", staging / table / _file_name(0))
             return cited_spills(connection)
 

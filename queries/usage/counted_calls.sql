@@ -1,34 +1,31 @@
--- Every model call ever made, once: trashed and purged sessions count, and a copied session's calls are not repeated.
--- root_key: The head of the calling session's group; `purged:` and its id once purged.
+-- Every model call ever made, once: trashed, purged and removed sessions count, and copies are not repeated.
+-- root_key: The head of the calling session's group. Once that is gone, `purged:` or `removed:` and its id.
 create view counted_calls as
-with holders as (
-    select
-        member.session_key as holder, coalesce(member.logged_id, member.session_id) as session_id, member.created_at,
-        member.source, member.root_key, head.workspace_key, head.workspace,
-        case when member.state = 'present' and member.session_id = member.logged_id then 0 else 1 end as staleness
-    from sessions as member
-    join sessions as head on head.session_key = member.root_key
-    union all
-    select distinct op || session_id, session_id, created_at, source, 'purged:' || root_id, workspace_key, workspace, 2
-    from purged_calls
-),
-copies as (select *, count(*) over (partition by session_id, created_at) > 1 as is_copied from holders),
-calls as not materialized (
+with copies as (select *, count(*) over (partition by session_id, created_at) > 1 as is_copied from _holders),
+made as not materialized (
     select * from (
         select session_key as holder, time, turn, step, purpose, provider, model, columns('_tokens$') from model_calls
         union all
         select op || session_id, time, turn, step, purpose, provider, model, columns('_tokens$') from purged_calls
+        union all
+        select
+            concat_ws('/', 'removed', source, session_id, epoch_ms(created_at)),
+            time, turn, step, purpose, provider, model, columns('_tokens$')
+        from _remembered_calls
+        where inherited_from is null
+        union all
+        select * from _adopted_calls
     )
     join copies using (holder)
 ),
 -- Copies can diverge, and migration renumbers seq, so calls are matched by when and where they were made.
 copied as (
     select *, row_number() over (partition by holder, time, turn, step, purpose order by total_tokens) as repeat
-    from calls
+    from made
     where is_copied
 ),
 counted as (
-    select * from calls where not is_copied
+    select * from made where not is_copied
     union all
     select * exclude (repeat) from copied
     qualify row_number() over (

@@ -1,28 +1,22 @@
 """The user's prices file, turned into the rules that `priced_calls` applies."""
 
-import os
 import re
 import tomllib
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from ..errors import BadInput
-from ..units import parse_time, parse_zone
-from .query import as_json
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+from ...errors import BadInput
+from ...units import parse_time, parse_zone
+from .rule import DAY_MINUTES, RATES, Rule
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _HOURS = re.compile(r"\s*(\d{1,2})(?::([0-5]\d))?\s*-\s*(\d{1,2})(?::([0-5]\d))?\s*")
 _CURRENCY = re.compile("[A-Z]{3}")
-_RATES = ("input", "output", "cache_read", "cache_write")
-_DAY_MINUTES = 1440
 
 
 class _Price(Struct, forbid_unknown_fields=True):
@@ -40,26 +34,14 @@ class _Price(Struct, forbid_unknown_fields=True):
     weekdays: list[str] | str = []
 
 
-def default_path() -> Path:
-    import platformdirs
-
-    return platformdirs.user_config_path("dshdb", appauthor=False) / "prices.toml"
-
-
-def load_prices(connection: "DuckDBPyConnection", path: Path | None) -> bool:
-    """Use the given file, else $DSHDB_PRICES, else the default one if it exists. Returns whether there are prices."""
-    chosen = path or os.environ.get("DSHDB_PRICES", "").strip()
-    path = Path(chosen).expanduser() if chosen else default_path()
-    if not chosen and not path.exists():
-        return False
+def read_rules(path: Path) -> list[Rule]:
     try:
         rules = _rules(_lower_keys(tomllib.loads(path.read_text("utf-8-sig"), parse_float=Decimal)))
     except UnicodeError:
         raise BadInput(f"the prices file {path} is not UTF-8. Save it as UTF-8.") from None
     except (OSError, ValueError) as error:
         raise BadInput(f"bad prices file {path}: {error}.", "prices") from None
-    connection.execute("set variable dshdb_prices = ?", [as_json(rules)])
-    return True
+    return [Rule(origin="file", detail=str(path), priority=priority, **rule) for priority, rule in enumerate(rules)]
 
 
 def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
@@ -81,15 +63,15 @@ def _rules(document: dict[str, Any]) -> list[dict[str, Any]]:
             raise ValueError(f"entry {number}: {str(error).rstrip('.')}") from None
     # Peak entries beat all-day ones, then a named provider, then the later start. Ties go to the later entry.
     rules.sort(key=lambda rule: (rule.pop("is_peak"), rule["provider"] is not None, rule["valid_from"]))
-    return [{"priority": priority, **rule} for priority, rule in enumerate(rules)]
+    return rules
 
 
 def _entry_rules(price: _Price) -> list[dict[str, Any]]:
-    rates = {name: getattr(price, name) for name in _RATES}
+    rates = {name: getattr(price, name) for name in RATES}
     if not all(rate is None or (rate.is_finite() and 0 <= rate < 10**9) for rate in rates.values()):
         raise ValueError("a price must be zero or more, and below a billion")
     if all(rate is None for rate in rates.values()):
-        raise ValueError(f"it has no price: give at least one of {', '.join(_RATES)}")
+        raise ValueError(f"it has no price: give at least one of {', '.join(RATES)}")
     model, currency = price.model.strip().lower(), price.currency.strip().upper()
     if not model:
         raise ValueError("its model is empty")
@@ -141,6 +123,6 @@ def _minutes(text: str) -> list[tuple[int, int]]:
     """A range past midnight is two."""
     if match := _HOURS.fullmatch(text):
         start, end = (int(hour) * 60 + int(minute or 0) for hour, minute in (match.group(1, 2), match.group(3, 4)))
-        if start != end and max(start, end) <= _DAY_MINUTES:
-            return [(start, end)] if start < end else [(start, _DAY_MINUTES), (0, end)]
+        if start != end and max(start, end) <= DAY_MINUTES:
+            return [(start, end)] if start < end else [(start, DAY_MINUTES), (0, end)]
     raise ValueError(f'{text!r} is not a range of hours, like "09:00-12:30"')
