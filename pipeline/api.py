@@ -10,8 +10,10 @@ from .service import (
     conversations,
     doctor,
     exporting,
+    forgetting,
     orphans,
     outputs,
+    prices,
     reading,
     report,
     retention,
@@ -45,6 +47,8 @@ class Client(Context):
     status = syncing.status
     disk_usage = usage.disk_usage
     usage = usage.usage
+    prices = prices.prices
+    forget = forgetting.forget
     retention = retention.retention
     orphan_attachments = orphans.orphan_attachments
     orphan_subagents = orphans.orphan_subagents

@@ -93,7 +93,7 @@ def sql(
     Of several statements, the last one's result is shown.
 
     \b
-    dshdb sql "select model, sum(total_tokens) from model_calls group by 1"
+    dshdb sql "select model, sum(total_tokens), sum(cost) from calls group by 1"
     dshdb sql 'from search($text)' -p text zstd --format json
     """
     if (query is None) == (path is None):

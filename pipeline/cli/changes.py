@@ -59,7 +59,7 @@ def _plan_table(plan: Plan) -> Table:
     )
 
 
-def _ask(question: str) -> bool:
+def ask(question: str) -> bool:
     """Standard input may have carried the keys, so the answer then comes from the terminal itself."""
     if is_terminal(sys.stdin):
         return click.confirm(question, err=True)
@@ -95,7 +95,7 @@ def _carry_out(app: App, plan: Plan, consent: Consent) -> int:
         return 1 if any(item.outcome == "failed" for item in shown.items) and not doable else 0
     if doable:
         say("".join(render(_plan_table(shown), "table", sys.stderr.isatty())))
-        if not consent.yes and not _ask(f"{what}?"):
+        if not consent.yes and not ask(f"{what}?"):
             raise DshdbError("nothing was changed.")
     with changes.cancelling_on_ctrl_c() as cancel:
         applied = changes.apply(app.context.watched(app.on_progress, cancel), shown)

@@ -18,7 +18,7 @@ from .streams import prepared
 # Only the module of the command that runs is loaded.
 _SECTIONS = {
     "Query": {"catalog": "sql schema sync status", "browse": "list show search attachment", "report": "report"},
-    "Measure": {"measure": "usage du retention", "orphans": "orphans doctor"},
+    "Measure": {"billing": "usage prices forget", "measure": "du retention", "orphans": "orphans doctor"},
     "Clean up": {
         "cleanup": "delete prune trash gc",
         "lifecycle": "compress decompress",
@@ -109,7 +109,7 @@ def cli() -> None:
     """SQL on your DeepSeek Harness history, and cleanup that loses nothing.
 
     \b
-    dshdb sql "select model, sum(total_tokens) from model_calls group by 1"
+    dshdb sql "select model, sum(total_tokens), sum(cost) from calls group by 1"
     dshdb orphans attachments
     dshdb retention --keep 10 --older-than 30d --format ids | dshdb delete - --yes
     """

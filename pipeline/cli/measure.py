@@ -1,7 +1,6 @@
-"""Commands that count and judge without changing anything: usage, du and retention."""
+"""Commands that count and judge without changing anything: du and retention."""
 
 from collections import Counter
-from importlib import resources
 from typing import Any
 
 import click
@@ -14,46 +13,6 @@ from ..units import format_size, plural
 from . import options
 from .app import App
 from .options import command
-
-_SHOWN_UNLESS_ZERO = (
-    "cache_write_tokens",
-    "reasoning_tokens",
-    "unmetered_calls",
-    "incomplete_sessions",
-    "unpriced_calls",
-)
-
-
-@command()
-@click.option("--by", type=options.choice(*usage_service.GROUPINGS), default="day", show_default=True)
-@options.since
-@options.until
-@options.any_source
-@options.prices
-@click.option("--example-prices", is_flag=True, help="Print a prices file to fill in.")
-def usage(app: App, by: str, example_prices: bool, **selection: Any) -> None:
-    """Add up tokens, and their cost if you give prices.
-
-    Subagents count toward their conversation. Trashed and purged sessions still count.
-    """
-    if example_prices:
-        app.write([resources.files(__package__).joinpath("prices.example.toml").read_text("utf-8")])
-        app.note(f"dshdb looks for this file at {usage_service.default_prices_path()}.")
-        return
-    found = usage_service.usage(app.context, by, **selection)
-    app.show_rows(found, _usage_columns(found, by))
-    if app.format == "table":
-        tokens, calls = (sum(row[name] or 0 for row in found.rows) for name in ("total_tokens", "calls"))
-        app.note(f"{plural(tokens, 'token')} in {plural(calls, 'call')}.")
-
-
-def _usage_columns(found: usage_service.Usage, by: str) -> list[str]:
-    shown = ["session_key", "title"] if by == "session" else [by]
-    shown += ["calls", *usage_service.TOKENS, "unmetered_calls", "incomplete_sessions"]
-    if found.has_prices:
-        has_two_currencies = any(len(row["costs"] or ()) > 1 for row in found.rows)
-        shown += ["costs", "unpriced_calls"] if has_two_currencies else ["cost", "currency", "unpriced_calls"]
-    return [name for name in shown if name not in _SHOWN_UNLESS_ZERO or any(row[name] for row in found.rows)]
 
 
 @command()

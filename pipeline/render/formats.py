@@ -71,7 +71,7 @@ def readable(column: str, value: object) -> str:
     if isinstance(value, int):
         return format_size(value) if column.endswith("bytes") else f"{value:,}"
     if isinstance(value, float):
-        return f"{value:,.4f}"
+        return f"{value:.0%}" if column == "cache_hit_rate" else f"{value:,.4f}"
     return ", ".join(map(_plain, value)) if isinstance(value, list) else _plain(value)
 
 

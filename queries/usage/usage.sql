@@ -1,6 +1,7 @@
--- Tokens and cost by `day`, `model`, `workspace` or `session`, subagents rolled up, for calls in [since, until).
+-- Tokens and cost by `day`, `week`, `month`, `model`, `workspace` or `session`, for calls in [since, until).
+-- `and_by` lists further groupings. Subagents are rolled up, and a week is named by its Monday.
 -- `cost` sums the priced calls if they share a currency; `costs` has every currency's sum.
-create macro usage(grain := 'day', since := null, until := null, in_source := null) as table
+create macro usage(grain := 'day', since := null, until := null, in_source := null, and_by := []) as table
 with facts as (
     select source, root_key, workspace_key, workspace, model, time, columns('_tokens$'), cost, currency, 1 as is_call
     from priced_calls
@@ -12,10 +13,12 @@ with facts as (
 ),
 by_currency as (
     select
-        case when grain = 'day' then time::date end as day,
-        case when grain = 'model' then model end as model,
-        case when grain = 'workspace' then workspace_key end as workspace_key,
-        case when grain = 'session' then root_key end as session_key,
+        case when grain = 'day' or list_contains(and_by, 'day') then time::date end as day,
+        case when grain = 'week' or list_contains(and_by, 'week') then date_trunc('week', time::date)::date end as week,
+        case when grain = 'month' or list_contains(and_by, 'month') then strftime(time::date, '%Y-%m') end as month,
+        case when grain = 'model' or list_contains(and_by, 'model') then model end as model,
+        case when grain = 'workspace' or list_contains(and_by, 'workspace') then workspace_key end as workspace_key,
+        case when grain = 'session' or list_contains(and_by, 'session') then root_key end as session_key,
         currency,
         max(workspace) as workspace,
         sum(is_call) as calls,
@@ -28,23 +31,25 @@ by_currency as (
     where (since is null or time >= since::timestamptz) and (until is null or time < until::timestamptz)
         and (in_source is null or source = in_source::varchar)
         and case
-            when grain in ('day', 'model', 'workspace', 'session') then true
-            else error('grain is day, model, workspace or session')
+            when list_has_all(['day', 'week', 'month', 'model', 'workspace', 'session'], list_prepend(grain, and_by)) then true
+            else error('grain is day, week, month, model, workspace or session')
         end
-    group by 1, 2, 3, 4, 5
+    group by 1, 2, 3, 4, 5, 6, 7
 ),
 totals as (
     select
-        day, model, workspace_key, session_key,
-        case when grain in ('workspace', 'session') then max(workspace) end as workspace,
-        sum(columns('^calls$|_tokens$|_calls$|_sessions$')),
+        day, week, month, model, workspace_key, session_key,
+        case when workspace_key is not null or session_key is not null then max(workspace) end as workspace,
+        sum(columns('^calls$|_tokens$|_calls$|_sessions$'))::bigint,
         case when count(currency) = 1 then sum(cost)::double end as cost,
         case when count(currency) = 1 then max(currency) end as currency,
         map_from_entries(list((currency, by_currency.cost::double) order by currency) filter (currency is not null)) as costs
     from by_currency
-    group by day, model, workspace_key, session_key
+    group by day, week, month, model, workspace_key, session_key
 )
-select totals.*, coalesce(sessions.title, sessions.label) as title
+select
+    totals.* exclude (week, month), coalesce(sessions.title, sessions.label) as title, week, month,
+    cache_read_tokens / nullif(input_tokens + cache_read_tokens + cache_write_tokens, 0) as cache_hit_rate
 from totals
 left join sessions using (session_key)
-order by day, total_tokens desc nulls last, model, totals.workspace_key, totals.session_key;
+order by month, week, day, total_tokens desc nulls last, model, totals.workspace_key, totals.session_key;

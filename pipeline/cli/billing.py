@@ -1,0 +1,106 @@
+"""Commands about tokens and what they cost: usage, prices and forget."""
+
+from importlib import resources
+from typing import Any
+
+import click
+
+from ..errors import DshdbError
+from ..render.formats import Table, render
+from ..service import forgetting
+from ..service import prices as prices_service
+from ..service import usage as usage_service
+from ..units import plural
+from . import options
+from .app import App, say
+from .options import command
+
+_SHOWN_UNLESS_ZERO = (
+    "cache_write_tokens",
+    "reasoning_tokens",
+    "unmetered_calls",
+    "incomplete_sessions",
+    "unpriced_calls",
+)
+
+
+@command()
+@click.option(
+    "--by",
+    type=options.choice(*usage_service.GROUPINGS),
+    multiple=True,
+    default=["day"],
+    help="Repeat it to group by several at once.  [default: day]",
+)
+@options.since
+@options.until
+@options.any_source
+@options.prices
+@click.option("--example-prices", is_flag=True, help="Print a prices file to fill in.")
+def usage(app: App, by: tuple[str, ...], example_prices: bool, **selection: Any) -> None:
+    """Add up tokens and their cost.
+
+    Subagents count toward their conversation. Sessions that were trashed, purged or removed by another tool still
+    count. Costs are at list prices, unless your prices file gives others.
+    """
+    if example_prices:
+        app.write([resources.files(__package__).joinpath("prices.example.toml").read_text("utf-8")])
+        app.note(f"dshdb looks for this file at {prices_service.default_prices_path()}.")
+        return
+    found = usage_service.usage(app.context, by, **selection)
+    shown, rows = _usage_columns(found, by), found.rows
+    if app.format == "table" and rows:
+        rows = [*rows, dict.fromkeys(found.columns) | found.total | {shown[0]: "total"}]
+    app.show(Table.of(rows, found.columns, shown))
+    if found.list_prices and app.format == "table":
+        app.note(f"Costs are at the list prices of {found.list_prices}. `dshdb prices` shows them.")
+
+
+def _usage_columns(found: usage_service.Usage, by: tuple[str, ...]) -> list[str]:
+    shown = [name for grouping in by for name in (["session_key", "title"] if grouping == "session" else [grouping])]
+    shown += ["calls", *usage_service.TOKENS, "cache_hit_rate", "unmetered_calls", "incomplete_sessions"]
+    shown += ["costs"] if len(found.total["costs"] or ()) > 1 else ["cost", "currency"]
+    shown += ["unpriced_calls"]
+    return [name for name in dict.fromkeys(shown) if name not in _SHOWN_UNLESS_ZERO or found.total[name]]
+
+
+@command()
+@options.since
+@options.until
+@options.any_source
+@options.prices
+def prices(app: App, **selection: Any) -> None:
+    """Show the prices of the models in use.
+
+    Each is per million tokens. A model has one row for each price that it had, such as peak and off-peak.
+    """
+    found = prices_service.prices(app.context, **selection)
+    rates = ["input", "output", "cache_read", "cache_write"]
+    app.show_rows(found, ["model", "provider", "currency", *rates, "calls", "origin"])
+    if app.format == "table":
+        if edition := prices_service.list_edition(found.rows):
+            app.note(f"list: {edition}")
+        for path in {row["detail"] for row in found.rows if row["origin"] == "file"}:
+            app.note(f"file: {path}")
+
+
+@command()
+@click.argument("keys", nargs=-1, metavar="[KEY]...")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask. Required without a terminal.")
+@click.option("--dry-run", is_flag=True, help="List what is remembered, and stop.")
+def forget(app: App, keys: tuple[str, ...], yes: bool, dry_run: bool) -> None:
+    """Stop counting what other tools removed.
+
+    dshdb remembers the token counts of such conversations, never their text. Without keys, it forgets them all.
+    """
+    from .changes import ask
+
+    found = forgetting.forget(app.context, *keys, dry_run=True)
+    if found.rows and not dry_run:
+        if not yes:
+            say("".join(render(Table.of(found.rows, found.columns), "table")))
+            if not ask(f"Forget the usage of {plural(len(found.rows), 'conversation')} for good?"):
+                raise DshdbError("nothing was changed.")
+        found = forgetting.forget(app.context, *(row["session_key"] for row in found.rows))
+    app.show_rows(found)
+    app.note("Nothing was changed." if dry_run or not found.rows else "These no longer count.")
