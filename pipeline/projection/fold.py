@@ -11,6 +11,7 @@ from msgspec import Raw, Struct, field
 from ..dsh.log import events, notes
 from ..dsh.log.decode import UNDECODABLE, AnyEvent
 from ..dsh.log.mend import decode_mended
+from ..dsh.log.refusals import KNOWN_TYPES
 from . import content, tools
 from .meter import Meter
 from .repeats import first_seq
@@ -37,6 +38,7 @@ class State(Struct):
     at: events.Step = field(default_factory=events.Step)
     event_count: int = 0
     next_seq: int = 0
+    unknown_type: str | None = None  # of the first event that the host neither knows nor may skip
     misnumbering: str | None = None  # the first place where seq does not count up by one
     reuses_seqs: bool = False
     opening: int | None = None  # a hash of the first prompt, which a session shares with its forks
@@ -282,6 +284,8 @@ class Projector:
 
     def _note(self, event: events.Note | events.Envelope) -> Raw | None:
         data = event.data
+        if event.type not in KNOWN_TYPES and event.ignorable is not True:
+            self.state.unknown_type = self.state.unknown_type or event.type
         if not data:
             return None
         if event.type in notes.PAYLOADS:

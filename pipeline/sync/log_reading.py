@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from ..dsh import disk, layout
+from ..dsh.log import refusals
 from ..dsh.log.decode import AnyEvent, decode_events, find_cut, find_unmarked_cut
 from ..dsh.log.frames import LogStream, Position
 from ..dsh.log.header import Header, read_header, unsupported
@@ -77,6 +78,8 @@ class _LogReading:
             self._can_resume = is_whole_file
             stream, state = self._read_events(file, layout.is_zstd(name), header)
             self._conclude(stream, state, header.conflict_with(name, self._task.session_id or ""))
+            if is_whole_file:
+                rows.facts["host_fault"] = _host_fault(file, name, header, state)
             if not is_whole_file:  # the archive can hold older generations and other files too
                 rows.search(self._limits)
             elif stream.damage:
@@ -182,12 +185,22 @@ class _LogReading:
             "title_source": state.title_source,
             "label": state.label,
             "opening": state.opening,
-            "host_fault": state.misnumbering,
             "last_event_at": state.last_event_at,
             "last_active_at": state.last_active_at or self._rows.facts["created_at"],
             "has_logged_schedule": bool(state.schedules),
             "may_hide_events": bool(stream.damage or state.damage or lost_cut),
         }
+
+
+def _host_fault(file: BinaryIO, name: str, header: Header, state: State) -> str | None:
+    """The kind of fault as `findings` names it, a colon, and the detail."""
+    if layout.is_zstd(name) and refusals.header_shares_its_frame(file):
+        return "shared_header_frame: its header is not alone in the first zstd frame"
+    if state.misnumbering:
+        return f"misnumbered: {state.misnumbering}"
+    if state.unknown_type and header.version == refusals.FORMAT_OF_KNOWN_TYPES:
+        return f"unknown_event: it has an event of the type {state.unknown_type}, not marked as ignorable"
+    return None
 
 
 def _header_facts(header: Header) -> dict[str, Any]:

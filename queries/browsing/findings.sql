@@ -15,6 +15,12 @@ with found as (
     join sessions using (session_key)
     where state = 'present' and project_dir <> header_project_dir
     union all
+    select
+        source, split_part(host_fault, ': ', 1), session_key, path || host_fault[instr(host_fault, ': '):]
+    from (select session_key, host_fault from _files where host_fault is not null)
+    join sessions using (session_key)
+    where state = 'present' and not is_incomplete
+    union all
     select source, 'duplicate_id', session_id, 'it is in ' || string_agg(path, ' and ' order by path)
     from sessions where state = 'present' group by source, session_id having count(*) > 1
     union all
@@ -45,6 +51,9 @@ remedies (problem, remedy) as (values
     ('damaged', 'Restore the log from a backup, or run `dshdb delete KEY`. A header at odds with its name breaks the host''s list.'),
     ('unsupported', 'Upgrade dshdb.'),
     ('unreadable', 'Check its permissions, restore it from a backup, or run `dshdb delete KEY`.'),
+    ('misnumbered', 'The host cannot open it. Restore the log from a backup, or save the text with `dshdb show KEY --all`.'),
+    ('shared_header_frame', 'The host cannot open it. Restore the log from a backup, or pack its first line as a frame of its own.'),
+    ('unknown_event', 'DSH 0.2.1rc2 cannot open it. Use the DSH that wrote it, or save the text with `dshdb show KEY --all`.'),
     ('misplaced', 'This breaks the host''s session list. Move the directory to where its header belongs.'),
     ('duplicate_id', 'This breaks the host''s session list. Move one copy out of sessions/.'),
     ('stray_log', 'This breaks the host''s session list. Move the file out of sessions/.'),

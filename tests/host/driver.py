@@ -68,7 +68,7 @@ def talk(home, script):
             ends = [
                 event["data"]["reason"] for event in session.run(step["parts"]).events if event["type"] == "turn/end"
             ]
-            sent = next(request["messages"] for request in reversed(Model.asked) if request.get("tools"))
+            sent = next((request["messages"] for request in reversed(Model.asked) if request.get("tools")), None)
             turns.append({"ends": [end["kind"] for end in ends], "sent": json.dumps(sent)})
         print(json.dumps(turns), flush=True)
         sys.stdin.read()

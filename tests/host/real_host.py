@@ -57,3 +57,14 @@ def read(home):
     with _driving(home, "read") as seen:
         assert not seen["refusals"], json.dumps(seen["refusals"], indent=2)
         return seen["histories"]
+
+
+def readable(home):
+    """The ids of the sessions that the host lists and can show."""
+    with _driving(home, "read") as seen:
+        return set(seen["histories"])
+
+
+def can_continue(home, session_id):
+    with _driving(home, "talk", json.dumps([turn(session_id, "And now?")])) as (result,):
+        return result["ends"] == ["completed"]

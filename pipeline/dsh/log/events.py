@@ -278,6 +278,7 @@ class Note(Event, tag="session"):
     """Any other event. Its payload is kept as logged; `notes.py` reads the ones that matter."""
 
     data: Raw = ABSENT
+    ignorable: Any = None
 
 
 class StepStart(Note, tag="step/start"):
@@ -295,6 +296,7 @@ class Envelope(Struct, gc=False):
     seq: Count | None = None
     time: Millis | None = None
     data: Raw = ABSENT
+    ignorable: Any = None
 
 
 STRUCTURED = (
