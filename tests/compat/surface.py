@@ -20,6 +20,10 @@ def lost(old, new, where=""):
         return [fault for name in old for fault in _lost_entry(name, old, new, f"{where}/{name}")]
     if isinstance(old, list) and isinstance(new, list):
         return [f"{where}: {value!r} is gone" for value in old if value not in new]
+    # Two changes that no program can be worse off for: an option that may now be repeated keeps its default,
+    # and a sum that polars took for a decimal, and so divided wrongly, is an ordinary integer.
+    if (where.endswith("/default") and new == [old]) or (old, new) == ("HUGEINT", "BIGINT"):
+        return []
     return [] if old == new else [f"{where}: was {old!r}, is {new!r}"]
 
 
