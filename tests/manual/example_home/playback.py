@@ -107,7 +107,7 @@ class Player:
         self._wait(0.4, 1.5)
         first_chunk = {"type": "text-delta", "index": 0, "text": words[:8] or " "}
         stream = [{"type": "chunk", "time": log.time, "chunk": first_chunk}]
-        tokens_per_second = 40 if log.model == "deepseek-pro" else 90
+        tokens_per_second = 40 if log.model == "deepseek-v4-pro" else 90
         self._wait(output_tokens / tokens_per_second, 1.3 * output_tokens / tokens_per_second)
         return log.answer(words, usage, reasoning, stream=stream)
 

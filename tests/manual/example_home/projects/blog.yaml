@@ -24,7 +24,7 @@
     - say: 加好了，只用了一条 `prefers-color-scheme` 媒体查询，不需要 JavaScript。链接换成了浅蓝色，在深色背景上更容易看清。
 
 - title: Translate the post about rain gauges
-  model: deepseek-pro
+  model: deepseek-v4-pro
   steps:
     - user: Translate content/zh/rain-gauge.md into English. Keep it casual.
       at: 2026-09-11 20:15:00

@@ -1,6 +1,6 @@
 # The configuration of a server at home.
 - title: Nightly backups with restic
-  model: deepseek-pro
+  model: deepseek-v4-pro
   steps:
     - user: Set up a nightly backup of /data to the USB disk. Keep a week of dailies and a year of monthlies.
       at: 2026-07-18 09:30:00

@@ -66,7 +66,7 @@
     - say: All 14 files are converted, and the originals are untouched. `warranty.md` came from a PDF, so it has no headings.
 
 - title: 快照隔离和可串行化的区别
-  model: deepseek-pro
+  model: deepseek-v4-pro
   steps:
     - user: 看书没看懂，快照隔离和可串行化到底差在哪？给个具体的例子。
       at: 2026-08-09 13:20:00

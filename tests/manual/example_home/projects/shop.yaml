@@ -72,7 +72,7 @@
 
 - title: Why the orders page takes four seconds
   id: session-2217bead-dbc4-46cb-8e81-973e0becd7b0
-  model: deepseek-pro
+  model: deepseek-v4-pro
   steps:
     - user: The "My orders" page takes about four seconds for some customers. Find out why before you change anything.
       at: 2026-07-21 13:40:00
@@ -150,7 +150,7 @@
     - say: Upgraded to pytest 8.4.1. It no longer calls a method named `setup`, so I renamed one. All 41 tests pass.
 
 - title: Retry failed payments
-  model: deepseek-pro
+  model: deepseek-v4-pro
   pinned: true
   steps:
     - user: The gateway times out a few times a day and we lose the order. Retry the payment, but never charge twice.
@@ -216,7 +216,7 @@
 
 - title: Retry payments from a queue
   fork_of: Retry failed payments
-  model: deepseek-pro
+  model: deepseek-v4-pro
   steps:
     - user: Thirty seconds is too long. What would this look like with a queue instead?
       at: 2026-08-20 07:45:00
@@ -329,7 +329,7 @@
     - say: Committed as `4f1c9ab`.
 
 - title: 支持人民币结算
-  model: deepseek-pro
+  model: deepseek-v4-pro
   steps:
     - user: 下个月要上线中文站，需要支持人民币结算。先看看有哪些地方写死了美元。
       at: 2026-09-24 02:15:00

@@ -34,7 +34,7 @@
     - say: The table `readings` in `weather.db` has 78,192 rows. In 61 of them the sensor wrote `ERR`, and those are now null.
 
 - title: 楼顶传感器的温度尖峰
-  model: deepseek-pro
+  model: deepseek-v4-pro
   steps:
     - user: 楼顶的传感器偶尔会报 85 度，是坏了吗？
       at: 2026-07-28 11:50:00
