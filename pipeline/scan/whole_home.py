@@ -7,6 +7,7 @@ places to search, only by a short list of what to leave out.
 import os
 import stat
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ _KEEPS_NOTHING_ALIVE = (
     places.RESERVE,
     *(f"{places.ASIDE}/{folder}" for folders in layout.OBJECT_FOLDERS.values() for folder in folders),
 )
+_NAMES_BEHIND_A_LINK = 2000  # a link may lead to a whole disk, so only this many are looked at
 
 
 class _Place(NamedTuple):
@@ -105,7 +107,7 @@ class _Walk:
             place = place._replace(real=paths.real(absolute))
             if self._is_left_out(place.real):
                 return
-            if not place.follows_links:
+            if not (place.follows_links or self._leads_out_to_sessions(place)):
                 self._note_link(place)
                 return
             status = disk.status_of(absolute, follow_link=True)
@@ -113,6 +115,22 @@ class _Walk:
             self._waiting.append(place)
         elif status and stat.S_ISREG(status.st_mode):
             self._survey.search(place.path, status, place.owner)
+
+    def _leads_out_to_sessions(self, link: _Place) -> bool:
+        """Whether a log is near the top of what a link leads to, as in an archive that was moved to another disk."""
+        if paths.is_within(link.real, self.home):
+            return False
+        waiting, looked_at = deque([link.real]), 0
+        while waiting and looked_at < _NAMES_BEHIND_A_LINK:
+            path, looked_at = waiting.popleft(), looked_at + 1
+            name = os.path.basename(path)
+            if layout.holds_session([name]):
+                return True
+            with suppress(disk.Unknown):  # the link is then named, like any other that was not searched
+                status = disk.status_of(path)
+                if status and disk.is_real_directory(status) and name != layout.DEPENDENCIES:
+                    waiting.extend(os.path.join(path, below) for below in disk.names_in(path))
+        return False
 
     def _note_link(self, link: _Place) -> None:
         """What a link inside the home leads to is searched under its own name."""

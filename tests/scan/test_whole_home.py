@@ -169,7 +169,7 @@ def test_the_roots_of_other_programs_count_for_the_default_home(dsh, home, away,
 
 @needs_links
 def test_links_are_followed_for_the_host_and_otherwise_named(dsh, home, away, tmp_path):
-    Home(tmp_path / "outside").add(away)
+    Home(tmp_path / "outside").write("notes.bin", away.data())
     (home / "my-link").symlink_to(tmp_path / "outside")
     (home / "loop").symlink_to(home.path)
     (home / "sessions/secret").symlink_to(home.write(".env", digest_of(ORPHAN).encode()))
@@ -180,6 +180,14 @@ def test_links_are_followed_for_the_host_and_otherwise_named(dsh, home, away, tm
     assert_known(dsh)
     shutil.rmtree(tmp_path / "outside")
     assert "sessions-archive: it is a link to something that is not there" in dsh.error(*ORPHANS)
+
+
+@needs_links
+def test_a_link_to_a_folder_of_sessions_is_followed(dsh, home, away, tmp_path):
+    Home(tmp_path / "outside").add(away)
+    (home / "my-link").symlink_to(tmp_path / "outside")
+    assert dsh.json(*ORPHANS)["unfollowed_links"] == []
+    assert_known(dsh)
 
 
 @needs_byte_names
