@@ -14,10 +14,12 @@ copies as (
 duplicated as (select root_key from present qualify count(*) over (partition by source, session_id) > 1),
 -- The damaged part of a log may hold later work, so only its file time is sure.
 damaged as (select root_key from present semi join (from _files where may_hide_events) using (session_key)),
+used as (select root_key from present semi join turns using (session_key)),
 marked as (
     select
         *,
         state = 'present' and session_key not in (select session_key from copies) as is_ranked,
+        session_key in (select root_key from used) as was_used,
         age_by = 'both' or session_key in (select root_key from damaged) as needs_old_files,
         epoch_ms(coalesce(as_of::timestamptz, now())) - days::double * 86400000 as cutoff
     from session_groups
@@ -29,7 +31,12 @@ ranked as (
         case when is_ranked then row_number() over (
             partition by workspace_key, is_ranked
             order by last_active_at desc nulls last, modified_at desc nulls last, lower(session_key), session_key
-        ) end as rank
+        ) end as rank,
+        -- A conversation that was opened, and left without a turn, must not push out one with work in it.
+        case when is_ranked and was_used then row_number() over (
+            partition by workspace_key, is_ranked, was_used
+            order by last_active_at desc nulls last, modified_at desc nulls last, lower(session_key), session_key
+        ) end as rank_among_used
     from marked
 )
 select
@@ -41,7 +48,7 @@ select
         when not is_writable then 'read_only'
         when is_pinned then 'pinned'
         when is_pinned is null then 'pins_unknown'
-        when rank <= keep then 'recent'
+        when least(rank, rank_among_used) <= keep then 'recent'
         when not is_understood then 'unreadable'
         when last_active_at is null or (needs_old_files and modified_at is null) then 'age_unknown'
         when epoch_ms(last_active_at) >= cutoff then 'age'

@@ -1,6 +1,7 @@
 """Each reason to keep something holds on its own, in the SQL that users can call directly."""
 
 import os
+import time
 
 import duckdb
 import pytest
@@ -201,3 +202,11 @@ def test_spill_files_stay_while_a_log_is_not_searched_to_its_end(dsh, home):
     purged_with_a_spill(dsh)
     home.add(Log("damaged"), data=Log("damaged").data() + b"undecodable, so it may cite anything")
     assert residue(dsh, "spill") == ["scan_incomplete"]
+
+
+def test_an_empty_conversation_does_not_push_out_the_one_used_last(dsh, home):
+    for name, days in (("older", 95), ("used-last", 90)):
+        home.add(Log(name).turn().as_of(time.time() - days * 86400), days_old=days)
+    home.add(Log("empty").as_of(time.time() - 80 * 86400), days_old=80)
+    reasons = dict(dsh.sql("select session_key, keep_reason from retention_all(keep := 1)"))
+    assert reasons == {"older": None, "used-last": "recent", "empty": "recent"}
