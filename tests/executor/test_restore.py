@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from dshdb import requests
 from dshdb.dsh import layout
 from dshdb.journal import places
 
@@ -100,3 +101,9 @@ def test_every_recorded_session_survives_the_round_trip(recorded):
     after = recorded.home.files()
     assert {**after, layout.INDEX: None} == {**before, layout.INDEX: None}
     assert recorded.json("doctor") == []
+
+
+def test_a_trash_key_that_was_restored_before_is_already_done(dsh, deleted):
+    (key,) = [row["session_key"] for row in dsh.json("trash", "list")]
+    dsh.change("trash", "restore", key)
+    assert [result.outcome for result in dsh.do(requests.Restore((key,)))] == ["already_done"]

@@ -8,7 +8,7 @@ from typing import TypeGuard
 
 from duckdb import DuckDBPyConnection
 
-from ...catalog.query import Names, Row, rows
+from ...catalog.query import Names, Row, column, rows
 from ...catalog.settings import key_prefix
 from ...dsh import disk, layout, storages
 from ...dsh.folder import Folder
@@ -28,6 +28,7 @@ from ..requests import Restore
 from .purge import trash_folder
 
 _BACKUPS = "from shelved_sessions join sources using (source) where backup_key is not null order by backup_key, path"
+_RESTORED = "select key from history where action = 'restore' and outcome = 'done'"
 
 
 def propose(connection: DuckDBPyConnection, request: Restore) -> list[Proposal]:
@@ -44,11 +45,10 @@ def propose(connection: DuckDBPyConnection, request: Restore) -> list[Proposal]:
         ids = {key_prefix(row["source"]) + row["session_id"] for row in members} - in_trash - sessions.by_key.keys()
         for alias in (_stamp(members), folder, f"{folder}/", str(Path(members[0]["home"], folder)), *ids):
             names.add(key, alias)
-    present = [
-        name
-        for name in request.keys
-        if sessions.by_key.get(name, {}).get("state") == "present" and not names.matches(name, True)
-    ]
+    # A restore that was interrupted is run again with the same keys, some of which have left the trash.
+    back = {key for key, row in sessions.by_key.items() if row["state"] == "present"}
+    back.update(column(connection, _RESTORED))
+    present = [name for name in request.keys if name in back and not names.matches(name, True)]
     keys, proposals = sessions.resolve(
         Restore(tuple(name for name in request.keys if name not in present), request.whole_keys), names
     )
