@@ -33,6 +33,10 @@ class Applied(Answer):
     results: list[Result]
 
 
+def _unwrapped(plan: Plan | Planned) -> Plan:
+    return plan.plan if isinstance(plan, Planned) else plan
+
+
 @service
 def plan(call: Call, request: requests.AnyRequest, *, recover_first: bool = False) -> Planned:
     """What the request would do. Nothing changes, unless `recover_first` finds an interrupted change to end."""
@@ -48,19 +52,19 @@ def plan(call: Call, request: requests.AnyRequest, *, recover_first: bool = Fals
 
 
 @service
-def preview(call: Call, plan: Plan) -> Planned:
+def preview(call: Call, plan: Plan | Planned) -> Planned:
     """The plan, with the outcome filled in for each item that would be blocked right now. Nothing changes."""
     from ..executor import applying
 
-    return Planned(applying.preview(call.catalog, plan))
+    return Planned(applying.preview(call.catalog, _unwrapped(plan)))
 
 
 @service
-def apply(call: Call, plan: Plan) -> Applied:
+def apply(call: Call, plan: Plan | Planned) -> Applied:
     """Carry out a plan, checking each item again. Cancelling lets the current item finish, and blocks the rest."""
     from ..executor import applying
 
-    return Applied(applying.apply_plan(call.catalog, plan))
+    return Applied(applying.apply_plan(call.catalog, _unwrapped(plan)))
 
 
 @service

@@ -136,6 +136,13 @@ def service(function: Callable[Concatenate[Call, P], A]) -> Callable[Concatenate
     return run
 
 
+def require_seconds(**ages: object) -> None:
+    """The command line takes `30d`, so that is what people first try in Python."""
+    for name, age in ages.items():
+        if not isinstance(age, int | float | None):
+            raise BadInput(f"{name} must be a number of seconds, such as 30 * 86400, and not {age!r}.")
+
+
 @contextmanager
 def typed_errors() -> Iterator[None]:
     try:

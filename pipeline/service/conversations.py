@@ -8,7 +8,7 @@ from ..catalog.filters import FILTERED_GROUPS
 from ..catalog.filters import Filters as Filters
 from ..catalog.filters import Status as Status
 from ..catalog.query import require_source, rows
-from .context import Call, service
+from .context import Call, require_seconds, service
 from .results import Rows, chosen, columns_of, query
 
 _LAST_USED = "coalesce(last_active_at, modified_at)"
@@ -50,6 +50,7 @@ def with_zone(call: Call, filters: Filters) -> Filters:
 
 
 def _parameters(call: Call, filters: Filters, older_than: float | None) -> dict[str, object]:
+    require_seconds(older_than=older_than)
     before = None if older_than is None else (time.time() - older_than) * 1000
     return {"before": before, **with_zone(call, filters).parameters()}
 

@@ -35,6 +35,8 @@ def export(
     """The named sessions, or `every` one of a home, with their subagents and attachments. One row for each package."""
     from ..transfer.export import export as write_packages
 
+    if isinstance(keys, str):
+        raise BadInput(f"keys must be a list of keys, such as [{keys!r}].")
     if keys and every:
         raise BadInput("give either keys or every session, not both.")
     require_safe_output(call, Path(output))

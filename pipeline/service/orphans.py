@@ -7,7 +7,7 @@ from ..catalog import gaps
 from ..catalog.query import rows, strings
 from ..scan.scope import EVERYTHING
 from ..units import DAY
-from .context import Call, service
+from .context import Call, require_seconds, service
 from .results import Answer, Row, total_bytes
 
 _RULE = f"grace_hours := $hours, files := $files, ignore_mentions := {strings('ignored')}, {gaps.VOUCHED}"
@@ -50,6 +50,7 @@ def orphan_attachments(
     vouch: Sequence[str] = (),
 ) -> OrphanAttachments:
     """Attachments whose digest occurs nowhere."""
+    require_seconds(grace=grace)
     with call.reading(EVERYTHING, warn=False, for_decisions=True) as connection:
         vouched = gaps.vouched_locations(connection, source, vouch)
         gaps.require_every_mention(connection, source, vouched)
@@ -91,6 +92,7 @@ def residue(call: Call, *, grace: float = DAY, source: str = "local", vouch: Seq
     """What is left over from sessions that no longer exist."""
     from ..catalog.residue import find_residue
 
+    require_seconds(grace=grace)
     with call.reading(EVERYTHING, for_decisions=True) as connection:
         found = find_residue(connection, source, grace, gaps.vouched_locations(connection, source, vouch))
         gaps.warn_of_unfollowed_links(connection, source, call.job)

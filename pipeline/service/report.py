@@ -11,7 +11,7 @@ from ..catalog.query import rows
 from ..errors import Refused
 from ..scan.scope import EVERYTHING
 from ..units import DAY
-from .context import Call, PathName, service
+from .context import Call, PathName, require_seconds, service
 from .prices import IN_USE, list_edition, use_prices, warn_of_unpriced
 from .results import Answer, Row
 
@@ -61,6 +61,7 @@ def report(
     prices: PathName | None = None,
 ) -> Report:
     """Usage, tools, disk space, retention candidates and orphans, all of one moment."""
+    require_seconds(older_than=older_than, grace=grace)
     with call.reading(EVERYTHING, for_decisions=True) as connection:
         require_journals(connection)
         use_prices(connection, prices)

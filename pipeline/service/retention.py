@@ -5,7 +5,7 @@ from ..catalog.filters import Filters
 from ..catalog.retention import file_time_note, judge_retention
 from ..scan.scope import WHOLE_LOGS
 from ..units import DAY
-from .context import Call, service
+from .context import Call, require_seconds, service
 from .conversations import NO_FILTERS, with_zone
 from .results import Row, Rows, columns_of
 
@@ -23,6 +23,7 @@ def retention(
     call: Call, keep: int = 10, older_than: float = 30 * DAY, filters: Filters = NO_FILTERS, age_by: AgeBy = "both"
 ) -> Retention:
     """The same rule as `requests.Prune`, with a reason for each conversation that stays."""
+    require_seconds(older_than=older_than)
     with call.reading(WHOLE_LOGS, for_decisions=True) as connection:
         judged = judge_retention(connection, keep, older_than, age_by, with_zone(call, filters))
         columns = columns_of(connection)

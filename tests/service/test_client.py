@@ -63,6 +63,11 @@ def test_each_result_carries_its_own_warnings(home, client):
         (dshdb.BadInput, lambda client: client.sql("selec 1")),
         (dshdb.BadInput, lambda client: client.conversations(sort="1; drop table sessions")),
         (dshdb.BadInput, lambda client: client.plan(requests.Prune(keep=-1))),
+        (dshdb.BadInput, lambda client: client.retention(older_than="30d")),
+        (dshdb.BadInput, lambda client: client.conversations(older_than="30d")),
+        (dshdb.BadInput, lambda client: client.orphan_attachments(grace="1h")),
+        (dshdb.BadInput, lambda client: client.residue(grace="1h")),
+        (dshdb.BadInput, lambda client: client.export("out", "session-a")),
         (dshdb.BadInput, lambda client: client.sync(limits={"text": "1GiB"})),
         (dshdb.DshdbError, lambda client: client.plan(requests.Import(("no-such-file.gz",)))),
     ],
@@ -116,3 +121,8 @@ def test_an_endless_query_can_be_cancelled(client):
     threading.Timer(1, (cancel := threading.Event()).set).start()
     with pytest.raises(dshdb.Cancelled):
         client.watched(cancel=cancel).sql("select count(*) from range(10000000000000) where random() < 0")
+
+
+def test_what_plan_returns_can_be_previewed_and_applied(client):
+    planned = client.preview(client.plan(requests.Delete(("session-a",))))
+    assert [result.outcome for result in client.apply(planned).results] == ["done"]
