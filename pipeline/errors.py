@@ -6,7 +6,18 @@ from .dsh.paths import for_people, printable
 
 # What the caller could give, or do, to get further. Each front end says that in its own words.
 Hint = Literal[
-    "home", "plan_home", "db", "sync", "rebuild", "vouch", "skip_existing", "new_plan", "prices", "parameter", "write"
+    "home",
+    "plan_home",
+    "db",
+    "sync",
+    "rebuild",
+    "vouch",
+    "skip_existing",
+    "new_plan",
+    "prices",
+    "parameter",
+    "write",
+    "remembered",
 ]
 
 

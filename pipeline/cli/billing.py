@@ -30,7 +30,7 @@ _SHOWN_UNLESS_ZERO = (
     type=options.choice(*usage_service.GROUPINGS),
     multiple=True,
     default=["day"],
-    help="Repeat it to group by several at once.  [default: day]",
+    help="Repeat it for several groupings at once.  [default: day]",
 )
 @options.since
 @options.until

@@ -44,6 +44,7 @@ _HINTS: dict[Hint, str] = {
     "new_plan": "Make a new one with --save-plan.",
     "prices": "`dshdb usage --example-prices` prints a valid one.",
     "parameter": "Add -p NAME VALUE.",
+    "remembered": "`dshdb forget --dry-run` lists what is.",
     "write": "Add --write to change it.",
 }
 

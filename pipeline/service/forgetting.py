@@ -24,7 +24,7 @@ def forget(call: Call, *keys: str, dry_run: bool = False) -> Rows:
         found = query(connection, _REMEMBERED, everything=not keys, ids=as_json(ids))
     found_ids = [row["session_key"].removeprefix("removed:") for row in found.rows]
     if unknown := set(ids) - set(found_ids):
-        raise NotFound(f"nothing is remembered of {min(unknown)!r}. `dshdb forget --dry-run` lists what is.")
+        raise NotFound(f"nothing is remembered of {min(unknown)!r}.", hint="remembered")
     if found_ids and not dry_run:
         call.catalog.forget_remembered(found_ids)
     return found
