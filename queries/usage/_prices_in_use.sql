@@ -10,7 +10,8 @@ select
     max(time) as last_at,
     origin,
     detail,
-    array_to_string(list_sort(list_distinct(flatten(list(distinct string_split(lacking, ', '))))), ', ') as lacking
+    nullif(array_to_string(list_sort(list_distinct(flatten(list(distinct string_split(lacking, ', '))))), ', '), '')
+        as lacking
 from _rated_calls
 where total_tokens is not null
     and (since is null or time >= since::timestamptz) and (until is null or time < until::timestamptz)

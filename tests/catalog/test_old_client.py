@@ -32,6 +32,8 @@ ARGUMENTS = {
     "transcript": KEY,
     "usage": "grain := 'model'",
 }
+# The example home has no fork whose source is gone, so this one answers with no rows.
+ALL_ARGUMENTS = ARGUMENTS | {"_adopted_blocks": "true"}
 
 
 def ask(db, relations, **environment):
@@ -43,7 +45,7 @@ def test_an_old_client_gets_the_same_answers(new_client, tmp_path):
     dsh = new_client(Home(shutil.copytree(ROOT / "fixtures/home", tmp_path / "home")))
     dsh.run("sync")
     relations = [*definitions.tables()] + [
-        f"{query.name}({ARGUMENTS.get(query.name, '')})" if query.kind == "macro" else query.name
+        f"{query.name}({ALL_ARGUMENTS.get(query.name, '')})" if query.kind == "macro" else query.name
         for query in definitions.queries()
         if query.kind != "function"
     ]

@@ -45,12 +45,15 @@ def test_a_date_without_a_zone_is_in_the_clients(dsh, home, client):
 
 
 def test_each_result_carries_its_own_warnings(home, client):
-    assert client.usage().warnings == []
+    (no_price,) = client.usage().warnings
+    assert "there is no price for flash" in no_price
     log = home.add(Log("garbled"), data=b"garbage")
-    for result in (client.usage(), client.conversations(), client.plan(requests.Prune())):
+    for result in (client.conversations(), client.plan(requests.Prune())):
         assert ["1 log is incomplete" in warning for warning in result.warnings] == [True]
+    assert ["1 log is incomplete" in warning for warning in client.usage().warnings if warning != no_price] == [True]
     log.unlink()
-    assert client.usage().warnings == []
+    assert client.usage().warnings == [no_price]
+    assert client.conversations().warnings == []
 
 
 @pytest.mark.parametrize(
