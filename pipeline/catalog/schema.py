@@ -46,9 +46,12 @@ def create(connection: DuckDBPyConnection, views: dict[str, str] | None = None) 
     _comment_view_columns(connection, known | {"session_key": "The session."})
 
 
-def replace(connection: DuckDBPyConnection, template: str, catalog: str, installed: dict[str, str], job: Job) -> None:
+def replace(
+    connection: DuckDBPyConnection, template: str, catalog: str, installed: dict[str, str], job: Job
+) -> dict[str, str]:
     """Swap what dshdb had `installed` in one database for what `create` made in another.
 
+    Returns the new name of each object of the user's that had to make way.
     The objects are copied rather than created in place, where a user's macro could stand in for a function they use.
     """
     where = f"database_name = {quoted(catalog)} and schema_name = 'main'"
@@ -61,12 +64,14 @@ def replace(connection: DuckDBPyConnection, template: str, catalog: str, install
     for name, kind in (installed | {_SETTINGS_TABLE: existing.get(_SETTINGS_TABLE, "table")}).items():
         if existing.get(name) == kind:
             connection.execute(f"drop {existing.pop(name)} {catalog}.main.{identifier(name)}")
+    new_names = {}
     for name, kind in (installed | shipped).items():
         if kind in ("macro", "function"):
             connection.execute(f"drop {_SQL_NAMES[kind]} if exists {catalog}.main.{identifier(name)}")
         elif name in existing and name in shipped:
-            _rename_users_object(connection, catalog, name, existing, job)
+            new_names[name] = _rename_users_object(connection, catalog, name, existing, job)
     connection.execute(f"copy from database {template} to {catalog} (schema)")
+    return new_names
 
 
 def _drop_foreign_keys(connection: DuckDBPyConnection, where: str, installed: dict[str, str], job: Job) -> None:
@@ -84,13 +89,17 @@ def _drop_foreign_keys(connection: DuckDBPyConnection, where: str, installed: di
 
 def _rename_users_object(
     connection: DuckDBPyConnection, catalog: str, name: str, existing: dict[str, str], job: Job
-) -> None:
+) -> str:
     """A new release may ship a name that the user took first. Theirs is renamed, never replaced."""
     spare = f"{name}_user"
     while spare in existing:
         spare += "_"
     connection.execute(f"alter {existing[name]} {catalog}.main.{name} rename to {spare}")
-    job.warn(f"dshdb uses the name {name}, so your {existing[name]} is now called {spare}.")
+    job.warn(
+        f"dshdb uses the name {name}, so your {existing[name]} is now called {spare}. "
+        "Your views follow it; give your macros and saved queries the new name."
+    )
+    return spare
 
 
 def _comment_view_columns(connection: DuckDBPyConnection, known: dict[str, str]) -> None:

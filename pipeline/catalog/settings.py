@@ -40,6 +40,7 @@ class Progress(Struct):
     cited_spills: list[tuple[str, str]] = []
     prices: str = ""  # the fingerprint of the sources that `_prices` was filled from
     remembered: str = ""  # a checksum of the remembered calls, as their spare copy has them
+    new_names: dict[str, str] = {}  # of renamed objects of the user's, until their views have followed
     seal: str = ""
     purges: int = 0
     compact_size: int = 0

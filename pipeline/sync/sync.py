@@ -11,7 +11,7 @@ import msgspec
 from duckdb import DuckDBPyConnection
 from msgspec import Struct
 
-from ..catalog import definitions, schema, shipped
+from ..catalog import definitions, schema, shipped, users_views
 from ..catalog.prices import location, stored
 from ..catalog.query import as_json, strings
 from ..catalog.settings import CatalogState, Progress, write_state
@@ -118,6 +118,8 @@ class Sync:
         if is_complete:
             self._state.progress.fingerprints |= inventory.fingerprints()
         self._commit()
+        if self._state.progress.new_names:
+            self._update_users_views()
         return is_complete
 
     def follow_growth(self, growth: Growth) -> bool:
@@ -195,12 +197,22 @@ class Sync:
 
     def _replace_schema(self) -> None:
         connection, state = self._connection, self._state
-        schema.replace(connection, "template", "catalog", state.objects, self._job)
+        new_names = schema.replace(connection, "template", "catalog", state.objects, self._job)
         connection.execute("insert into _seen_keys select distinct session_key from _old_keys")
         remembered.carry_in(connection)
         state.objects = schema.shipped_objects()
         # The purge count stays, since freed pages still hold old text.
-        state.progress = Progress(definitions.version(), state.progress.home, purges=state.progress.purges)
+        before = state.progress
+        state.progress = Progress(
+            definitions.version(), before.home, new_names=before.new_names | new_names, purges=before.purges
+        )
+
+    def _update_users_views(self) -> None:
+        connection, state = self._connection, self._state
+        users_views.follow_renames(connection, "catalog", state.progress.new_names, set(state.objects), self._job)
+        shipped.prefer_built_in_functions(connection)
+        state.progress.new_names = {}
+        write_state(connection, state)
 
     def _create_template(self) -> None:
         """Outside a transaction, since one cannot write to two databases."""

@@ -154,14 +154,29 @@ def test_the_users_tables_survive_rebuilds_and_upgrades(dsh, home, monkeypatch):
 
 
 def test_a_users_table_is_renamed_when_a_release_takes_its_name(dsh, home, monkeypatch):
-    dsh.run("sql", "--write", "create table forecast as select 42 as answer")
+    views = {
+        '"plain as it is"': "select forecast.answer from Forecast",
+        "a_view_of_a_view": 'select answer from main.forecast join "plain as it is" using (answer)',
+        "with_its_own_forecast": "with forecast as (select 42 as answer) from forecast",
+        "broken": "from forecast, dropped",
+    }
+    statements = [
+        "create table forecast as select 42 as answer; create table dropped (x int)",
+        *(f"create view {name} as {query}" for name, query in views.items()),
+        "drop table dropped; comment on view a_view_of_a_view is 'Mine.'",
+    ]
+    dsh.run("sql", "--write", "; ".join(statements))
     shipped = [
         *definitions.queries(),
         definitions.Query("forecast", "view", "New.", "create view forecast as from turns", {}),
     ]
     monkeypatch.setattr(definitions, "queries", lambda: shipped)
     monkeypatch.setattr(definitions, "version", lambda: "next release")
-    assert "forecast_user" in dsh.run("sync").stderr
+    said = dsh.run("sync").stderr
+    assert "forecast_user" in said
+    assert "Your view broken could not be made again" in said
+    assert [dsh.sql(f"from {name}") for name in views if name != "broken"] == [[(42,)]] * 3
+    assert dsh.value("select comment from duckdb_views() where view_name = 'a_view_of_a_view'") == "Mine."
     assert dsh.value("select answer from forecast_user") == 42
 
 
