@@ -63,6 +63,9 @@ def parquet(call: Call, folder: PathName, *, scheduler: str | None = None, no_li
     check_output(folder, catalog.home, catalog.path)
     if no_limits:
         settings = msgspec.structs.replace(settings, limits=NO_LIMITS)
+    if call.auto_sync and catalog.path.exists():
+        with call.reading(warn=False):  # only a sync notices a log that has gone, and remembers its calls
+            pass
     summary = Lake(Path(folder).absolute(), call.job, catalog.path).update(catalog.home, settings, scheduler)
     with Catalog(catalog.home, Path(folder, CATALOG)).reading() as connection:
         warn_of_faults(connection, call.job)
