@@ -96,11 +96,12 @@ def forget(app: App, keys: tuple[str, ...], yes: bool, dry_run: bool) -> None:
     from .changes import ask
 
     found = forgetting.forget(app.context, *keys, dry_run=True)
-    if found.rows and not dry_run:
+    listed = {row["session_key"] for row in found.rows}
+    if listed and not dry_run:
         if not yes:
             say("".join(render(Table.of(found.rows, found.columns), "table")))
-            if not ask(f"Forget the usage of {plural(len(found.rows), 'conversation')} for good?"):
+            if not ask(f"Forget the usage of {plural(len(listed), 'conversation')} for good?"):
                 raise DshdbError("nothing was changed.")
-        found = forgetting.forget(app.context, *(row["session_key"] for row in found.rows))
+        found = forgetting.forget(app.context, *listed)
     app.show_rows(found)
-    app.note("Nothing was changed." if dry_run or not found.rows else "These no longer count.")
+    app.note("Nothing was changed." if dry_run or not found.rows else "These are forgotten.")

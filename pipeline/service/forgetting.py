@@ -5,14 +5,15 @@ from ..errors import NotFound
 from .context import Call, service
 from .results import Rows, query
 
+# A home that is no longer a source is named by its path.
 _REMEMBERED = f"""
     select
         'removed:' || root_id as session_key, max(workspace) as workspace, count(*) as calls,
-        sum(total_tokens)::bigint as total_tokens, max(time) as last_at
+        sum(total_tokens)::bigint as total_tokens, max(time) as last_at, coalesce(source, home) as source
     from _remembered_calls
     where $everything or root_id in (select unnest({strings("ids")}))
-    group by root_id
-    order by last_at, root_id
+    group by root_id, home, _remembered_calls.source
+    order by last_at, root_id, source
 """
 
 
@@ -24,7 +25,7 @@ def forget(call: Call, *keys: str, dry_run: bool = False) -> Rows:
         found = query(connection, _REMEMBERED, everything=not keys, ids=as_json(ids))
     found_ids = [row["session_key"].removeprefix("removed:") for row in found.rows]
     if unknown := set(ids) - set(found_ids):
-        raise NotFound(f"nothing is remembered of {min(unknown)!r}.", hint="remembered")
+        raise NotFound(f"nothing is remembered of {min(unknown)!r}. Give the whole key.", hint="remembered")
     if found_ids and not dry_run:
         call.catalog.forget_remembered(found_ids)
     return found

@@ -121,6 +121,29 @@ def test_what_is_remembered_survives_a_corrupt_catalog_and_reaches_parquet(dsh, 
     assert dsh.sql(totals) == Client(home, tmp_path / "lake/catalog.duckdb").sql(totals) == [(2 * TURN, True)]
 
 
+@pytest.mark.slow
+def test_parquet_keeps_the_usage_of_a_log_that_went_since_the_last_sync(dsh, home, tmp_path):
+    home.add(Log("kept").turn())
+    gone = home.add(Log("gone", at=T0 + 5000).turn())
+    dsh.run("sync")
+    remove(gone)
+    dsh.run("parquet", tmp_path / "lake")
+    assert tokens(Client(home, tmp_path / "lake/catalog.duckdb")) == 2 * TURN
+
+
+def test_forget_lists_a_conversation_once_for_each_home_that_lost_it(dsh, home, tmp_path):
+    laptop, log = Home(tmp_path / "laptop"), Log("gone").turn()
+    files = [home.add(log), laptop.add(log)]
+    dsh.run("sources", "add", "laptop", laptop.path)
+    for file in files:
+        remove(file)
+    listed = dsh.json("forget", "--dry-run")
+    assert [(row["source"], row["total_tokens"]) for row in listed] == [("laptop", TURN), ("local", TURN)]
+    dsh.run("sources", "remove", "laptop")
+    former, local = sorted((row["source"] for row in dsh.json("forget", "--dry-run")), key="local".__eq__)
+    assert (laptop.path.samefile(former), local) == (True, "local")
+
+
 def test_what_is_remembered_belongs_to_its_home(dsh, home, tmp_path):
     home.add(Log("here").turn())
     laptop = Home(tmp_path / "laptop")
