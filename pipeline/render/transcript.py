@@ -33,7 +33,7 @@ def _facts(summary: Row) -> Iterator[tuple[str, str]]:
             f"{', '.join(summary['models'])} ({readable('', summary['total_tokens']) or 'no logged'} tokens)",
         )
     if summary["subagents_total"] and summary["tokens_with_subagents"]:
-        yield "With subagents", plural(summary["tokens_with_subagents"], "token")
+        yield "In all", f"{plural(summary['tokens_with_subagents'], 'token')} with its subagents"
     if summary["parent_key"]:
         yield "Forked from" if summary["kind"] == "fork" else "Parent", summary["parent_key"]
     if summary["log_error"]:
