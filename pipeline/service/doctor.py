@@ -37,6 +37,8 @@ def doctor(call: Call) -> Rows:
     with call.reading(EVERYTHING, warn=False) as connection:
         findings, stored = query(connection, "from findings order by all"), rows(connection, _STORED)
         directories = rows(connection, _DIRECTORIES)
+        for row in rows(connection, "select detail from _prices where origin = 'bad file'"):
+            call.job.warn(f"No call has a cost, because of a {row['detail']}")
     for done, attachment in enumerate(stored, 1):
         call.job.stop_if_cancelled()
         if fault := _fault_of(attachment):
