@@ -52,8 +52,10 @@ def usage(app: App, by: tuple[str, ...], example_prices: bool, **selection: Any)
     if app.format == "table" and rows:
         rows = [*rows, dict.fromkeys(found.columns) | found.total | {shown[0]: "total"}]
     app.show(Table.of(rows, found.columns, shown))
-    if found.list_prices and app.format == "table":
-        app.note(f"Costs are at the list prices of {found.list_prices}. `dshdb prices` shows them.")
+    origins = [f"your prices in {found.own_prices}"] if found.own_prices else []
+    origins += [f"the list prices of {found.list_prices}"] if found.list_prices else []
+    if origins and app.format == "table":
+        app.note(f"Costs are at {', and otherwise at '.join(origins)}. `dshdb prices` shows them.")
 
 
 def _usage_columns(found: usage_service.Usage, by: tuple[str, ...]) -> list[str]:
@@ -61,6 +63,10 @@ def _usage_columns(found: usage_service.Usage, by: tuple[str, ...]) -> list[str]
     shown += ["calls", *usage_service.TOKENS, "cache_hit_rate", "unmetered_calls", "incomplete_sessions"]
     shown += ["costs"] if len(found.total["costs"] or ()) > 1 else ["cost", "currency"]
     shown += ["unpriced_calls"]
+    if "workspace" in by:
+        names = {row["workspace_key"]: row["workspace"] for row in found.rows}
+        if len(set(names.values())) < len(names):
+            shown += ["workspace_key"]  # two workspaces have one name
     return [name for name in dict.fromkeys(shown) if name not in _SHOWN_UNLESS_ZERO or found.total[name]]
 
 
@@ -76,11 +82,11 @@ def prices(app: App, **selection: Any) -> None:
     """
     found = prices_service.prices(app.context, **selection)
     rates = ["input", "output", "cache_read", "cache_write"]
-    app.show_rows(found, ["model", "provider", "currency", *rates, "calls", "origin"])
+    app.show_rows(found, ["model", "provider", "currency", *rates, "calls", "first_at", "origin"])
     if app.format == "table":
         if edition := prices_service.list_edition(found.rows):
             app.note(f"list: {edition}")
-        for path in {row["detail"] for row in found.rows if row["origin"] == "file"}:
+        if path := prices_service.file_in_use(found.rows):
             app.note(f"file: {path}")
 
 

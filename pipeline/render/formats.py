@@ -72,6 +72,8 @@ def readable(column: str, value: object) -> str:
         return format_size(value) if column.endswith("bytes") else f"{value:,}"
     if isinstance(value, float):
         return f"{value:.0%}" if column == "cache_hit_rate" else f"{value:,.4f}"
+    if column == "costs" and isinstance(value, dict):
+        return " + ".join(f"{currency} {readable('', cost)}" for currency, cost in value.items())
     return ", ".join(map(_plain, value)) if isinstance(value, list) else _plain(value)
 
 

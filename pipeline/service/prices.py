@@ -14,6 +14,14 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 IN_USE = "from _prices_in_use(since := $since, until := $until, in_source := $source)"
+_UNUSED = """
+    select distinct concat_ws(' from ', model, provider) as name
+    from _price_rules as rule
+    anti join counted_calls as made
+        on rule.model = lower(made.model) and coalesce(rule.provider = lower(made.provider), rule.provider is null)
+    where origin = 'file'
+    order by name
+"""
 _MOST_NAMED = 8
 
 
@@ -32,6 +40,7 @@ def prices(
         use_prices(connection, prices)
         found = query(connection, IN_USE, since=call.in_zone(since), until=call.in_zone(until), source=source)
         warn_of_unpriced(connection, found.rows, call.job)
+        _warn_of_unused_entries(connection, call.job)
     return found
 
 
@@ -50,6 +59,17 @@ def use_prices(connection: "DuckDBPyConnection", given: PathName | None) -> None
 def list_edition(in_use: list[Row]) -> str | None:
     """The version and date of the list prices, if any call was priced with them."""
     return next((row["detail"].rpartition(" in ")[2] for row in in_use if row["origin"] == "list"), None)
+
+
+def file_in_use(in_use: list[Row]) -> str | None:
+    """The user's prices file, if any call was priced with it."""
+    return next((row["detail"] for row in in_use if row["origin"] == "file"), None)
+
+
+def _warn_of_unused_entries(connection: "DuckDBPyConnection", job: Job) -> None:
+    """A misspelt name is no error, since a file may price a model that is not used yet."""
+    if names := [row["name"] for row in rows(connection, _UNUSED)]:
+        job.warn(f"Your prices file has entries that match no call: {', '.join(names)}.")
 
 
 def warn_of_unpriced(connection: "DuckDBPyConnection", in_use: list[Row], job: Job) -> None:

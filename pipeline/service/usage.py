@@ -9,7 +9,7 @@ from ..catalog.query import require_source, rows
 from ..errors import BadInput
 from ..scan.scope import SIDE_FILES
 from .context import Call, PathName, service
-from .prices import IN_USE, list_edition, use_prices, warn_of_unpriced
+from .prices import IN_USE, file_in_use, list_edition, use_prices, warn_of_unpriced
 from .results import Row, Rows, chosen, query
 
 # The columns that say what each row is about.
@@ -38,6 +38,7 @@ _DISK = "from disk_usage where $source is null or source = $source order by sour
 class Usage(Rows):
     total: Row  # the rows' figures added up
     list_prices: str | None  # their version and date, if any call was priced with them
+    own_prices: str | None  # the prices file, if any call was priced with it
 
 
 @service
@@ -64,7 +65,7 @@ def usage(
         found = rows(connection, sql, first=groupings[0], others=f"[{', '.join(groupings[1:])}]", **selection)
         in_use = rows(connection, IN_USE, **selection)
         warn_of_unpriced(connection, in_use, call.job)
-    return Usage(columns, found, _total(found), list_edition(in_use))
+    return Usage(columns, found, _total(found), list_edition(in_use), file_in_use(in_use))
 
 
 def _total(found: list[Row]) -> Row:

@@ -8,7 +8,7 @@ import duckdb
 import genai_prices
 import pytest
 
-from ..builder import Log
+from ..builder import Home, Log
 
 A_MILLION_EACH = {"inputTokens": 1_000_000, "outputTokens": 1_000_000, "cacheReadTokens": 1_000_000}
 OWN_PRICE = '[[price]]\nmodel = "deepseek-flash"\ncurrency = "USD"\ninput = 1\noutput = 2\ncache_read = 4\n'
@@ -73,6 +73,15 @@ def test_the_users_file_wins_in_every_client_and_is_read_again_when_it_changes(d
         assert bare.execute("from mine").fetchall() == [(Decimal("12.324"),)]
     found = {row["model"]: (row["origin"], row["input"]) for row in dsh.json("prices")}
     assert found == {"deepseek-flash": ("file", 1), "deepseek-v4-pro": ("list", 1.32)}
+    assert f"at your prices in {file}, and otherwise at the list prices" in dsh.run("usage").stderr
+    assert "match no call" not in dsh.run("prices").stderr
+
+    file.write_text(OWN_PRICE.replace("flash", "flsh") + OWN_PRICE + 'provider = "deepseek"\n')
+    assert "match no call: deepseek-flash from deepseek, deepseek-flsh." in dsh.run("prices").stderr
+    assert "your prices" not in dsh.run("usage").stderr
+
+    file.write_text(OWN_PRICE.replace("USD", "CNY") + OWN_PRICE.replace("flash", "v4-pro"))
+    assert "CNY 7.0000 + USD 7.0000" in dsh.run("usage").stdout
 
     file.write_text(OWN_PRICE.replace("USD", "CNY"))
     assert costs(dsh) == {"own": 7, "listed": None}
@@ -84,6 +93,16 @@ def test_the_users_file_wins_in_every_client_and_is_read_again_when_it_changes(d
     file.write_text("not TOML")
     assert costs(dsh) == {"own": None, "listed": None}
     assert "bad prices file" in dsh.error("usage")
+    assert "No call has a cost, because of a bad prices file" in dsh.run("doctor").stderr
+
+
+def test_two_workspaces_of_one_name_are_told_apart(dsh, home, tmp_path):
+    home.add(call("here"))
+    assert "workspace_key" not in dsh.run("usage", "--by", "workspace").stdout
+    laptop = Home(tmp_path / "laptop")
+    laptop.add(call("there", "2026-10-15T02:00Z"))
+    dsh.run("sources", "add", "laptop", laptop.path)
+    assert "laptop:disk:" in dsh.run("usage", "--by", "workspace").stdout
 
 
 def test_two_groupings_and_a_total_only_for_people(dsh, home):
