@@ -5,6 +5,8 @@ import pytest
 
 from ..builder import Home, Log
 
+pytestmark = pytest.mark.thorough
+
 EVERYTHING = "select *, null as keep_reason, 1 as rank from session_groups"
 MEDDLING = {
     "a replaced macro": "create or replace macro retention_all(keep := 0, days := 0, as_of := null, age_by := null) "

@@ -9,6 +9,8 @@ from dshdb.journal import places
 
 from ..builder import Home, Log
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def runs(home):

@@ -9,6 +9,8 @@ import pytest
 
 from ..builder import Log
 
+pytestmark = pytest.mark.thorough
+
 HOSTILE = "=cmd() <script>x</script> \x1b]0;t\x07\x9b31m [bold red]'\"; drop table sessions; -- \u202e ``` 字"
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
 

@@ -13,6 +13,8 @@ from ..client import Client
 from .release import files, read_json, session_files
 from .surface import lost, plain
 
+pytestmark = pytest.mark.thorough
+
 CALL = 6_300  # tokens in each recorded call
 TOTAL = 16 * CALL  # of both homes, with the trashed and the purged; a log past the catalog's limit is left out
 

@@ -12,6 +12,8 @@ from ..builder import Log, package, packed_file, packed_session
 from ..faults import Killed, watching
 from .scenes import CHILD, family
 
+pytestmark = pytest.mark.thorough
+
 SYNCS_DIRECTORIES = sys.platform != "win32"
 
 

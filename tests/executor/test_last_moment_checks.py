@@ -9,6 +9,8 @@ from ..builder import Log, frame, line, package, packed_session
 from .moments import append, at_the_last_moment, before_creating
 from .scenes import after_rename, listed, trashed
 
+pytestmark = pytest.mark.thorough
+
 EVENT = frame(line({"type": "turn/start", "seq": 99, "time": 1, "data": {"turn": 9}}))
 S = Log("s").turn().turn().turn()
 PACKED = Log("session-p").turn()  # a package takes only ids shaped like the host's

@@ -15,6 +15,8 @@ from ..faults import failing
 from ..platforms import needs_second_disk
 from .scenes import CHILD, GROUP, OWN, family, listed, trashed
 
+pytestmark = pytest.mark.thorough
+
 FOLDERS = {
     "a very long id": (Log("x" * 245), None),
     "a working directory that is not valid text": (Log("a", "/q\ud83d"), None),

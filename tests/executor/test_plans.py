@@ -12,6 +12,8 @@ from ..builder import Log
 from ..platforms import needs_links
 from .scenes import CHILD, GROUP, after_rename, family, trashed
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def saved(dsh, home, tmp_path):

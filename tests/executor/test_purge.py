@@ -11,6 +11,8 @@ from ..client import host_running
 from ..platforms import is_private, needs_change_times
 from .scenes import CHILD, GROUP, OWN, SECRET, SHARED, after_rename, family, listed, spilled, trashed
 
+pytestmark = pytest.mark.thorough
+
 
 def purge(dsh, *options):
     dsh.change("delete", "session-a")

@@ -11,6 +11,8 @@ from ..client import host_running
 from ..platforms import needs_links
 from .scenes import spilled
 
+pytestmark = pytest.mark.thorough
+
 S = Log("s").turn()
 PURGE = ("delete", "s", "--permanent")
 

@@ -9,6 +9,8 @@ import pytest
 from ..builder import Home, Log
 from .scenes import spilled
 
+pytestmark = pytest.mark.thorough
+
 PURGE = ("delete", "s", "--permanent", "--yes")
 
 

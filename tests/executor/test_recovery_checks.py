@@ -10,6 +10,8 @@ from ..client import held_open
 from ..faults import Killed, watching
 from .scenes import after_rename, trashed
 
+pytestmark = pytest.mark.thorough
+
 S = Log("s").turn()
 CHILD = S.subagent("child")
 

@@ -12,6 +12,8 @@ from ..platforms import needs_links
 from .moments import at_the_last_moment
 from .scenes import after_rename, listed, side_chat, spilled
 
+pytestmark = pytest.mark.thorough
+
 GC = requests.CollectResidue(permanent=True)
 S = Log("s").turn()
 

@@ -11,6 +11,8 @@ from ..builder import Log
 from ..client import held_open
 from .scenes import CHILD, GROUP, family, flagged, listed, trashed
 
+pytestmark = pytest.mark.thorough
+
 ENTRY = "20260101T000000Z-session-p"
 
 

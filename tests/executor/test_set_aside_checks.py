@@ -13,6 +13,8 @@ from ..builder import DAY, Log, digest_of
 from ..client import host_running
 from .scenes import after_rename
 
+pytestmark = pytest.mark.thorough
+
 GC = ("gc", "attachments", "--grace", 0)
 ORPHAN = b"nobody refers to this"
 UNSEARCHABLE = b"7z\xbc\xaf\x27\x1c"

@@ -10,6 +10,8 @@ from msgspec import Raw, structs
 
 from ..builder import Log, frame, line, png, text
 
+pytestmark = pytest.mark.thorough
+
 INFINITY = "<1e999>"  # JSON can say this, but Python cannot write it
 ODD_VALUES = [-400, 1.5, 10**15, 10**30, INFINITY, None, True, "words", {"an": "object"}, ["a list"]]
 # Fields that later events refer to, or carry on from. Each may change these columns of other rows, and no others.

@@ -9,6 +9,8 @@ import pytest
 from ..builder import Home, Log, digest_of
 from ..executor.scenes import spilled
 
+pytestmark = pytest.mark.thorough
+
 UNSEARCHABLE = b"7z\xbc\xaf\x27\x1c"
 FUTURE = 4_000_000_000
 

@@ -16,6 +16,8 @@ from ..faults import failing, too_long
 from ..platforms import needs_byte_names, needs_links
 from .packers import tar
 
+pytestmark = pytest.mark.thorough
+
 ORPHANS = ("orphans", "attachments", "--grace", 0)
 USED, ORPHAN = b"used", b"orphan"
 ONLY_THE_ORPHAN = [f"sha256:{digest_of(ORPHAN)}"]

@@ -14,6 +14,8 @@ import pytest
 
 from ..builder import Log, frame
 
+pytestmark = pytest.mark.thorough
+
 
 def calls(client):
     result = client.sql("select count(*) from model_calls")

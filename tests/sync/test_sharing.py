@@ -9,6 +9,8 @@ import pytest
 from ..builder import Log
 from ..client import Client
 
+pytestmark = pytest.mark.thorough
+
 COUNT = ("sql", "select count(*) from model_calls", "--format", "ids")
 
 

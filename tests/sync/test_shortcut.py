@@ -12,6 +12,8 @@ from dshdb.sync import shortcut
 from ..builder import Log, digest_of
 from ..executor.scenes import spilled
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def listings(monkeypatch):

@@ -15,6 +15,8 @@ from ..builder import Log
 from ..client import Client
 from ..executor.scenes import family
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def lake(home, tmp_path):
