@@ -63,9 +63,11 @@ def test_batches_killed_at_any_moment(dsh, home):
 
 
 @needs_namespaces
-def test_the_trash_can_be_emptied_on_a_full_disk(dsh, home, tmp_path):
+@pytest.mark.parametrize(("mebibytes", "status"), [(8, 0), (1, 3)])
+def test_the_trash_can_be_emptied_on_a_full_disk(dsh, home, tmp_path, mebibytes, status):
+    """Clearing the catalog takes room for a second copy of it. If too little was freed for that, dshdb says so."""
     home.add(Log("kept").turn())
-    home.write(home.add(Log("large").turn()).with_name("padding.tmp"), os.urandom(3 << 20))
+    home.write(home.add(Log("large").turn()).with_name("padding.tmp"), os.urandom(mebibytes << 20))
     dsh.change("delete", "large")
     (disk := tmp_path / "disk").mkdir()
     script = """
@@ -75,12 +77,14 @@ def test_the_trash_can_be_emptied_on_a_full_disk(dsh, home, tmp_path):
         export DSH_HOME="$1/home" DSHDB_DB="$1/catalog.duckdb"
         "$3" -m dshdb sync
         cat /dev/zero > "$1/filler" || true
-        "$3" -m dshdb trash empty --yes
+        "$3" -m dshdb trash empty --yes || status=$?
         cp -a "$1/home" "$4"
+        exit ${status:-0}
     """
     result = tmp_path / "result"
     command = ["unshare", "-rm", "sh", "-c", script, "sh", disk, home.path, sys.executable, result]
     finished = subprocess.run(command, capture_output=True, text=True)
-    assert finished.returncode == 0, finished.stderr
+    assert finished.returncode == status, finished.stderr
     assert "No space left" in finished.stderr
+    assert ("could not be rewritten" in finished.stderr) == (status == 3)
     assert (os.listdir(result / layout.TRASH), os.listdir(result / "sessions/--srv-app--")) == ([], ["kept"])
