@@ -45,13 +45,11 @@ class _StrictMember(tarfile.TarInfo):
     """`tarfile` takes a damaged header for the end of the archive, and would leave the rest unread."""
 
     @classmethod
-    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
         try:
-            return super().frombuf(buf, encoding, errors)
-        except tarfile.HeaderError as error:
-            if buf.strip(b"\0"):
-                raise Unsearchable(f"it holds a damaged tar archive ({error})") from None
-            raise
+            return super().fromtarfile(archive)
+        except (tarfile.InvalidHeaderError, tarfile.TruncatedHeaderError) as error:  # type: ignore[attr-defined]
+            raise Unsearchable(f"it holds a damaged tar archive ({error})") from None
 
 
 def unpack(file: BinaryIO, name: str, sink: Sink, limits: Limits = NO_LIMITS) -> None:
