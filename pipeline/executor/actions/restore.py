@@ -118,7 +118,8 @@ def _check_way_back(members: list[Row], batch: HomeBatch) -> None:
 def _from_trash(item: Item, members: list[Row], batch: HomeBatch) -> None:
     op, (moves, edits) = new_op(), _ways_back(members, batch)
     # Locked so that the host cannot open one before all are back. On Windows, a lock does not move with its directory.
-    with locked(batch.home / (move.target if sys.platform == "win32" else move.source) for move in moves):
+    targets = [move.target for move in moves] if sys.platform == "win32" else []
+    with locked(batch.home / path for path in (*(move.source for move in moves), *targets)):
         if far := [move for move in moves if not batch.mover.is_on_one_disk(move.source, layout.SESSIONS)]:
             batch.mover.check_room(moves)
             # The sessions have moved to another disk since, so these entries are copied, and then removed.
