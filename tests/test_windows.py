@@ -143,7 +143,7 @@ def test_a_busy_catalog_is_recognised_in_any_language(dsh, monkeypatch, is_decod
         raise duckdb_error(IN_USE, is_decoded)
 
     monkeypatch.setattr(duckdb, "connect", refuse)
-    with notebook(dsh.db, read_only=False), pytest.raises(database.Busy):
+    with notebook(dsh.db, read_only=False), pytest.raises(database.InUse):
         database.connect(dsh.db)
 
 
@@ -172,7 +172,9 @@ def test_a_catalog_that_cannot_be_copied_gives_the_whole_answer_or_none(dsh, hom
         assert dsh.run(*COUNT).stdout == "2\n"
         assert "open in another program" in dsh.error(*COUNT, "--no-sync")
         os.remove(f"{dsh.db}.settings")  # now only the catalog knows of the laptop
-        assert "cannot be copied" in dsh.error(*COUNT)
+        command = dsh.spawn(*COUNT)  # this process may still hold the copy that it made above
+        answer, said = command.communicate()
+        assert (command.returncode, answer, "cannot be copied" in said) == (1, "", True)
 
 
 # Virus scanners

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ..builder import Log, digest_of, frame, package, packed_session
+from ..platforms import needs_change_times
 
 ORPHANS = ("orphans", "attachments", "--grace", 0)
 FOLDER = "sessions/--srv-app--/s"
@@ -112,7 +113,7 @@ def test_what_cannot_be_searched_cancels_the_verdict(dsh, home, path, content):
     home.image(b"maybe")
     home.write(path, content)
     message = dsh.error(*ORPHANS, "--format", "json")
-    assert path.removesuffix("/sessions.sqlite") in message and "move them out" in message
+    assert os.path.normpath(path.removesuffix("/sessions.sqlite")) in message and "move them out" in message
     dsh.error("gc", "attachments", "--grace", 0, "--permanent", "--yes")
     assert home.has_image(b"maybe")
 
@@ -136,10 +137,16 @@ def test_a_log_past_the_limits_is_a_gap_until_searched_on_demand(dsh, home):
     assert dsh.value("select log_status from sessions") == "over_limit"
 
 
-def test_the_grace_period_goes_by_the_later_of_two_times_and_files_need_a_flag(dsh, home):
+@needs_change_times
+def test_the_grace_period_goes_by_the_later_of_two_times(dsh, home):
+    home.image(b"image")
+    os.utime(next(home.path.glob("attachments/v1/objects/*/*")), (1e9, 1e9))
+    assert (dsh.json("orphans", "attachments")["count"], dsh.json(*ORPHANS)["count"]) == (0, 1)
+
+
+def test_what_is_new_has_a_grace_period_and_files_need_a_flag(dsh, home):
     home.image(b"image")
     home.upload(b"upload")
-    os.utime(next(home.path.glob("attachments/v1/objects/*/*")), (1e9, 1e9))
     assert dsh.json("orphans", "attachments", "--files")["count"] == 0
     assert dsh.json(*ORPHANS)["total_bytes"] == len(b"image")
     assert dsh.json(*ORPHANS, "--files")["total_bytes"] == len(b"image" + b"upload")

@@ -9,7 +9,7 @@ from dshdb import requests
 from dshdb.sync import sync
 
 from ..builder import Home, Log, digest_of
-from ..faults import killed_at
+from ..faults import Killed, watching
 
 
 @pytest.fixture
@@ -90,7 +90,12 @@ def test_planning_recovers_first_only_when_asked(home, client):
     plan = client.plan(requests.Delete(("session-a",))).plan
     home.write("dshdb/reserve")
     (home / "session-trash").mkdir()
-    with killed_at(6):
+
+    def die_once_it_has_moved(*_):
+        if "session-a" not in home.present():
+            raise Killed
+
+    with watching(die_once_it_has_moved), pytest.raises(Killed):
         client.apply(plan)
     assert [row["outcome"] for row in client.history().rows] == ["unfinished"]
     with pytest.raises(dshdb.Refused, match="interrupted"):
