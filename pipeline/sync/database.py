@@ -134,9 +134,10 @@ def scratch(spool: Path) -> DuckDBPyConnection:
         "preserve_insertion_order": False,
         "max_vacuum_tasks": 0,  # merging row groups would compress their text a second time; `rewrite` tidies instead
         "write_buffer_row_group_count": 1,
-        "disabled_compression_methods": "fsst,roaring",  # trying these on every column costs more than they save
     }
-    return duckdb.connect(config=config).execute(_OFFLINE)  # type: ignore[arg-type]
+    connection = duckdb.connect(config=config).execute(_OFFLINE)  # type: ignore[arg-type]
+    # Trying these on every column costs more than they save. DuckDB ignores this setting in `config`.
+    return connection.execute("set disabled_compression_methods = 'fsst,roaring'")
 
 
 def attach(connection: DuckDBPyConnection, path: Path, name: str) -> None:
