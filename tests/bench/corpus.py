@@ -2,9 +2,10 @@
 
 import json
 import random
+import re
 import sysconfig
 import uuid
-from itertools import cycle
+from itertools import count, cycle
 from pathlib import Path
 
 import zstandard
@@ -13,6 +14,11 @@ from dshdb.dsh import layout
 from ..builder import DAY, T0, Home, Log, frame, line, text
 
 MIB = 1 << 20
+_SEQ = re.compile(rb'^(\{"type":"[^"]+","seq":)\d+', re.MULTILINE)
+
+
+def _record(log, kind, **fields):
+    return {"type": "chunk", "time": log.time, "chunk": {"type": kind, **fields}}
 
 
 class _Writer:
@@ -34,9 +40,10 @@ class _Writer:
         for kind, whole in (("reasoning", thought), ("text", said), ("tool-call", arguments)):
             deltas = [whole[at : at + 5] for at in range(0, len(whole), 5)]
             gaps = [self.random.randrange(30) for _ in deltas[1:]]
+            stream.append(_record(log, "block-start", blockType=kind))
             stream.append({"type": f"{kind}-chunks", "time0": log.time, "dt": gaps, "texts": deltas})
-            stream.append({"type": "chunk", "time": log.time, "chunk": {"type": "block-end", "block": text(whole)}})
-        stream.append({"type": "chunk", "time": log.time, "chunk": {"type": "usage", "usage": usage}})
+            stream.append(_record(log, "block-end", block=text(whole)))
+        stream += [_record(log, "usage", usage=usage), _record(log, "finish", reason={"kind": "stop"})]
         log.answer(said, usage, thought, stream=stream).tool(self.words(4_000), "bash", arguments).start_step()
 
     def session(self, log):
@@ -111,10 +118,12 @@ def long_log(source, home, compressed, text_bytes=float("inf"), frames=float("in
     """Adds one session made of the frames of another home's logs, up to the first of three sizes."""
     logs = logs_of(source)
     session = Log("session-long", version=layout.log_version(logs[0].name))
-    path, totals = home.add(session), (0, 0, 0)
+    path, totals, seqs = home.add(session), (0, 0, 0), count()
     with open(path, "ab") as file:
         for log in cycle(log for log in logs if log.name == session.name()):
-            for data, decoded in list(_frames(log))[1:]:
+            for _, decoded in list(_frames(log))[1:]:
+                # A log whose numbers start again is one that the host would refuse, and dshdb reads it twice.
+                data = frame(_SEQ.sub(lambda start: start[1] + b"%d" % next(seqs), decoded))
                 totals = totals[0] + len(data), totals[1] + len(decoded), totals[2] + 1
                 if totals[0] > compressed or totals[1] > text_bytes or totals[2] > frames:
                     return path
@@ -124,6 +133,7 @@ def long_log(source, home, compressed, text_bytes=float("inf"), frames=float("in
 
 def append_turn(path, number):
     turn = Log("any")
-    turn.turns = 1_000_000 + number
+    *_, (_, last_lines) = _frames(path)
+    turn.turns, turn.seq = 1_000_000 + number, json.loads(last_lines.splitlines()[-1])["seq"] + 1
     with open(path, "ab") as file:
         file.write(b"".join(map(frame, turn.turn(f"Question {number}", reply="An answer. " * 200).texts()[1:])))
