@@ -138,9 +138,7 @@ class _Unpacker:
     def _frames(self, file: BinaryIO, depth: int) -> str | None:
         """Returns the first damage, having searched every frame that is sound."""
         stream = LogStream(file, True, NO_LIMITS, allow_skippable=True)
-        self._inner(
-            dropwhile(lambda text: text == b"\n", stream.text()), depth
-        )  # a newline stands for each bad stretch
+        self._inner(_without_outer_breaks(stream.text()), depth)
         return stream.damage
 
     def _member(self, chunks: Iterator[bytes], name: str, depth: int) -> None:
@@ -180,6 +178,16 @@ class _Unpacker:
         for session in decode_json(document, package.Package).all_sessions():
             for packed in session.files:
                 self._member(iter([packed.data()]), f"{layout.escape_id(session.id)}/{packed.path}", depth)
+
+
+def _without_outer_breaks(texts: Iterator[bytes]) -> Iterator[bytes]:
+    """A newline stands for each bad stretch. Before or after all the frames, it would spoil a packed content."""
+    held: list[bytes] = []
+    for text in dropwhile(lambda text: text == b"\n", texts):
+        held.append(text)
+        if text != b"\n":
+            yield from held
+            held.clear()
 
 
 def _as_file(chunks: Iterator[bytes], whole: BinaryIO | None) -> AbstractContextManager[BinaryIO]:

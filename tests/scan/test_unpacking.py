@@ -1,6 +1,7 @@
 """A file is searched by its content, however it is packed, or else it is named. Memory and work are bounded."""
 
 import gzip
+import itertools
 import tracemalloc
 import zipfile
 
@@ -29,15 +30,15 @@ def searched(tmp_path):
     return run
 
 
-@settings(max_examples=60)
-@given(st.lists(st.sampled_from(sorted(PACKERS)), max_size=3))
-def test_any_nesting_gives_up_its_digests_and_headers(searched, layers):
-    content = TEXT
-    for layer in layers:
-        content = PACKERS[layer](content)
-    finds = searched(content)
-    assert DIGEST in finds.mentions.digests
-    assert "会话-1" in finds.session_ids
+@pytest.mark.parametrize("depth", range(4))
+def test_any_nesting_gives_up_its_digests_and_headers(searched, depth):
+    for layers in itertools.product(PACKERS, repeat=depth):
+        content = TEXT
+        for layer in layers:
+            content = PACKERS[layer](content)
+        finds = searched(content)
+        assert DIGEST in finds.mentions.digests, layers
+        assert "会话-1" in finds.session_ids, layers
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-8-sig", "gbk"])
