@@ -12,7 +12,7 @@ from ..errors import Refused
 from ..scan.scope import EVERYTHING
 from ..units import DAY
 from .context import Call, PathName, require_seconds, service
-from .prices import IN_USE, list_edition, use_prices, warn_of_unpriced
+from .prices import IN_USE, file_in_use, list_edition, use_prices, warn_of_unpriced
 from .results import Answer, Row
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ class Report(Answer, kw_only=True):
     days: list[Row]
     models: list[Row]
     list_prices: str | None  # their version and date, if any call was priced with them
+    own_prices: str | None  # the prices file, if any call was priced with it
     tools: list[Row]
     disk: list[Row]
     candidates: list[Row]
@@ -82,6 +83,7 @@ def report(
             days=rows(connection, "from usage('day') where day is not null"),
             models=rows(connection, "from usage('model') where calls > 0"),
             list_prices=list_edition(in_use),
+            own_prices=file_in_use(in_use),
             tools=rows(connection, "from tool_stats order by calls desc, name"),
             disk=rows(connection, "from disk_usage where bytes > 0 order by bytes desc"),
             candidates=rows(connection, _CANDIDATES, keep=keep, days=older_than / DAY, age_by=age_by),

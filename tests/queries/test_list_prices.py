@@ -74,6 +74,8 @@ def test_the_users_file_wins_in_every_client_and_is_read_again_when_it_changes(d
     found = {row["model"]: (row["origin"], row["input"]) for row in dsh.json("prices")}
     assert found == {"deepseek-flash": ("file", 1), "deepseek-v4-pro": ("list", 1.32)}
     assert f"at your prices in {file}, and otherwise at the list prices" in dsh.run("usage").stderr
+    dsh.run("report", page := tmp_path / "report.html")
+    assert "at your prices, and otherwise at the list prices" in page.read_text("utf-8")
     assert "match no call" not in dsh.run("prices").stderr
 
     file.write_text(OWN_PRICE.replace("flash", "flsh") + OWN_PRICE + 'provider = "deepseek"\n')
