@@ -209,6 +209,7 @@ class Sync:
 
     def _update_users_views(self) -> None:
         connection, state = self._connection, self._state
+        database.keep_log_private(self._file)
         users_views.follow_renames(connection, "catalog", state.progress.new_names, set(state.objects), self._job)
         shipped.prefer_built_in_functions(connection)
         state.progress.new_names = {}
