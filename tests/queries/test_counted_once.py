@@ -140,8 +140,11 @@ def test_forget_lists_a_conversation_once_for_each_home_that_lost_it(dsh, home, 
     listed = dsh.json("forget", "--dry-run")
     assert [(row["source"], row["total_tokens"]) for row in listed] == [("laptop", TURN), ("local", TURN)]
     dsh.run("sources", "remove", "laptop")
-    former, local = sorted((row["source"] for row in dsh.json("forget", "--dry-run")), key="local".__eq__)
-    assert (laptop.path.samefile(former), local) == (True, "local")
+    sources = [row["source"] for row in dsh.json("forget", "--dry-run")]
+    assert "local" in sources
+    sources.remove("local")
+    (former,) = sources
+    assert laptop.path.samefile(former)
 
 
 def test_what_is_remembered_belongs_to_its_home(dsh, home, tmp_path):
