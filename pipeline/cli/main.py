@@ -17,7 +17,12 @@ from .streams import prepared
 
 # Only the module of the command that runs is loaded.
 _SECTIONS = {
-    "Query": {"catalog": "sql schema sync status", "browse": "list show search attachment", "report": "report"},
+    "Query": {
+        "catalog": "sql schema sync status",
+        "browse": "list search",
+        "show": "show attachment",
+        "report": "report",
+    },
     "Measure": {"billing": "usage prices forget", "measure": "du retention", "orphans": "orphans doctor"},
     "Clean up": {
         "cleanup": "delete prune trash gc",
