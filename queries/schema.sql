@@ -271,6 +271,14 @@ create table history (
     bytes bigint -- The size of what it moved or freed.
 );
 
+-- One row per tag on a session, trashed ones too. The tag `keep` protects a conversation as a pin does.
+create table tags (
+    session_key varchar, -- The session.
+    tag varchar, -- The tag, as it was typed. Letter case does not tell two tags apart.
+    source varchar, -- The home.
+    session_id varchar -- The host's id for the session.
+);
+
 -- What the directory listing and the index say about each session.
 create table _folders (
     session_key varchar, -- The session.
