@@ -268,7 +268,8 @@ create table history (
     action varchar, -- What was done.
     key varchar, -- To what.
     outcome varchar, -- `done`, `undone` or `unfinished`.
-    bytes bigint -- The size of what it moved or freed.
+    bytes bigint, -- The size of what it moved or freed.
+    run varchar -- The command that it was part of. `dshdb undo` takes this.
 );
 
 -- One row per tag on a session, trashed ones too. The tag `keep` protects a conversation as a pin does.

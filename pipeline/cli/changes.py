@@ -138,5 +138,5 @@ def recover(app: App) -> int:
 def history(app: App, limit: int | None, source: str | None) -> None:
     """Show the journal of changes."""
     app.show_rows(
-        changes.history(app.context, limit=limit, source=source), ("time", "action", "key", "outcome", "bytes")
+        changes.history(app.context, limit=limit, source=source), ("run", "time", "action", "key", "outcome", "bytes")
     )

@@ -12,6 +12,7 @@ from ..catalog.settings import LOCAL
 from ..dsh import paths
 from ..errors import DshdbError, Refused, describe
 from ..journal import places
+from ..journal.runs import new_run
 from ..sync.catalog import Catalog
 from . import requests
 from .after_batch import finish_batch
@@ -93,10 +94,11 @@ def _lock_homes(catalog: Catalog, sources: set[str], locks: ExitStack) -> dict[s
     """A plan with nothing to do still writes the index edits that wait in the local home's journal."""
     if not sources and (catalog.home / places.JOURNAL).exists():
         sources = {LOCAL}
-    batches = {}
+    batches, run = {}, new_run()
     for source, home in writable_homes(catalog, only_local=sources <= {LOCAL}).items():
         if source in sources:
             batches[source] = locks.enter_context(locked_batch(catalog, source, home))
+            batches[source].operations.run = run
             for result in recover_operations(batches[source]):
                 catalog.job.warn(f"{result.key}: {result.reason}.")
     return batches

@@ -15,6 +15,7 @@ from ..dsh.workspace import IndexEdit
 from ..errors import describe
 from ..journal import places
 from ..journal.records import WRITING_INDEX, Commit, End, Indexed, Intent, Move
+from ..journal.runs import new_run
 from . import fs
 from .guards import Guards, locked
 from .journal import Journal
@@ -55,6 +56,7 @@ def _overlap(unfinished: Intent, new: Intent) -> bool:
 class Operations:
     def __init__(self, home: Path, journal: Journal, guards: Guards, mover: Mover) -> None:
         self._home, self._journal, self._guards, self._mover = home, journal, guards, mover
+        self.run = new_run()
 
     def perform(self, op: str, action: str, key: str, then: Callable[[], None] | None = None, **facts: Any) -> None:
         """`then` runs after the renames. If it raises Blocked they are taken back."""
@@ -113,7 +115,7 @@ class Operations:
                 fs.remove(self._home / scratch)
 
     def _begin(self, op: str, action: str, key: str, **facts: Any) -> Intent:
-        intent = Intent(op, time.time_ns() // 1_000_000, action, key, **facts)
+        intent = Intent(op, time.time_ns() // 1_000_000, action, key, run=self.run, **facts)
         for unfinished in self._journal.state.unfinished.values():
             if _overlap(unfinished, intent):
                 raise Blocked(

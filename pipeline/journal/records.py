@@ -88,6 +88,7 @@ class Intent(Record, frozen=True):
     purged: list[Purged] = []
     sweep: Sweep | None = None
     ignored_holders: list[str] = []
+    run: str | None = None  # shared by all the operations of one command
 
 
 class Commit(Record, frozen=True):

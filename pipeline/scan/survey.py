@@ -10,7 +10,7 @@ from ..dsh import disk, layout, paths
 from ..dsh.workspace import Index
 from ..errors import DshdbError
 from ..journal import places
-from ..journal.records import WRITING_INDEX
+from ..journal.runs import operations_with_runs
 from ..journal.state import JournalState, read_journal
 from ..units import plural
 from .inventory import Inventory, Survey
@@ -100,10 +100,10 @@ def _journal_and_index(survey: Survey, present: set[str]) -> tuple[JournalState,
 
 def _survey_journal(survey: Survey, journal: JournalState) -> set[str]:
     """Returns the ids that this home purged."""
-    changes = [intent for intent in journal.intents.values() if intent.action != WRITING_INDEX]
-    for position, intent in enumerate(changes):
+    for position, (run, intent) in enumerate(operations_with_runs(journal)):
         facts = {"op": intent.op, "time": intent.at, "action": intent.action, "key": intent.key, "bytes": intent.bytes}
-        survey.add("history", position=position, outcome=journal.outcomes.get(intent.op, "unfinished"), **facts)
+        outcome = journal.outcomes.get(intent.op, "unfinished")
+        survey.add("history", position=position, outcome=outcome, run=run, **facts)
     if journal.unfinished:
         why = "a change is under way or was interrupted"
         survey.blind_spot("unfinished", places.JOURNAL, why, can_be_vouched_for=False)
