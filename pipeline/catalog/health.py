@@ -23,7 +23,7 @@ def warn_of_faults(connection: "DuckDBPyConnection", job: Job, session_key: str 
     )
     problems = connection.execute(
         "select kind, home, path, detail from problems join sources using (source) "
-        "where hides_sessions or kind = 'bad_index' order by all"
+        "where hides_sessions or kind in ('bad_index', 'bad_tags') order by all"
     ).fetchall()
     for kind, home, path, detail in problems[:5]:
         if kind == "no_sessions":

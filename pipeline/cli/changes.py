@@ -48,6 +48,9 @@ def _question(plan: Plan) -> str:
             return "Delete {} PERMANENTLY"
         case requests.Flag():
             return f"{request.verb.capitalize()} {{}}"
+        case requests.Tag():
+            name = request.tag.replace("{", "{{").replace("}", "}}")
+            return f"Tag {{}} as {name}" if request.verb == "tag" else f"Take the tag {name} off {{}}"
         case _:
             return f"{type(request).__name__} {{}}"
 

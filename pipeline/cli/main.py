@@ -30,7 +30,11 @@ _SECTIONS = {
         "changes": "apply recover history",
         "vouch": "vouch",
     },
-    "Organise": {"lifecycle": "pin unpin archive unarchive export import", "homes": "sources parquet"},
+    "Organise": {
+        "tags": "tag untag",
+        "lifecycle": "pin unpin archive unarchive export import",
+        "homes": "sources parquet",
+    },
 }
 _MODULES = {
     name: module for section in _SECTIONS.values() for module, names in section.items() for name in names.split()

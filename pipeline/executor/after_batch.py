@@ -1,11 +1,13 @@
-"""What is done once for a whole batch: the index edits, the sweep after a purge, and the last look at attachments."""
+"""What is done once for a whole batch: tag and index edits, the sweep after a purge, and a last look at attachments."""
 
 import duckdb
 
 from ..dsh import layout, storages
 from ..dsh.workspace import Index
 from ..errors import DshdbError, describe
-from ..journal.records import Indexed, Swept
+from ..journal import places
+from ..journal.records import Indexed, Swept, Tagged
+from ..journal.tags import encode_tags, read_tags
 from ..units import plural
 from . import attachments, fs
 from .batch import HomeBatch
@@ -16,6 +18,7 @@ from .purge_leftovers import remove_caches, sweep
 def finish_batch(batch: HomeBatch) -> list[Result]:
     """Safe to repeat: the journal says what is still owed."""
     batch.operations.clear_scratch()
+    write_tags(batch)
     write_index(batch)
     if owed := list(batch.journal.state.unswept):
         sweep(batch, owed)
@@ -34,6 +37,12 @@ def _clear_catalog(batch: HomeBatch) -> list[Result]:
         why = f"the purged text is still in the catalog: {cause}. Put that right, then run `dshdb sync`"
         return [Result("catalog", "failed", why)]
     return []
+
+
+def write_tags(batch: HomeBatch) -> None:
+    if edits := batch.journal.state.pending_tags:
+        fs.replace_content(batch.home / places.TAGS, encode_tags(read_tags(batch.home, edits)))
+        batch.journal.write(Tagged(), durable=False)
 
 
 def write_index(batch: HomeBatch) -> None:

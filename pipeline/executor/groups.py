@@ -29,6 +29,10 @@ def blocked(item: Item, reason: str) -> Proposal:
     return Proposal(msgspec.structs.replace(item, outcome="blocked", reason=reason))
 
 
+def already_done(item: Item, reason: str) -> Proposal:
+    return Proposal(msgspec.structs.replace(item, outcome="already_done", reason=reason))
+
+
 class Sessions:
     def __init__(self, connection: DuckDBPyConnection) -> None:
         self.connection = connection
@@ -42,10 +46,28 @@ class Sessions:
         self._guardians: defaultdict[str, list[str]] = defaultdict(list)
         for guarded, guardian in connection.execute("from _guardians").fetchall():
             self._guardians[guarded].append(guardian)
+        self.tags: defaultdict[str, list[str]] = defaultdict(list)
+        for key, tag in connection.execute("select session_key, tag from tags order by all").fetchall():
+            self.tags[key].append(tag)
 
     @cached_property
     def names(self) -> Names:
         return Names(self.connection)
+
+    @cached_property
+    def _by_id(self) -> dict[tuple[str, str], list[Row]]:
+        found = defaultdict(list)
+        for session in self.by_key.values():
+            found[session["source"], session["session_id"]].append(session)
+        return found
+
+    def with_id(self, source: str, session_id: str) -> list[Row]:
+        return self._by_id.get((source, session_id), [])
+
+    def namesakes(self, key: str) -> list[Row]:
+        """The other sessions of the same home with this one's id."""
+        session = self.by_key[key]
+        return [other for other in self.with_id(session["source"], session["session_id"]) if other is not session]
 
     def group(self, key: str) -> list[Row]:
         """The session first, then its subagents."""
@@ -81,6 +103,11 @@ class Sessions:
             bytes=sum(member["bytes"] for member in members),
             revisions={member["session_key"]: member["revision"] or "" for member in members},
         )
+
+    def item_without_files(self, key: str) -> Item:
+        """For a change that leaves the session's files alone, and so holds however they change."""
+        session = self.by_key[key]
+        return Item(key=key, source=session["source"], title=session["title"] or session["label"])
 
     def resolve(self, request: Keyed, names: Names | None = None) -> tuple[list[str], list[Proposal]]:
         """The keys that were found, each once, and a failed item for every other name."""

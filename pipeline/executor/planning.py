@@ -14,6 +14,7 @@ from ..catalog.retention import file_time_note
 from ..catalog.settings import LOCAL
 from ..dsh.workspace import Index
 from ..errors import BadInput, DshdbError, Refused
+from ..journal.tags import read_tags
 from ..sync import database
 from ..sync.catalog import Catalog
 from . import requests
@@ -28,7 +29,7 @@ def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
     request, job = _validated(request), catalog.job
     with reading_for(catalog, request) as connection:
         require_journals(connection)
-        if not isinstance(request, requests.Import | requests.Flag):
+        if not isinstance(request, requests.Import | requests.Flag | requests.Tag):
             warn_of_faults(connection, job)
         items = [proposal.item for proposal in propose(connection, request)]
         if isinstance(request, requests.CollectAttachments | requests.CollectSubagents | requests.CollectResidue):
@@ -83,3 +84,4 @@ def _refusal(source: Row) -> str | None:
 def _require_changeable(home: Path) -> None:
     require_log_backend(home)
     Index.read(home)
+    read_tags(home)

@@ -88,6 +88,11 @@ class Flag(Keyed, frozen=True, tag="flag"):
     verb: Literal["pin", "unpin", "archive", "unarchive"] = "pin"
 
 
+class Tag(Keyed, frozen=True, tag="tag"):
+    tag: str = ""
+    verb: Literal["tag", "untag"] = "tag"
+
+
 class Compress(Keyed, frozen=True, tag="compress"):
     older_than: Seconds | None = None
 
@@ -113,6 +118,7 @@ AnyRequest = (
     | CollectSubagents
     | CollectResidue
     | Flag
+    | Tag
     | Compress
     | Decompress
     | Import

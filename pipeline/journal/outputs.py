@@ -8,7 +8,15 @@ from ..errors import Refused
 from . import places
 
 _OWN_DIRECTORIES = (*layout.HOST_DIRECTORIES, layout.SIDE_CHATS, layout.UPLOAD_CACHE)
-_OWN_PATHS = (places.JOURNAL, places.ASIDE, places.DOOMED, places.SCRATCH, places.RESERVE, places.EXECUTOR_LOCK)
+_OWN_PATHS = (
+    places.JOURNAL,
+    places.ASIDE,
+    places.DOOMED,
+    places.SCRATCH,
+    places.RESERVE,
+    places.EXECUTOR_LOCK,
+    places.TAGS,
+)
 
 
 def check_output(output: str | os.PathLike[str], home: Path) -> None:

@@ -6,6 +6,7 @@ from ..dsh import layout
 
 OWN = "dshdb"
 JOURNAL = "dshdb/journal.jsonl"
+TAGS = "dshdb/tags.json"
 ASIDE = "dshdb/aside"
 ASIDE_RESIDUE = "dshdb/aside/residue"
 DOOMED = "dshdb/doomed"

@@ -32,6 +32,12 @@ class Trashed(Fact, frozen=True):
     place: Place
 
 
+class TagEdit(Fact, frozen=True, array_like=True):
+    verb: Literal["tag", "untag"]
+    session_id: str
+    tag: str
+
+
 class PurgedCall(Fact, frozen=True, array_like=True, omit_defaults=False):
     time: int | None
     turn: int | None
@@ -88,6 +94,7 @@ class Intent(Record, frozen=True):
     purged: list[Purged] = []
     sweep: Sweep | None = None
     ignored_holders: list[str] = []
+    tags: list[TagEdit] = []
     run: str | None = None  # shared by all the operations of one command
 
 
@@ -106,11 +113,15 @@ class Indexed(Record, frozen=True):
     """Every index edit committed so far has reached the host's files."""
 
 
+class Tagged(Record, frozen=True):
+    """Every tag edit committed so far has reached the file of tags."""
+
+
 class Swept(Record, frozen=True):
     """Every purge so far has had its attachments and spill files looked at."""
 
 
-AnyRecord = Start | Intent | Commit | End | Indexed | Swept
+AnyRecord = Start | Intent | Commit | End | Indexed | Tagged | Swept
 
 
 class Line(Struct):

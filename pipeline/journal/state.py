@@ -9,7 +9,7 @@ from ..dsh import disk, paths
 from ..dsh.workspace import IndexEdit
 from ..errors import Refused
 from . import places
-from .records import VERSION, AnyRecord, Commit, End, Indexed, Intent, Line, Start, Swept, Trashed
+from .records import VERSION, AnyRecord, Commit, End, Indexed, Intent, Line, Start, Swept, TagEdit, Tagged, Trashed
 
 
 class JournalState:
@@ -21,6 +21,7 @@ class JournalState:
         self.unfinished: dict[str, Intent] = {}
         self.committed: dict[str, Intent] = {}
         self.pending_edits: list[IndexEdit] = []
+        self.pending_tags: list[TagEdit] = []
         self.unswept: list[Intent] = []
         self.trashed: dict[str, Trashed] = {}
         self.moved_by: dict[str, Intent] = {}
@@ -39,6 +40,8 @@ class JournalState:
                     self._commit(intent)
             case Indexed():
                 self.pending_edits = []
+            case Tagged():
+                self.pending_tags = []
             case Swept():
                 self.unswept = []
 
@@ -59,6 +62,7 @@ class JournalState:
     def _commit(self, intent: Intent) -> None:
         self.committed[intent.op] = intent
         self.pending_edits += intent.edits
+        self.pending_tags += intent.tags
         self.trashed.update((trashed.entry, trashed) for trashed in intent.trashed)
         self.moved_by.update((move.target, intent) for move in intent.moves)
         if intent.sweep:

@@ -12,6 +12,7 @@ from ..errors import DshdbError
 from ..journal import places
 from ..journal.runs import operations_with_runs
 from ..journal.state import JournalState, read_journal
+from ..journal.tags import read_tags
 from ..units import plural
 from .inventory import Inventory, Survey
 from .scope import Scope
@@ -68,6 +69,7 @@ def _survey_home(survey: Survey, cited_spills: list[tuple[str, str]]) -> int:
             sizes = {"bytes": 0, "superseded_bytes": 0, "files": 0}
             identity = {"session_key": survey.new_key(session_id, "index"), "session_id": session_id}
             survey.add("_folders", **identity, state="missing", **sizes, **placed(index.place(session_id), index))
+    _survey_tags(survey, journal, present)
     survey_shelves(survey)
     survey_attachments(survey, journal)
     survey_aside_residue(survey)
@@ -96,6 +98,20 @@ def _journal_and_index(survey: Survey, present: set[str]) -> tuple[JournalState,
     for session_id in sorted(index.listed_twice):
         survey.problem("bad_index", layout.INDEX, f"it lists {session_id} twice")
     return journal, index.edited(journal.pending_edits, present.__contains__)
+
+
+def _survey_tags(survey: Survey, journal: JournalState, present: set[str]) -> None:
+    """As with a pin, the tags of an id that is both present and in the trash are the present session's."""
+    try:
+        tags = read_tags(survey.home, journal.pending_tags)
+    except DshdbError as error:
+        survey.problem("bad_tags", places.TAGS, str(error))
+        return
+    for row in survey.inventory.rows["_folders"] if tags else ():
+        is_namesake = row["state"] == "trashed" and row["session_id"] in present
+        if row["source"] == survey.source.name and not is_namesake:
+            for tag in tags.get(row["session_id"], ()):
+                survey.add("tags", session_key=row["session_key"], tag=tag, session_id=row["session_id"])
 
 
 def _survey_journal(survey: Survey, journal: JournalState) -> set[str]:

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from ...scan.scope import EVERYTHING, LOGS, WHOLE_LOGS, Scope
 from .. import requests
 from ..batch import Proposal
-from . import collect_attachments, compress, decompress, delete, flag, importing, purge, residue, restore
+from . import collect_attachments, compress, decompress, delete, flag, importing, purge, residue, restore, tag
 
 PROPOSERS: dict[type, Callable[[DuckDBPyConnection, Any], list[Proposal]]] = {
     requests.Delete: delete.propose_named,
@@ -20,6 +20,7 @@ PROPOSERS: dict[type, Callable[[DuckDBPyConnection, Any], list[Proposal]]] = {
     requests.CollectAttachments: collect_attachments.propose,
     requests.CollectResidue: residue.propose,
     requests.Flag: flag.propose,
+    requests.Tag: tag.propose,
     requests.Compress: compress.propose,
     requests.Decompress: decompress.propose,
     requests.Import: importing.propose,
@@ -33,6 +34,6 @@ def scope_for(request: requests.AnyRequest) -> Scope:
             return EVERYTHING if request.disposal.permanent else WHOLE_LOGS
         case requests.Decompress():
             return WHOLE_LOGS
-        case requests.Restore() | requests.Flag() | requests.Compress() | requests.Import():
+        case requests.Restore() | requests.Flag() | requests.Tag() | requests.Compress() | requests.Import():
             return LOGS
     return EVERYTHING

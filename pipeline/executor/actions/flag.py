@@ -11,7 +11,7 @@ from ...dsh.workspace import IndexEdit
 from ..batch import HomeBatch, Proposal
 from ..groups import Sessions
 from ..operations import new_op
-from ..plans import Blocked, Item, Outcome
+from ..plans import Blocked, Outcome
 from ..requests import Flag
 
 
@@ -25,7 +25,7 @@ def propose(connection: DuckDBPyConnection, request: Flag) -> list[Proposal]:
     keys, proposals = sessions.resolve(request, names)
     for key in keys:
         session = sessions.by_key[key]
-        item = Item(key=key, source=session["source"], title=session["title"] or session["label"])
+        item = sessions.item_without_files(key)
         if verdict := _verdict(session, request.verb):
             proposals.append(Proposal(msgspec.structs.replace(item, outcome=verdict[0], reason=verdict[1])))
         else:

@@ -1,0 +1,58 @@
+"""The user's tags. They have a file of their own, so that a lost journal does not cost a conversation its protection."""
+
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from ..dsh import disk, paths
+from ..errors import BadInput, Refused
+from . import places
+from .records import TagEdit
+
+KEEP = "keep"
+_LONGEST = 64
+
+
+class _Document(Struct):
+    version: Literal[1]
+    tags: dict[str, list[str]]  # by session id
+
+
+def checked_tag(typed: str) -> str:
+    tag = unicodedata.normalize("NFC", typed).strip()
+    if not tag or len(tag) > _LONGEST or not tag.isprintable() or "," in tag or tag.startswith("-"):
+        raise BadInput(
+            f"{typed[:80]!r} cannot be a tag. Use up to {_LONGEST} printable characters, without a comma or a leading -."
+        )
+    return KEEP if tag.lower() == KEEP else tag
+
+
+def find_tag(tags: Iterable[str], wanted: str) -> str | None:
+    """The tag as it is spelt among `tags`."""
+    return next((tag for tag in tags if tag.lower() == wanted.lower()), None)
+
+
+def read_tags(home: Path, pending: Iterable[TagEdit] = ()) -> dict[str, list[str]]:
+    """Each session's tags, by its id, with the journal's pending edits made. Making one twice changes nothing."""
+    path = home / places.TAGS
+    try:
+        content = disk.content_of(path)
+        tags = {} if content is None else msgspec.json.decode(content.decode("utf-8-sig"), type=_Document).tags
+    except (disk.Unknown, ValueError, msgspec.DecodeError, RecursionError) as error:
+        why = error.why if isinstance(error, disk.Unknown) else error
+        raise Refused(
+            f"cannot read {paths.for_people(path)} ({why}), so it is unknown which conversations are tagged {KEEP}. "
+            "Repair it, restore it from a backup, or rename it to start without tags."
+        ) from None
+    for edit in pending:
+        others = [tag for tag in tags.get(edit.session_id, ()) if tag.lower() != edit.tag.lower()]
+        tags[edit.session_id] = sorted([*others, edit.tag]) if edit.verb == "tag" else others
+    return {session_id: names for session_id, names in tags.items() if names}
+
+
+def encode_tags(tags: dict[str, list[str]]) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(_Document(1, dict(sorted(tags.items())))), indent=2) + b"\n"
