@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from ..catalog.query import Names, Row, rows
 from ..errors import DshdbError
+from ..journal.tags import KEEP, find_tag
 from .batch import Proposal
 from .plans import Item, Outcome
 from .requests import Keyed
@@ -82,15 +83,20 @@ class Sessions:
         possible = {guardian for member in members for guardian in self._guardians[member]} - set(members)
         return self.ancestors(key) + [self.by_key[guardian] for guardian in sorted(possible)]
 
-    def pin_on(self, key: str) -> str | None:
-        """Why a pin keeps this group, if one does."""
+    def protection_of(self, key: str) -> str | None:
+        """Why a pin or the tag `keep` protects this group, if one does."""
         for session in (*self.group(key), *self.ancestors(key)):
-            if session["is_pinned"]:
-                return f"{session['session_id']} is pinned"
+            if mark := self._protecting_mark(session):
+                return f"{session['session_id']} is {mark}"
         for session in self.guardians(key):
-            if session["is_pinned"]:
-                return f"{session['session_id']} is pinned, and may belong to it; see `dshdb doctor`"
+            if mark := self._protecting_mark(session):
+                return f"{session['session_id']} is {mark}, and may belong to it; see `dshdb doctor`"
         return None
+
+    def _protecting_mark(self, session: Row) -> str | None:
+        if session["is_pinned"]:
+            return "pinned"
+        return f"tagged {KEEP}" if find_tag(self.tags[session["session_key"]], KEEP) else None
 
     def item(self, key: str, members: list[Row] | None = None) -> Item:
         members = members or self.group(key)

@@ -15,7 +15,9 @@ from ..dsh.host.hosts import running_host
 from ..dsh.host.locks import Held, SessionLock, is_held
 from ..dsh.log.header import FIRST_LOCKING_FORMAT
 from ..dsh.workspace import Index
+from ..journal import places
 from ..journal.state import JournalState
+from ..journal.tags import KEEP, find_tag, read_tags
 from .listing import Listing
 from .plans import Blocked
 
@@ -75,6 +77,7 @@ class Guards:
         self.host: str | None = None
         self._host_expires = 0.0
         self._schedules = _Watched(home / layout.SCHEDULES, lambda: storages.scheduled_ids(home))
+        self._tags = _Watched(home / places.TAGS, lambda: read_tags(home, journal.pending_tags))
         self._index = _Watched(
             home / layout.INDEX, lambda: Index.read(home).edited(journal.pending_edits, self.is_present)
         )
@@ -98,11 +101,13 @@ class Guards:
         if self.host:
             raise Blocked(f"a host is running ({self.host}), and {what} only while it is stopped")
 
-    def check_unpinned(self, session_ids: Collection[str]) -> None:
-        index = self.index()
+    def check_unprotected(self, session_ids: Collection[str]) -> None:
+        index, tags = self.index(), self._tags.get()
         for session_id in session_ids:
             if index.place(session_id).pinned is not None:
                 raise Blocked(f"{session_id} is pinned")
+            if find_tag(tags.get(session_id, ()), KEEP):
+                raise Blocked(f"{session_id} is tagged {KEEP}")
 
     def check_idle(self, session: Row, path: Path, ignores_logged_schedule: bool = False) -> Folder:
         """With its lock held: unchanged since the plan, and nothing is about to write to it."""

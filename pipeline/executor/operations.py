@@ -174,7 +174,7 @@ class Operations:
         try:
             self._go_forward(intent)
         except _OBSTACLES:
-            self._guards.check_unpinned([edit.session_id for edit in intent.edits])
+            self._guards.check_unprotected([edit.session_id for edit in intent.edits])
             self._go_back(intent)
             for place in ("", places.BESIDE_SESSIONS):
                 if (scratch := self._mover.path(f"{place}{places.SCRATCH}/{intent.op}")).exists():
@@ -191,7 +191,7 @@ class Operations:
         except Blocked:
             if _destroys(intent):
                 raise
-            self._guards.check_unpinned([edit.session_id for edit in intent.edits])
+            self._guards.check_unprotected([edit.session_id for edit in intent.edits])
             self._go_forward(intent)
             self._finish(intent)
         else:

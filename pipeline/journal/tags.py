@@ -1,4 +1,4 @@
-"""The user's tags. They have a file of their own, so that a lost journal does not cost a conversation its protection."""
+"""The user's tags. They have their own file, so that a lost journal does not cost a conversation its protection."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ def checked_tag(typed: str) -> str:
     tag = unicodedata.normalize("NFC", typed).strip()
     if not tag or len(tag) > _LONGEST or not tag.isprintable() or "," in tag or tag.startswith("-"):
         raise BadInput(
-            f"{typed[:80]!r} cannot be a tag. Use up to {_LONGEST} printable characters, without a comma or a leading -."
+            f"{typed[:80]!r} cannot be a tag. Use up to {_LONGEST} printable characters, with no comma or leading -."
         )
     return KEEP if tag.lower() == KEEP else tag
 

@@ -24,6 +24,8 @@ select
     case
         when exists (from gaps where hides_sessions and gaps.source = aged.source) then 'listing_incomplete'
         when kind = 'index_id' and is_pinned is not false then 'pinned'
+        when kind = 'index_id' and (aged.source, session_id) in (select (source, session_id) from tags where lower(tag) = 'keep')
+            then 'tagged'
         when kind = 'temporary' and not coalesce(hours >= grace_hours, false) then 'recent'
         when kind = 'empty_project' and path[10:] in (select project_dir from sessions where state = 'trashed')
             then 'needed_for_restore'

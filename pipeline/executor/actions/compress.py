@@ -75,10 +75,10 @@ def _text_hash(path: Path) -> str:
     return digest.hexdigest()
 
 
-def _compress(session: Row, must_be_unpinned: list[str], batch: HomeBatch) -> int | AlreadyDone:
+def _compress(session: Row, must_be_unprotected: list[str], batch: HomeBatch) -> int | AlreadyDone:
     path, op = batch.guards.listing.locate(session["session_id"]), new_op()
     with locked([path]):
-        batch.guards.check_unpinned(must_be_unpinned)
+        batch.guards.check_unprotected(must_be_unprotected)
         folder = batch.guards.check_idle(session, path)
         assert folder.log
         log, status, dense = path / folder.log, folder.files[folder.log], batch.home / batch.mover.scratch(op)

@@ -40,8 +40,8 @@ def propose_named(connection: DuckDBPyConnection, request: Delete) -> list[Propo
         if session["state"] == "present":
             proposals.append(deleter.propose(key))
         elif session["state"] == "missing":
-            pin, item = sessions.pin_on(key), sessions.item(key)
-            proposals.append(blocked(item, pin) if pin else Proposal(item, partial(_forget, session)))
+            protection, item = sessions.protection_of(key), sessions.item(key)
+            proposals.append(blocked(item, protection) if protection else Proposal(item, partial(_forget, session)))
         elif request.disposal.permanent:
             proposals.append(decided(key, "blocked", "it is in the trash; `dshdb trash purge` removes it for good"))
         else:
@@ -71,7 +71,7 @@ def _propose_all(connection: DuckDBPyConnection, keys: list[str], disposal: Disp
 
 
 def _forget(session: Row, batch: HomeBatch) -> AlreadyDone:
-    batch.guards.check_unpinned([session["session_id"]])
+    batch.guards.check_unprotected([session["session_id"]])
     batch.operations.perform(
         new_op(), "delete", session["session_key"], edits=[IndexEdit("forget", session["session_id"])]
     )
@@ -88,8 +88,8 @@ class Deleter:
 
     def propose(self, key: str) -> Proposal:
         item = self._sessions.item(key)
-        if pin := self._sessions.pin_on(key):
-            return blocked(item, pin)
+        if protection := self._sessions.protection_of(key):
+            return blocked(item, protection)
         return Proposal(item, partial(self.delete, key), partial(self.check, key))
 
     def check(self, key: str, batch: HomeBatch) -> None:
@@ -136,7 +136,7 @@ class Deleter:
 
     def _check_unclaimed(self, key: str, batch: HomeBatch) -> None:
         ids = [member["session_id"] for member in self._sessions.group(key)]
-        batch.guards.check_unpinned(ids + [guardian["session_id"] for guardian in self._sessions.guardians(key)])
+        batch.guards.check_unprotected(ids + [guardian["session_id"] for guardian in self._sessions.guardians(key)])
         batch.guards.listing.refresh()
         if batch.guards.listing.has_new_subagent(ids):
             raise Blocked("its group changed since the plan was made: it has a new subagent")

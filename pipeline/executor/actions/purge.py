@@ -105,8 +105,8 @@ def _propose_groups(sessions: Sessions, keys: list[str], collecting: Collecting)
     records, proposals = PurgeRecords(sessions, keys, collecting), []
     for key in keys:
         item = sessions.item(key)
-        if pin := sessions.pin_on(key):
-            proposals.append(blocked(item, f"{pin}; restore it, or run `dshdb unpin`"))
+        if protection := sessions.protection_of(key):
+            proposals.append(blocked(item, f"{protection}; restore it, or run `dshdb unpin` or `dshdb untag keep`"))
         else:
             proposals.append(Proposal(item, partial(_purge, item, sessions.group(key), records)))
     return proposals
@@ -115,15 +115,15 @@ def _propose_groups(sessions: Sessions, keys: list[str], collecting: Collecting)
 def _purge(item: Item, members: list[Row], records: PurgeRecords, batch: HomeBatch) -> None:
     paths, op = [trash_folder(batch, member) for member in members], new_op()
 
-    def check_unpinned() -> None:
+    def check_unprotected() -> None:
         """If a present session has the same id, the pin is that one's."""
         ids = [member["session_id"] for member in members]
-        batch.guards.check_unpinned([session_id for session_id in ids if not batch.guards.is_present(session_id)])
+        batch.guards.check_unprotected([session_id for session_id in ids if not batch.guards.is_present(session_id)])
 
     with locked(path for path in paths if (path / layout.LOCK).exists()):
         moves = batch.mover.doomed(op, map(batch.relative, paths))
         facts = records.of(item.key)
-        batch.operations.perform(op, "purge", item.key, check_unpinned, bytes=item.bytes, moves=moves, **facts)
+        batch.operations.perform(op, "purge", item.key, check_unprotected, bytes=item.bytes, moves=moves, **facts)
 
 
 def _mark_for_unlinking(key: str, batch: HomeBatch) -> None:

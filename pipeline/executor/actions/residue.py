@@ -141,7 +141,7 @@ def _empty_project(row: Row, _: CollectResidue, batch: HomeBatch) -> None:
 def _index_entry(row: Row, _: CollectResidue, batch: HomeBatch) -> None:
     batch.guards.check_no_host(_NEEDS_NO_HOST[row["kind"]])
     _check_absent(row, batch)
-    batch.guards.check_unpinned([row["session_id"]])
+    batch.guards.check_unprotected([row["session_id"]])
     edit = IndexEdit("forget" if row["kind"] == "index_id" else "purge", row["session_id"])
     batch.operations.perform(new_op(), "gc-residue", row["key"], edits=[edit])
 
