@@ -14,7 +14,7 @@ from ..dsh import disk, layout
 from ..dsh.workspace import IndexEdit
 from ..errors import describe
 from ..journal import places
-from ..journal.records import WRITING_INDEX, Commit, End, Indexed, Intent, Move
+from ..journal.records import WRITING_INDEX, Commit, End, Indexed, Intent, Move, TagEdit
 from ..journal.runs import new_run
 from . import fs
 from .guards import Guards, locked
@@ -70,10 +70,12 @@ class Operations:
             raise
         self._finish(intent)
 
-    def add_sessions(self, op: str, action: str, item: Item, moves: list[Move], edits: list[IndexEdit]) -> None:
+    def add_sessions(
+        self, op: str, action: str, item: Item, moves: list[Move], edits: list[IndexEdit], tags: list[TagEdit]
+    ) -> None:
         """Nothing is journalled or moved unless there is room for every member."""
         self._mover.check_room(moves)
-        self.perform(op, action, item.key, bytes=item.bytes, moves=moves, edits=edits)
+        self.perform(op, action, item.key, bytes=item.bytes, moves=moves, edits=edits, tags=tags)
 
     def replace_index(self, text: bytes, is_host_running: Callable[[], bool]) -> None:
         """After a kill, the staged file is gone only if it became the index. So the edits are never made twice."""

@@ -14,7 +14,8 @@ from .outputs import require_safe_output
 from .results import Rows
 
 _SESSIONS = f"""
-    select distinct sessions.*, home from sessions join sources using (source)
+    select sessions.*, home, array(select tag from tags where tags.session_key = sessions.session_key) as tags
+    from sessions join sources using (source)
     where if($every, state = 'present' and source = $source,
         session_key in (select member_key from _family where list_contains({strings("keys")}, head_key)))
     order by root_key, depth, session_key

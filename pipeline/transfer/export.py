@@ -6,7 +6,7 @@ import os
 import stat
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -36,19 +36,21 @@ class _Piece(Struct):
     name: str
     json: bytes
     files: int
+    expanded: int
     compressed: int
+    tags: Sequence[str]
 
     @classmethod
-    def of(cls, section: str, name: str, value: object, files: int = 1) -> "_Piece":
-        json = msgspec.json.encode(value)
+    def of(cls, section: str, name: str, value: object, files: int = 1, tags: Sequence[str] = ()) -> "_Piece":
+        json, for_tags = msgspec.json.encode(value), len(msgspec.json.encode({name: tags})) if tags else 0
         # The fastest level compresses less than the final one, so this errs on the safe side.
-        return cls(section, name, json, files, len(zlib.compress(json, 1)))
+        return cls(section, name, json, files, len(json) + for_tags, len(zlib.compress(json, 1)) + for_tags, tags)
 
 
 def _fits(pieces: list[_Piece]) -> bool:
     ids = [piece.name.lower() for piece in pieces if piece.section != "attachments"]
     return (
-        sum(len(piece.json) + 1 for piece in pieces) + _ENVELOPE <= package.MAX_EXPANDED
+        sum(piece.expanded + 1 for piece in pieces) + _ENVELOPE <= package.MAX_EXPANDED
         and sum(piece.compressed for piece in pieces) + _ENVELOPE <= package.MAX_COMPRESSED
         and sum(piece.files for piece in pieces) <= package.MAX_FILES
         and len(set(ids)) == len(ids) <= package.MAX_SESSIONS
@@ -163,8 +165,10 @@ def _session_forms(row: Row, folder: Folder) -> Iterator[_Piece]:
     is_ordinary = row["kind"] != "subagent" and row["log_status"] == "ok" and package.PLUGIN_ID.fullmatch(session.id)
     log = session.newest_log()
     if is_ordinary and (logical := logical_form(io.BytesIO(log.data()), log.path)):
-        yield _Piece.of("sessions", session.id, msgspec.structs.replace(session, logical=logical), len(files))
-    yield _Piece.of("extra", session.id, session, len(files))
+        yield _Piece.of(
+            "sessions", session.id, msgspec.structs.replace(session, logical=logical), len(files), row["tags"]
+        )
+    yield _Piece.of("extra", session.id, session, len(files), row["tags"])
 
 
 def _attachment(stored: Row) -> _Piece:
@@ -183,7 +187,8 @@ def _write(path: Path, pieces: list[_Piece]) -> int:
     def section(name: str) -> list[Raw]:
         return [Raw(piece.json) for piece in pieces if piece.section == name]
 
-    extra = {"version": 1, "sessions": section("extra"), "attachments": section("attachments")}
+    tags = {piece.name: piece.tags for piece in pieces if piece.tags}
+    extra = {"version": 1, "sessions": section("extra"), "attachments": section("attachments"), "tags": tags}
     document: dict[str, Any] = {
         "format": "dsh-chat-prune",
         "version": 1,

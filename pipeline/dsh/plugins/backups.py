@@ -9,7 +9,7 @@ BACKUP_MANIFEST = "restore.json"
 
 
 class BackupManifest(Struct, rename="camel"):
-    """dsh-chat-prune's restore.json, plus each member's place in the index and its directory."""
+    """dsh-chat-prune's restore.json, plus each member's place in the index, directory and tags."""
 
     session_id: str
     deleted_at: str = ""
@@ -19,3 +19,4 @@ class BackupManifest(Struct, rename="camel"):
     restore_hint: str = ""
     places: dict[str, Place] = msgspec.field(name="dshdb", default={})
     folders: dict[str, str] = msgspec.field(name="dshdbFolders", default={})
+    tags: dict[str, list[str]] = msgspec.field(name="dshdbTags", default={})

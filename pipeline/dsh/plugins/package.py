@@ -97,6 +97,7 @@ class Extra(Struct):
     version: Literal[1] = 1
     sessions: list[PackedSession] = []
     attachments: list[PackedAttachment] = []
+    tags: dict[str, list[str]] = {}  # by session id
 
 
 class Package(Struct, kw_only=True):

@@ -105,7 +105,8 @@ class Deleter:
             self._check_unclaimed(key, batch)
             sources = {member["session_id"]: batch.relative(path) for member, path in zip(members, paths, strict=False)}
             index_places = {session_id: batch.guards.index().place(session_id) for session_id in sources}
-            backup = [_write_backup(batch, op, folders, sources, index_places)] if self._disposal.backup else []
+            tags = {member["session_id"]: self._sessions.tags[member["session_key"]] for member in members}
+            backup = [_write_backup(batch, op, folders, sources, index_places, tags)] if self._disposal.backup else []
             if self._purge_records:
                 moves, facts = batch.mover.doomed(op, sources.values()), self._purge_records.of(key)
             else:
@@ -162,7 +163,12 @@ def _unused_stamp(home: Path) -> str:
 
 
 def _write_backup(
-    batch: HomeBatch, op: str, folders: list[Folder], sources: dict[str, str], index_places: dict[str, Place]
+    batch: HomeBatch,
+    op: str,
+    folders: list[Folder],
+    sources: dict[str, str],
+    index_places: dict[str, Place],
+    tags: dict[str, list[str]],
 ) -> Move:
     """In dsh-chat-prune's layout, with the subagents beside their parent."""
     now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
@@ -179,6 +185,7 @@ def _write_backup(
         restore_hint=f"dshdb trash restore backup:{stamp}",
         places=index_places,
         folders=sources,
+        tags=tags,
     )
     fs.write_new(built / BACKUP_MANIFEST, [msgspec.json.format(msgspec.json.encode(manifest), indent=2), b"\n"])
     fs.sync_directory(built)

@@ -23,7 +23,8 @@ from ...dsh.plugins.package import BadPackage, Package, PackedAttachment, Packed
 from ...dsh.workspace import IndexEdit
 from ...errors import BadInput, Refused
 from ...journal import places
-from ...journal.records import Move
+from ...journal.records import Move, TagEdit
+from ...journal.tags import checked_tag
 from .. import fs
 from ..batch import HomeBatch, Proposal, require_log_backend
 from ..copies import sync_tree
@@ -44,6 +45,7 @@ class _Member(Struct):
     title: str
     size: int
     names: list[str]
+    tags: list[str]
 
 
 class _Importer:
@@ -67,8 +69,8 @@ class _Importer:
                 _check_names(attachment)
             attachments = [(str(item.kind), item.sha256, len(item.data())) for item in loaded.dshdb.attachments]
             return [self._member(path, session) for session in loaded.all_sessions()], attachments
-        except BadPackage as error:
-            raise BadInput(f"cannot import {path}: {error}. Nothing was written.") from None
+        except BadInput as error:
+            raise BadInput(f"cannot import {path}: {str(error).rstrip('.')}. Nothing was written.") from None
 
     def _member(self, path: Path, session: PackedSession) -> _Member:
         header, names = package.checked_header(session), [file.path for file in session.files]
@@ -77,7 +79,8 @@ class _Importer:
             raise BadPackage(f"session {session.id[:60]!r} is too large, or its id too long")
         if len({layout.is_zstd(name) for name in names if layout.log_version(name) is not None}) > 1:
             raise BadPackage(f"session {session.id!r} has logs in both encodings")
-        return _Member(path, session.id, header, session.title, size, names)
+        tags = list(map(checked_tag, self._load(path).dshdb.tags.get(session.id, ())))
+        return _Member(path, session.id, header, session.title, size, names, tags)
 
     def _mapped(self, cwd: str | None) -> str | None:
         return mapped_cwd(cwd, self._request.map_cwd)
@@ -128,7 +131,8 @@ class _Importer:
             edits.append(
                 IndexEdit("place", member.id, batch.guards.index().place_for(cwd, session.pinned, session.archived))
             )
-        batch.operations.add_sessions(op, "import", item, moves, edits)
+        tags = [TagEdit("tag", member.id, tag) for member in members for tag in member.tags]
+        batch.operations.add_sessions(op, "import", item, moves, edits, tags)
 
 
 def _check_names(attachment: PackedAttachment) -> None:

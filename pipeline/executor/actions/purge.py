@@ -13,7 +13,7 @@ from ...dsh import disk, layout
 from ...dsh.folder import Folder
 from ...dsh.workspace import IndexEdit
 from ...journal import places
-from ...journal.records import Purged, PurgedCall, Sweep
+from ...journal.records import Purged, PurgedCall, Sweep, TagEdit
 from ...units import DAY
 from ..batch import HomeBatch, Proposal
 from ..groups import Sessions, blocked
@@ -62,6 +62,12 @@ class PurgeRecords:
                 for m in members
             ],
             "edits": [IndexEdit("purge", member["session_id"]) for member in members],
+            "tags": [
+                TagEdit("untag", member["session_id"], tag)
+                for member in members
+                if not self._sessions.namesakes(member["session_key"])
+                for tag in self._sessions.tags[member["session_key"]]
+            ],
             "sweep": Sweep(digests, collecting.grace, collecting.files, collecting.linked_store, outputs),
         }
 

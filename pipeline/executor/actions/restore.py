@@ -16,7 +16,8 @@ from ...dsh.log.header import folder_header
 from ...dsh.plugins.backups import BACKUP_MANIFEST, BackupManifest
 from ...dsh.workspace import IndexEdit, Place
 from ...journal import places
-from ...journal.records import Move
+from ...journal.records import Move, TagEdit
+from ...journal.tags import checked_tag
 from ...journal.trash import trashed_from
 from ..batch import HomeBatch, Proposal
 from ..copies import copy_verified
@@ -128,7 +129,7 @@ def _from_trash(item: Item, members: list[Row], batch: HomeBatch) -> None:
                 copy_verified(Folder(batch.home / move.source), batch.home / copy)
             moves = [Move(copies.get(move, move.source), move.target) for move in moves]
             moves += batch.mover.doomed(op, [move.source for move in far])
-        batch.operations.add_sessions(op, "restore", item, moves, edits)
+        batch.operations.add_sessions(op, "restore", item, moves, edits, tags=[])  # the trash kept them
 
 
 def _from_backup(item: Item, members: list[Row], batch: HomeBatch) -> None:
@@ -151,7 +152,9 @@ def _from_backup(item: Item, members: list[Row], batch: HomeBatch) -> None:
         edits.append(
             IndexEdit("place", session_id, place or batch.guards.index().place_for(header.cwd if header else None))
         )
-    batch.operations.add_sessions(op, "restore", item, moves, edits)
+    noted = manifest.tags.items() if manifest else ()
+    tags = [TagEdit("tag", session_id, checked_tag(tag)) for session_id, names in noted for tag in names]
+    batch.operations.add_sessions(op, "restore", item, moves, edits, tags)
 
 
 def _check_backup(members: list[Row], batch: HomeBatch) -> None:
