@@ -14,7 +14,7 @@ from ..errors import DshdbError, Refused, describe
 from ..journal import places
 from ..journal.runs import new_run
 from ..sync.catalog import Catalog
-from . import requests
+from . import requests, space
 from .after_batch import finish_batch
 from .batch import HomeBatch, Proposal, batch_for_looking, locked_batch, writable_homes
 from .planning import propose, reading_for
@@ -48,7 +48,15 @@ class _SecondAnswer:
         return None
 
 
-def apply_plan(catalog: Catalog, plan: Plan) -> list[Result]:
+@dataclass(frozen=True)
+class Run:
+    results: list[Result]
+    name: str | None  # as in the history; None if nothing was changed
+    freed_bytes: int
+    trash_bytes: int  # what the trash holds now, in the homes that the plan was about
+
+
+def apply_plan(catalog: Catalog, plan: Plan) -> Run:
     """If the job is cancelled, the current item is finished, and each later one is reported as blocked."""
     _require_own_plan(catalog, plan)
     items = list({item.key: item for item in plan.items}.values())
@@ -61,7 +69,14 @@ def apply_plan(catalog: Catalog, plan: Plan) -> list[Result]:
             results |= {result.key: result for result in _apply_items(catalog, plan.request, open_items, batches)}
         for batch in batches.values():
             results |= {result.key: result for result in _finish(batch, set(results))}
-    return list(results.values())
+        return _summed_up(list(results.values()), list(batches.values()), catalog)
+
+
+def _summed_up(results: list[Result], batches: list[HomeBatch], catalog: Catalog) -> Run:
+    done = [intent for batch in batches for intent in batch.operations.done_in_this_run()]
+    freed = sum(map(space.bytes_freed_by, done)) + sum(batch.swept_bytes for batch in batches)
+    homes = [batch.home for batch in batches] or [paths.on_disk(catalog.home)]
+    return Run(results, done[0].run if done else None, freed, sum(map(space.trash_size, homes)))
 
 
 def preview(catalog: Catalog, plan: Plan) -> Plan:

@@ -37,6 +37,7 @@ class HomeBatch:
     # Attachments by id, which one search of the home after the batch decides on.
     newly_aside: set[str] = field(default_factory=set)
     to_unlink: set[str] = field(default_factory=set)
+    swept_bytes: int = 0  # of the caches and spill files that went with purged sessions
 
     def warn(self, message: str) -> None:
         self.catalog.job.warn(message)

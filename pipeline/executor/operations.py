@@ -111,6 +111,10 @@ class Operations:
                 results.append(Result(intent.key, "done", f"an interrupted {what} was {how}", intent.bytes))
         return results
 
+    def done_in_this_run(self) -> list[Intent]:
+        committed = self._journal.state.committed.values()
+        return [intent for intent in committed if intent.run == self.run and intent.action != WRITING_INDEX]
+
     def clear_scratch(self) -> None:
         if not self._journal.state.unfinished:
             for scratch in places.both_places(places.SCRATCH):

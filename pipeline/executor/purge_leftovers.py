@@ -1,5 +1,7 @@
 """Removes what purged sessions leave outside their directories, and names what has to stay."""
 
+from pathlib import Path
+
 from duckdb import DuckDBPyConnection
 
 from ..catalog.gaps import VOUCHED, require_every_mention
@@ -13,9 +15,10 @@ from ..scan.default_home import held_by_default_home
 from ..scan.scope import EVERYTHING
 from . import attachments, fs
 from .batch import HomeBatch
-from .moves import remove_unlinked
+from .moves import is_behind_link
 from .plans import Blocked
 from .requests import Collecting
+from .space import size_of
 
 _COPIES = """
     select session_id, path from shelved_sessions where source = $source
@@ -31,9 +34,17 @@ def remove_caches(batch: HomeBatch, session_ids: set[str]) -> None:
     for trash in places.both_places(layout.TRASH):
         entries = (f"{trash}/{entry}" for entry in disk.names_in(batch.home / trash))
         session_ids = session_ids - {trashed_id(batch.journal.state, entry) for entry in entries}
+    if is_behind_link(batch.home, f"{layout.CACHES}/any"):
+        return
     for name in disk.names_in(batch.home / layout.CACHES):
         if (cache := storages.CACHE_NAME.fullmatch(name)) and cache["id"] in session_ids:
-            remove_unlinked(batch.home, f"{layout.CACHES}/{name}")
+            _remove(batch, batch.home / layout.CACHES / name)
+
+
+def _remove(batch: HomeBatch, path: Path) -> None:
+    size = size_of(path)
+    fs.remove(path)
+    batch.swept_bytes += size
 
 
 def sweep(batch: HomeBatch, purges: list[Intent]) -> None:
@@ -58,7 +69,7 @@ def _remove_spill_folders(connection: DuckDBPyConnection, batch: HomeBatch, purg
             batch.warn(f"The spill files in {row['path']} stay, since another session may need them.")
         else:
             for folder in spill.own_spill_folders(row["session_id"]):
-                fs.remove(folder)
+                _remove(batch, folder)
 
 
 def _remove_output_files(connection: DuckDBPyConnection, batch: HomeBatch, purges: list[Intent]) -> None:
@@ -72,7 +83,7 @@ def _remove_output_files(connection: DuckDBPyConnection, batch: HomeBatch, purge
             if file and (has_gaps or is_shared or name in cited):
                 batch.warn(f"The output in {file} stays, since another session may need it.")
             elif file:
-                fs.remove(file)
+                _remove(batch, file)
 
 
 def _collect_attachments(batch: HomeBatch, purges: list[Intent]) -> None:

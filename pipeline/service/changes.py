@@ -29,8 +29,15 @@ class Planned(Answer):
     plan: Plan
 
 
+class Recovered(Answer):
+    results: list[Result]
+
+
 class Applied(Answer):
     results: list[Result]
+    run: str | None  # its name in the history; None if nothing was changed
+    freed_bytes: int  # what left the disk
+    trash_bytes: int  # what the trash holds now, with everything that was set aside
 
 
 def _unwrapped(plan: Plan | Planned) -> Plan:
@@ -64,15 +71,16 @@ def apply(call: Call, plan: Plan | Planned) -> Applied:
     """Carry out a plan, checking each item again. Cancelling lets the current item finish, and blocks the rest."""
     from ..executor import applying
 
-    return Applied(applying.apply_plan(call.catalog, _unwrapped(plan)))
+    run = applying.apply_plan(call.catalog, _unwrapped(plan))
+    return Applied(run.results, run.name, run.freed_bytes, run.trash_bytes)
 
 
 @service
-def recover(call: Call) -> Applied:
+def recover(call: Call) -> Recovered:
     """Finish or undo an interrupted change, and write the index edits that waited for the host to stop."""
     from ..executor import recovery
 
-    return Applied(recovery.recover(call.catalog))
+    return Recovered(recovery.recover(call.catalog))
 
 
 @service
