@@ -10,7 +10,7 @@ from ..journal.records import Intent
 
 def size_of(*tops: Path) -> int:
     """Of files and trees, with hard links counted once. What cannot be listed is left out."""
-    sizes = {}
+    sizes: dict[int | Path, int] = {}
     for top in tops:
         with suppress(disk.Unknown):
             status = disk.status_of(top)
