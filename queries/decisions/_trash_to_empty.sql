@@ -9,7 +9,7 @@ with waiting as (
     union all
     select source, 'residue', name, sum(bytes), max(modified_at) from _aside_residue group by source, name
 )
-select kind, key, bytes::bigint as bytes
+select kind, key, bytes::bigint as bytes, since
 from waiting
 where source = in_source::varchar and (days is null or epoch_ms(since) < epoch_ms(now()) - days::double * 86400000)
 order by kind <> 'conversation', kind, bytes, key;

@@ -21,12 +21,15 @@ answers = {name: connection.execute(f"select to_json(t) from {name} as t").fetch
 print(json.dumps([duckdb.__version__, {name: sorted(row for (row,) in rows) for name, rows in answers.items()}]))
 """
 KEY = "'session-2217bead-dbc4-46cb-8e81-973e0becd7b0'"
+POLICY = """policy := '{"max_size": 9000, "compress_after": 0, "workspaces": [{"match": "*shop", "keep": 1}]}'"""
 ARGUMENTS = {
     "attachment_verdicts": "grace_hours := 0",
     "compressible": "days := 0",
     "detail": KEY,
     "detail_summary": KEY,
     "orphan_attachments": "grace_hours := 0, files := true",
+    "policy_verdicts": POLICY,
+    "_policy_compressions": POLICY,
     "retention": "keep := 1, days := 0",
     "search": "'the'",
     "transcript": KEY,

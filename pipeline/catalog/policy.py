@@ -1,0 +1,73 @@
+"""A clean-up policy, and the questions that the catalog answers about one. Ages are in seconds."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta, Struct
+
+from ..units import format_size, plural
+from .filters import AgeBy
+from .query import Row, as_json, column, rows, strings
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Seconds = Annotated[float, Meta(ge=0)]
+Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+
+_VERDICTS = f"from policy_verdicts(policy := $policy, orphans := {strings('orphans')})"
+_MATCHED = "select distinct rule from _policy_rules(policy := $policy) where rule is not null"
+
+
+class Rules(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A step whose keys are all None is not taken."""
+
+    keep: Count | None = None
+    older_than: Seconds | None = None
+    max_size: Count | None = None
+    compress_after: Seconds | None = None
+    empty_trash_after: Seconds | None = None
+
+    def sets_a_rule(self) -> bool:
+        return any(getattr(self, name) is not None for name in Rules.__struct_fields__)
+
+
+class WorkspaceRules(Rules, frozen=True, kw_only=True):
+    match: str  # a working directory or a workspace's title, with * and ? as wildcards
+
+
+class Policy(Rules, frozen=True, kw_only=True):
+    collect_orphans: bool = False
+    age_by: AgeBy = "both"
+    workspaces: tuple[WorkspaceRules, ...] = ()
+
+    def is_empty(self) -> bool:
+        return not (self.collect_orphans or any(rules.sets_a_rule() for rules in (self, *self.workspaces)))
+
+    def empties_trash(self) -> bool:
+        return any(rules.empty_trash_after is not None for rules in (self, *self.workspaces))
+
+
+def judge_policy(connection: "DuckDBPyConnection", policy: Policy, orphans: list[str]) -> list[Row]:
+    """Every conversation outside the trash, with its reason. `orphans` are the keys of the orphaned subagents."""
+    return rows(connection, _VERDICTS, policy=as_json(policy), orphans=orphans)
+
+
+def warnings_about(connection: "DuckDBPyConnection", policy: Policy, verdicts: list[Row]) -> list[str]:
+    matched = column(connection, _MATCHED, policy=as_json(policy)) if policy.workspaces else []
+    warnings = [
+        f"The policy's match = '{rules.match}' applies to no conversation. Check its spelling, and the rules above it."
+        for rules in policy.workspaces
+        if rules.match not in matched
+    ]
+    for rule, limit, staying in {(row["size_rule"], row["max_size"], row["staying_bytes"]): None for row in verdicts}:
+        if limit is not None and staying > limit:
+            warnings.append(
+                f"The sessions{f' of {rule}' if rule else ''} will still not fit: {format_size(staying)} stay, and "
+                f"max_size is {format_size(limit)}. It never overrides keep, a pin or the tag keep."
+            )
+    if count := sum(row["keep_reason"] == "file_time" for row in verdicts):
+        warnings.append(
+            f"File times alone keep {plural(count, 'conversation')}: nobody has worked in them lately, but their files "
+            'are new, as after a copy. A policy with age_by = "activity" ignores file times.'
+        )
+    return warnings
