@@ -1,6 +1,7 @@
 """The sessions that a plan works on, read from the catalog in one go."""
 
 from collections import defaultdict
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -14,10 +15,12 @@ from .batch import Proposal
 from .plans import Item, Outcome
 from .requests import Keyed
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SESSIONS = """
     select
         * exclude (created_at, last_event_at, last_active_at, modified_at, trashed_at),
-        epoch_ms(created_at) as created_ms
+        epoch_ms(created_at) as created_ms, epoch_ms(last_active_at) as last_active_ms,
+        epoch_ms(modified_at) as modified_ms
     from sessions
 """
 
@@ -100,7 +103,7 @@ class Sessions:
 
     def item(self, key: str, members: list[Row] | None = None) -> Item:
         members = members or self.group(key)
-        head = members[0]
+        head, used = members[0], [member["last_active_ms"] for member in members]
         return Item(
             key=key,
             source=head["source"],
@@ -108,6 +111,8 @@ class Sessions:
             subagents=len(members) - 1,
             bytes=sum(member["bytes"] for member in members),
             revisions={member["session_key"]: member["revision"] or "" for member in members},
+            workspace=self.by_key[head["root_key"]]["workspace"],
+            last_active_at=None if None in used else _EPOCH + timedelta(milliseconds=max(used)),
         )
 
     def item_without_files(self, key: str) -> Item:

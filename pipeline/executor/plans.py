@@ -1,6 +1,7 @@
 """Plans and results, as data."""
 
 import os
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -14,6 +15,8 @@ from .requests import AnyRequest
 
 VERSION = 1
 Outcome = Literal["done", "already_done", "blocked", "failed"]
+Step = Literal["purge", "trash", "set_aside", "compress", "remove"]
+REVERSIBLE_STEPS: tuple[Step, ...] = ("trash", "set_aside")
 
 
 class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -27,6 +30,9 @@ class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown
     revisions: dict[str, str] = {}  # of everything it touches, by key
     outcome: Outcome | None = None
     reason: str | None = None
+    workspace: str | None = None
+    last_active_at: datetime | None = None
+    step: Step | None = None  # in a clean-up
 
 
 class _Versioned(Struct):
