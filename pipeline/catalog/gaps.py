@@ -76,3 +76,9 @@ def resolve_holders(connection: "DuckDBPyConnection", source: str, names: Iterab
         file = files.get(location_of(name, home)) if name.strip() and name not in sessions.keys else None
         holders.append(file or sessions.resolve(name))
     return holders
+
+
+def orphaned_subagents(connection: "DuckDBPyConnection", source: str, vouched: list[str]) -> list[str]:
+    """Their keys, provided that every place that could hold a parent was searched."""
+    require_every_session(connection, source, vouched)
+    return column(connection, f"from orphan_subagents(in_source := $source, {VOUCHED})", source=source, vouched=vouched)

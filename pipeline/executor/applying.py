@@ -42,6 +42,8 @@ class _SecondAnswer:
             return Result(item.key, "already_done", "it is no longer there")
         if fresh.perform is None:
             return Result(item.key, fresh.item.outcome or "blocked", fresh.item.reason)
+        if fresh.item.step != item.step:
+            return Result(item.key, "blocked", "the rule that chose it no longer does")
         if fresh.item.source != item.source or fresh.item.revisions != item.revisions:
             what = "it" if fresh.item.revisions.keys() == item.revisions.keys() else "its group"
             return Result(item.key, "blocked", f"{what} changed since the plan was made")
@@ -138,7 +140,8 @@ def _apply_items(
     catalog: Catalog, request: AnyRequest, items: list[Item], batches: dict[str, HomeBatch]
 ) -> list[Result]:
     answer, results = _ask_again(catalog, request, items, batches), []
-    if isinstance(request, requests.Purge | requests.EmptyTrash):  # these must work on a full disk
+    if isinstance(request, requests.Purge | requests.EmptyTrash) or any(item.step == "purge" for item in items):
+        # Purging must work on a full disk.
         for batch in batches.values():
             batch.journal.spend_reserve()
     for done, item in enumerate(items, 1):

@@ -9,16 +9,18 @@ from duckdb import DuckDBPyConnection
 
 from ..catalog.gaps import warn_of_unfollowed_links
 from ..catalog.health import require_journals, warn_of_faults
+from ..catalog.policy import warnings_about
 from ..catalog.query import Row, rows, source_home
 from ..catalog.retention import file_time_note
 from ..catalog.settings import LOCAL
 from ..dsh.workspace import Index
 from ..errors import BadInput, DshdbError, Refused
+from ..job import Job
 from ..journal.tags import read_tags
 from ..sync import database
 from ..sync.catalog import Catalog
 from . import requests
-from .actions import PROPOSERS, delete, scope_for
+from .actions import PROPOSERS, clean, delete, scope_for
 from .batch import Proposal, require_log_backend
 from .groups import blocked
 from .plans import Plan
@@ -36,7 +38,16 @@ def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
             warn_of_unfollowed_links(connection, request.source, job)
         if isinstance(request, requests.Prune) and (note := file_time_note(delete.judge_age(connection, request))):
             job.remark(note)
+        if isinstance(request, requests.Clean):
+            _warn_about_policy(connection, request, job)
     return Plan(home=str(catalog.home), request=request, items=items)
+
+
+def _warn_about_policy(connection: DuckDBPyConnection, request: requests.Clean, job: Job) -> None:
+    if request.policy.collect_orphans:
+        warn_of_unfollowed_links(connection, LOCAL, job)
+    for warning in warnings_about(connection, request.policy, clean.judge(connection, request)):
+        job.warn(warning)
 
 
 def _validated(request: AnyRequest) -> AnyRequest:

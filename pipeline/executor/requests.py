@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from ..catalog.filters import AgeBy, Filters
+from ..catalog.policy import Policy as Policy
+from ..catalog.policy import Seconds
+from ..catalog.policy import WorkspaceRules as WorkspaceRules
 from ..units import DAY
-
-Seconds = Annotated[float, Meta(ge=0)]
 
 
 class Request(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="action"):
@@ -108,6 +109,11 @@ class Import(Request, frozen=True, tag="import"):
     source: str = "local"
 
 
+class Clean(Request, frozen=True, tag="clean"):
+    policy: Policy
+    vouch: tuple[str, ...] = ()
+
+
 AnyRequest = (
     Delete
     | Prune
@@ -122,6 +128,7 @@ AnyRequest = (
     | Compress
     | Decompress
     | Import
+    | Clean
 )
 
 
@@ -131,6 +138,6 @@ def vouched_paths(request: AnyRequest) -> tuple[str, ...]:
             return request.disposal.collecting.vouch
         case Purge() | EmptyTrash() | CollectAttachments():
             return request.collecting.vouch
-        case CollectResidue():
+        case CollectResidue() | Clean():
             return request.vouch
     return ()

@@ -16,6 +16,7 @@ _OWN_PATHS = (
     places.RESERVE,
     places.EXECUTOR_LOCK,
     places.TAGS,
+    places.POLICY,
 )
 
 

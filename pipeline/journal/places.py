@@ -6,6 +6,7 @@ from ..dsh import layout
 
 OWN = "dshdb"
 JOURNAL = "dshdb/journal.jsonl"
+POLICY = "dshdb/policy.toml"
 TAGS = "dshdb/tags.json"
 ASIDE = "dshdb/aside"
 ASIDE_RESIDUE = "dshdb/aside/residue"

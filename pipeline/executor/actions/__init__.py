@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from ...scan.scope import EVERYTHING, LOGS, WHOLE_LOGS, Scope
 from .. import requests
 from ..batch import Proposal
-from . import collect_attachments, compress, decompress, delete, flag, importing, purge, residue, restore, tag
+from . import clean, collect_attachments, compress, decompress, delete, flag, importing, purge, residue, restore, tag
 
 PROPOSERS: dict[type, Callable[[DuckDBPyConnection, Any], list[Proposal]]] = {
     requests.Delete: delete.propose_named,
@@ -24,6 +24,7 @@ PROPOSERS: dict[type, Callable[[DuckDBPyConnection, Any], list[Proposal]]] = {
     requests.Compress: compress.propose,
     requests.Decompress: decompress.propose,
     requests.Import: importing.propose,
+    requests.Clean: clean.propose,
 }
 
 
@@ -32,6 +33,8 @@ def scope_for(request: requests.AnyRequest) -> Scope:
     match request:
         case requests.Delete() | requests.Prune():
             return EVERYTHING if request.disposal.permanent else WHOLE_LOGS
+        case requests.Clean():
+            return EVERYTHING if request.policy.collect_orphans or request.policy.empties_trash() else WHOLE_LOGS
         case requests.Decompress():
             return WHOLE_LOGS
         case requests.Restore() | requests.Flag() | requests.Tag() | requests.Compress() | requests.Import():

@@ -24,14 +24,17 @@ from ..requests import Compress
 
 def propose(connection: DuckDBPyConnection, request: Compress) -> list[Proposal]:
     sessions = Sessions(connection)
-    homes = {row["source"]: row["home"] for row in rows(connection, "from sources")}
-    named, proposals = sessions.resolve(request, Names(connection, ["present"]))
-    by_age = (
-        []
-        if request.older_than is None
-        else column(connection, "from compressible(days := $days)", days=request.older_than / DAY)
-    )
+    named, failures = sessions.resolve(request, Names(connection, ["present"]))
     by_name = [member["session_key"] for key in named for member in sessions.group(key)]
+    if request.older_than is None:
+        return failures + propose_sessions(sessions, by_name, by_age=[])
+    by_age = column(connection, "from compressible(days := $days)", days=request.older_than / DAY)
+    return failures + propose_sessions(sessions, by_name, by_age)
+
+
+def propose_sessions(sessions: Sessions, by_name: list[str], by_age: list[str]) -> list[Proposal]:
+    """One that was chosen by its age yields to a pin, and is left out without a word if it cannot be compressed."""
+    homes, proposals = {row["source"]: row["home"] for row in rows(sessions.connection, "from sources")}, []
     for key in dict.fromkeys([*by_name, *by_age]):
         session = sessions.by_key[key]
         item = sessions.item(key, [session])

@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 from duckdb import DuckDBPyConnection
 
-from ...catalog.gaps import VOUCHED, require_every_session, vouched_locations
-from ...catalog.query import Row, column
+from ...catalog.gaps import orphaned_subagents, vouched_locations
+from ...catalog.query import Row
 from ...catalog.retention import judge_retention
 from ...dsh import disk, layout
 from ...dsh.folder import Folder
@@ -60,9 +60,7 @@ def propose_old(connection: DuckDBPyConnection, request: Prune) -> list[Proposal
 
 def propose_orphans(connection: DuckDBPyConnection, request: CollectSubagents) -> list[Proposal]:
     vouched = vouched_locations(connection, request.source, request.disposal.collecting.vouch)
-    require_every_session(connection, request.source, vouched)
-    query = f"from orphan_subagents(in_source := $source, {VOUCHED})"
-    keys = column(connection, query, source=request.source, vouched=vouched)
+    keys = orphaned_subagents(connection, request.source, vouched)
     return _propose_all(connection, keys, request.disposal)
 
 

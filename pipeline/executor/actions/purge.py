@@ -95,10 +95,15 @@ def propose_all(connection: DuckDBPyConnection, request: EmptyTrash) -> list[Pro
     due = rows(
         connection, "from _trash_to_empty(in_source := $source, days := $days)", source=request.source, days=days
     )
+    return propose_due(Sessions(connection), due, request.source, request.collecting)
+
+
+def propose_due(sessions: Sessions, due: list[Row], source: str, collecting: Collecting) -> list[Proposal]:
+    """`due` are rows of `_trash_to_empty`."""
     conversations = [row["key"] for row in due if row["kind"] == "conversation"]
-    proposals = _propose_groups(Sessions(connection), conversations, request.collecting)
+    proposals = _propose_groups(sessions, conversations, collecting)
     for row in due:
-        item = Item(key=row["key"], source=request.source, title=f"{row['kind']} set aside", bytes=row["bytes"])
+        item = Item(key=row["key"], source=source, title=f"{row['kind']} set aside", bytes=row["bytes"])
         if row["kind"] == "attachment":
             proposals.append(Proposal(item, partial(_mark_for_unlinking, row["key"])))
         elif row["kind"] == "residue":

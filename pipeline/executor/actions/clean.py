@@ -1,0 +1,89 @@
+"""Makes one plan of all the steps of a policy. Each item is proposed, and carried out, by the action for its step."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+
+import msgspec
+from duckdb import DuckDBPyConnection
+
+from ...catalog.gaps import orphaned_subagents, vouched_locations
+from ...catalog.policy import judge_policy
+from ...catalog.query import Row, as_json, column, rows
+from ...catalog.settings import LOCAL
+from ...errors import BadInput, Refused
+from ..batch import Proposal
+from ..groups import Sessions, decided
+from ..plans import Step
+from ..requests import Clean, CollectAttachments, Collecting, CollectResidue, Disposal
+from . import collect_attachments, compress, purge, residue
+from .delete import Deleter
+
+
+def judge(connection: DuckDBPyConnection, request: Clean) -> list[Row]:
+    """Each conversation with its reason. If it cannot be told which subagents are orphans, none is."""
+    if request.policy.is_empty():
+        raise BadInput("the policy is empty: it takes no step.")
+    orphans: list[str] = []
+    if request.policy.collect_orphans:
+        try:
+            orphans = orphaned_subagents(connection, LOCAL, vouched_locations(connection, LOCAL, request.vouch))
+        except Refused:
+            orphans = []  # the same gap refuses the other orphans, where the plan reports it
+    return judge_policy(connection, request.policy, orphans)
+
+
+def propose(connection: DuckDBPyConnection, request: Clean) -> list[Proposal]:
+    """Two steps can want the same thing. The earlier one gets it."""
+    proposals, claimed = [], set[str]()
+    sessions = Sessions(connection)
+    for step, proposal in _steps(sessions, request):
+        wanted = {proposal.item.key} | (proposal.item.revisions.keys() & sessions.by_key.keys())
+        if claimed.isdisjoint(wanted):
+            claimed |= wanted
+            proposals.append(dataclasses.replace(proposal, item=msgspec.structs.replace(proposal.item, step=step)))
+    return proposals
+
+
+def _steps(sessions: Sessions, request: Clean) -> Iterator[tuple[Step, Proposal]]:
+    """The trash is emptied first, so that the later steps have room on a full disk."""
+    connection, policy = sessions.connection, as_json(request.policy)
+    due = rows(connection, "from _policy_purges(policy := $policy)", policy=policy)
+    for proposal in purge.propose_due(sessions, due, LOCAL, Collecting(vouch=request.vouch)):
+        if proposal.perform:  # what a pin or the tag protects is no part of the policy
+            yield "purge", proposal
+    taken = {row["session_key"]: row["take_reason"] for row in judge(connection, request) if row["take_reason"]}
+    deleter = Deleter(sessions, Disposal(), list(taken))
+    for key, reason in taken.items():
+        proposal = deleter.propose(key)
+        item = msgspec.structs.replace(proposal.item, reason=proposal.item.reason or reason)
+        yield "trash", dataclasses.replace(proposal, item=item)
+    old = column(connection, "from _policy_compressions(policy := $policy)", policy=policy)
+    for proposal in compress.propose_sessions(sessions, [], old):
+        yield "compress", proposal
+    if request.policy.collect_orphans:
+        leaving = {member["path"] for key in taken for member in sessions.group(key)}
+        yield from _orphans(connection, request, leaving)
+
+
+def _orphans(connection: DuckDBPyConnection, request: Clean, leaving: set[str]) -> Iterator[tuple[Step, Proposal]]:
+    """`leaving` are the directories that go to the trash, with any residue in them."""
+    attachments = CollectAttachments(Collecting(vouch=request.vouch))
+    for proposal in _unless_refused("attachments", lambda: collect_attachments.propose(connection, attachments)):
+        yield "set_aside", proposal
+    leftovers = CollectResidue(vouch=request.vouch)
+    for proposal in _unless_refused("subagents and residue", lambda: residue.propose(connection, leftovers)):
+        kind, _, path = proposal.item.key.partition(":")
+        if path.rpartition("/")[0] in leaving:
+            continue
+        if kind not in residue.REMOVED_AT_ONCE:
+            yield "set_aside", proposal
+        elif request.policy.empties_trash():  # a policy that destroys nothing else stays reversible
+            yield "remove", proposal
+
+
+def _unless_refused(what: str, propose_step: Callable[[], list[Proposal]]) -> list[Proposal]:
+    """A file that cannot be searched stops this step, and not the others."""
+    try:
+        return propose_step()
+    except Refused as refusal:
+        return [decided(f"orphaned {what}", "blocked", " ".join(str(refusal).split()))]
