@@ -13,6 +13,7 @@ from .service import (
     forgetting,
     orphans,
     outputs,
+    policies,
     prices,
     reading,
     report,
@@ -55,6 +56,9 @@ class Client(Context):
     residue = orphans.residue
     doctor = doctor.doctor
     trash = trash.trash
+    policy = policies.policy
+    policy_verdicts = policies.policy_verdicts
+    write_starter_policy = policies.write_starter_policy
     plan = changes.plan
     preview = changes.preview
     apply = changes.apply

@@ -12,9 +12,12 @@ from ..catalog.health import require_journals
 from ..catalog.query import require_source
 from ..errors import Refused
 from ..executor import requests as requests
+from ..executor.plans import REVERSIBLE_STEPS as REVERSIBLE_STEPS
 from ..executor.plans import Interrupted as Interrupted
+from ..executor.plans import Item as Item
 from ..executor.plans import Plan as Plan
 from ..executor.plans import Result as Result
+from ..executor.plans import Step as Step
 from .context import Call, service
 from .conversations import with_zone
 from .results import Answer, Rows, query
