@@ -5,19 +5,28 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import click
-import msgspec
 
 from ..errors import DshdbError
-from ..render.formats import Table, render
+from ..render import plans
+from ..render.text import inert
 from ..service import changes
-from ..service.changes import Plan, Result, requests
-from ..units import format_size, plural
+from ..service.changes import Applied, Plan, Result, requests
 from . import options
 from .app import App, say
 from .options import command
 from .streams import is_terminal
 
-_PLAN_COLUMNS = ("key", "title", "subagents", "bytes", "outcome", "reason")
+_ABOUT_SPACE = (
+    requests.Delete
+    | requests.Prune
+    | requests.Purge
+    | requests.EmptyTrash
+    | requests.Compress
+    | requests.Clean
+    | requests.CollectAttachments
+    | requests.CollectSubagents
+    | requests.CollectResidue
+)
 
 
 @dataclass(frozen=True)
@@ -37,32 +46,7 @@ _save_plan = click.option("--save-plan", type=options.FILE, help="Write the plan
 consent = options.bundle("consent", Consent, yes=_yes, dry_run=_dry_run, save_plan=_save_plan)
 
 
-def _question(plan: Plan) -> str:
-    match request := plan.request:
-        case requests.Delete() | requests.Prune() | requests.CollectSubagents():
-            question = "Delete {} PERMANENTLY" if request.disposal.permanent else "Move {} to the trash"
-            return question + (", after a backup" if request.disposal.backup else "")
-        case requests.CollectAttachments() | requests.CollectResidue():
-            return "Delete {} PERMANENTLY" if request.permanent else "Set {} aside until `trash empty`"
-        case requests.Purge() | requests.EmptyTrash():
-            return "Delete {} PERMANENTLY"
-        case requests.Flag():
-            return f"{request.verb.capitalize()} {{}}"
-        case requests.Tag():
-            name = request.tag.replace("{", "{{").replace("}", "}}")
-            return f"Tag {{}} as {name}" if request.verb == "tag" else f"Take the tag {name} off {{}}"
-        case _:
-            return f"{type(request).__name__} {{}}"
-
-
-def _plan_table(plan: Plan) -> Table:
-    items = [msgspec.structs.asdict(item) for item in plan.items]
-    return Table.of(
-        items, _PLAN_COLUMNS, _PLAN_COLUMNS if any(item.outcome for item in plan.items) else _PLAN_COLUMNS[:4]
-    )
-
-
-def ask(question: str) -> bool:
+def ask(question: str, without_terminal: str | None = None) -> bool:
     """Standard input may have carried the keys, so the answer then comes from the terminal itself."""
     if is_terminal(sys.stdin):
         return click.confirm(question, err=True)
@@ -73,44 +57,59 @@ def ask(question: str) -> bool:
                 return terminal.readline().strip().lower() in ("y", "yes")
     except OSError:
         pass
-    raise DshdbError(
-        "nothing was changed: there is no terminal to ask on. Add --yes to go ahead, or --dry-run to look."
-    )
+    advice = without_terminal or "Add --yes to go ahead, or --dry-run to look."
+    raise DshdbError(f"nothing was changed: there is no terminal to ask on. {advice}")
 
 
-def change(app: App, request: requests.AnyRequest, consent: Consent) -> int:
+def change(app: App, request: requests.AnyRequest, consent: Consent, without_terminal: str | None = None) -> int:
     if app.no_sync:
         raise click.UsageError("A change is never planned from stale data: leave out --no-sync.")
     app.check_output(consent.save_plan)
-    return _carry_out(app, changes.plan(app.context, request, recover_first=not consent.only_looks).plan, consent)
+    planned = changes.plan(app.context, request, recover_first=not consent.only_looks)
+    return _carry_out(app, planned.plan, consent, without_terminal)
 
 
-def _carry_out(app: App, plan: Plan, consent: Consent) -> int:
+def _carry_out(app: App, plan: Plan, consent: Consent, without_terminal: str | None = None) -> int:
     shown = plan if consent.yes and not consent.only_looks else changes.preview(app.context, plan).plan
-    doable = [item for item in shown.items if not item.outcome]
-    what = _question(plan).format(f"{plural(len(doable), 'item')} ({format_size(sum(item.bytes for item in doable))})")
+    is_doable = any(not item.outcome for item in shown.items)
     if consent.only_looks:
-        app.show(_plan_table(shown))
+        if app.format == "table":
+            app.write(plans.plan_lines(shown, app.tz, app.is_on_terminal))
+        else:
+            app.show(plans.plan_table(shown.items, app.tz))
         if consent.save_plan:  # its items stay open, since what blocks one now may be gone when it is applied
             plan.save(consent.save_plan)
         how_to_run = f" `dshdb apply {consent.save_plan}` runs the plan." if consent.save_plan else ""
-        app.note(f"{what}: nothing was changed.{how_to_run}")
-        return 1 if any(item.outcome == "failed" for item in shown.items) and not doable else 0
-    if doable:
-        say("".join(render(_plan_table(shown), "table", sys.stderr.isatty())))
-        if not consent.yes and not ask(f"{what}?"):
+        app.note(f"{plans.question(shown)}: nothing was changed.{how_to_run}")
+        return 1 if any(item.outcome == "failed" for item in shown.items) and not is_doable else 0
+    if is_doable:
+        say("".join(plans.plan_lines(shown, app.tz, sys.stderr.isatty())))
+        if not consent.yes and not ask(f"{inert(plans.question(shown))}?", without_terminal):
             raise DshdbError("nothing was changed.")
     with changes.cancelling_on_ctrl_c() as cancel:
         applied = changes.apply(app.context.watched(app.on_progress, cancel), shown)
-    status = _report(app, applied.results)
-    return 130 if cancel.is_set() else status
+    _report_run(app, shown, applied)
+    return 130 if cancel.is_set() else _status(applied.results)
 
 
-def _report(app: App, results: list[Result]) -> int:
+def _report_run(app: App, plan: Plan, applied: Applied) -> None:
+    is_clean_up, is_for_people = isinstance(plan.request, requests.Clean), app.format == "table"
+    if is_clean_up and is_for_people and applied.results:
+        app.write(plans.clean_result_lines(plan, applied, app.is_on_terminal))
+    else:
+        _show_results(app, applied.results)
+    if is_clean_up or (is_for_people and applied.run and isinstance(plan.request, _ABOUT_SPACE)):
+        app.note(plans.space_line(applied))
+
+
+def _show_results(app: App, results: list[Result]) -> None:
     if results or app.format != "table":
-        app.show(Table.of([msgspec.structs.asdict(result) for result in results], Result.__struct_fields__))
+        app.show(plans.results_table(results))
     else:
         app.note("Nothing to do.")
+
+
+def _status(results: list[Result]) -> int:
     successes = sum(result.outcome in ("done", "already_done") for result in results)
     return 0 if successes == len(results) else 3 if successes else 1
 
@@ -132,7 +131,9 @@ def recover(app: App) -> int:
 
     It also writes index edits that were waiting for the host to stop.
     """
-    return _report(app, changes.recover(app.context).results)
+    results = changes.recover(app.context).results
+    _show_results(app, results)
+    return _status(results)
 
 
 @command()
