@@ -25,6 +25,7 @@ _SECTIONS = {
     },
     "Measure": {"billing": "usage prices forget", "measure": "du retention", "orphans": "orphans doctor"},
     "Clean up": {
+        "clean": "clean policy",
         "cleanup": "delete prune trash gc",
         "lifecycle": "compress decompress",
         "changes": "apply recover history",
