@@ -1,4 +1,4 @@
-"""The steps that every change shares (plan, show, ask, apply), and the commands apply, recover and history."""
+"""The steps that every change shares (plan, show, ask, apply), and apply, undo, recover and history."""
 
 import sys
 from dataclasses import dataclass
@@ -98,6 +98,14 @@ def _report_run(app: App, plan: Plan, applied: Applied) -> None:
         app.write(plans.clean_result_lines(plan, applied, app.is_on_terminal))
     else:
         _show_results(app, applied.results)
+    if is_for_people and applied.can_be_undone:
+        app.note(
+            f"`dshdb undo {applied.run}` reverses what can be reversed."
+            if is_clean_up
+            else f"`dshdb undo {applied.run}` reverses this."
+        )
+    if isinstance(plan.request, requests.Undo) and applied.run is None:
+        app.note(f"Nothing of the run {plan.request.run} was undone. For an earlier one, see `dshdb history`.")
     if is_clean_up or (is_for_people and applied.run and isinstance(plan.request, _ABOUT_SPACE)):
         app.note(plans.space_line(applied))
 
@@ -122,6 +130,17 @@ def apply(app: App, path: Path, yes: bool, dry_run: bool) -> int:
     """Run a saved plan. Whatever changed since is blocked."""
     plan = Plan.load(path)
     return _carry_out(app, plan, Consent(yes, dry_run))
+
+
+@command()
+@click.argument("run", required=False)
+@consent
+def undo(app: App, run: str | None, consent: Consent) -> int:
+    """Reverse the last change, or a RUN from `history`.
+
+    Each undo goes one command further back. Whatever can no longer come back is named.
+    """
+    return change(app, requests.Undo(run), consent)
 
 
 @command()

@@ -28,7 +28,7 @@ _SECTIONS = {
         "clean": "clean policy",
         "cleanup": "delete prune trash gc",
         "lifecycle": "compress decompress",
-        "changes": "apply recover history",
+        "changes": "undo history apply recover",
         "vouch": "vouch",
     },
     "Organise": {

@@ -12,7 +12,7 @@ from ..catalog.settings import LOCAL
 from ..dsh import paths
 from ..errors import DshdbError, Refused, describe
 from ..journal import places
-from ..journal.runs import new_run
+from ..journal.runs import has_a_reverse, new_run
 from ..sync.catalog import Catalog
 from . import requests, space
 from .after_batch import finish_batch
@@ -54,6 +54,7 @@ class _SecondAnswer:
 class Run:
     results: list[Result]
     name: str | None  # as in the history; None if nothing was changed
+    can_be_undone: bool  # at least in part
     freed_bytes: int
     trash_bytes: int  # what the trash holds now, in the homes that the plan was about
 
@@ -78,7 +79,9 @@ def _summed_up(results: list[Result], batches: list[HomeBatch], catalog: Catalog
     done = [intent for batch in batches for intent in batch.operations.done_in_this_run()]
     freed = sum(map(space.bytes_freed_by, done)) + sum(batch.swept_bytes for batch in batches)
     homes = [batch.home for batch in batches] or [paths.on_disk(catalog.home)]
-    return Run(results, done[0].run if done else None, freed, sum(map(space.trash_size, homes)))
+    last_for_key = {intent.key: intent for intent in done}  # an attachment may be set aside, and then unlinked
+    can_be_undone = any(map(has_a_reverse, last_for_key.values()))
+    return Run(results, done[0].run if done else None, can_be_undone, freed, sum(map(space.trash_size, homes)))
 
 
 def preview(catalog: Catalog, plan: Plan) -> Plan:
@@ -178,7 +181,7 @@ def _perform(proposal: Proposal, batch: HomeBatch) -> Result:
     own = list(journal.intents.values())[earlier_operations:]
     if any(intent.op in journal.unfinished for intent in own):
         return Result(item.key, "failed", f"{result.reason}. Then run `dshdb recover`")
-    if own and own[-1].key == item.key and journal.outcomes[own[-1].op] == "done":
+    if own and (own[-1].key == item.key or own[-1].undoes) and journal.outcomes[own[-1].op] == "done":
         return Result(item.key, "done", None, item.bytes)
     return result
 

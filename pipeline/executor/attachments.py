@@ -94,7 +94,7 @@ def set_aside(batch: HomeBatch, objects: list[Row], collecting: Collecting, igno
     batch.newly_aside.add(key)
 
 
-def _put_back(batch: HomeBatch, objects: list[Row]) -> None:
+def put_back(batch: HomeBatch, objects: list[Row]) -> None:
     moves, duplicates = [], []
     for stored, aside in _places(objects):
         if not disk.exists(batch.home / aside):
@@ -155,7 +155,7 @@ def _unlink_keep_or_put_back(batch: HomeBatch, key: str, objects: list[Row], is_
     reasons, is_new = {row["keep_reason"] for row in objects} - {None}, key in batch.newly_aside
     size = sum(row["bytes"] for row in objects)
     if reasons - {"scan_incomplete"} or (reasons and is_new):
-        _put_back(batch, objects)
+        put_back(batch, objects)
         why = "the rescan was incomplete" if reasons == {"scan_incomplete"} else "something refers to it again"
         return Result(key, "blocked" if is_new or key in batch.to_unlink else "done", f"put back: {why}")
     if key not in batch.to_unlink:

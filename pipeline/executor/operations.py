@@ -6,7 +6,8 @@ first renamed into `dshdb/doomed/<op>/`; what is to be added is first built in `
 
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,7 @@ class Operations:
     def __init__(self, home: Path, journal: Journal, guards: Guards, mover: Mover) -> None:
         self._home, self._journal, self._guards, self._mover = home, journal, guards, mover
         self.run = new_run()
+        self._undoes: str | None = None
 
     def perform(self, op: str, action: str, key: str, then: Callable[[], None] | None = None, **facts: Any) -> None:
         """`then` runs after the renames. If it raises Blocked they are taken back."""
@@ -69,6 +71,15 @@ class Operations:
             self._take_back(intent)
             raise
         self._finish(intent)
+
+    @contextmanager
+    def undoing(self, op: str) -> Iterator[None]:
+        """Whatever is performed meanwhile is journalled as the reverse of `op`."""
+        self._undoes = op
+        try:
+            yield
+        finally:
+            self._undoes = None
 
     def add_sessions(
         self, op: str, action: str, item: Item, moves: list[Move], edits: list[IndexEdit], tags: list[TagEdit]
@@ -121,7 +132,7 @@ class Operations:
                 fs.remove(self._home / scratch)
 
     def _begin(self, op: str, action: str, key: str, **facts: Any) -> Intent:
-        intent = Intent(op, time.time_ns() // 1_000_000, action, key, run=self.run, **facts)
+        intent = Intent(op, time.time_ns() // 1_000_000, action, key, run=self.run, undoes=self._undoes, **facts)
         for unfinished in self._journal.state.unfinished.values():
             if _overlap(unfinished, intent):
                 raise Blocked(

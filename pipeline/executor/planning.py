@@ -20,7 +20,7 @@ from ..journal.tags import read_tags
 from ..sync import database
 from ..sync.catalog import Catalog
 from . import requests
-from .actions import PROPOSERS, clean, delete, scope_for
+from .actions import PROPOSERS, clean, delete, scope_for, undo
 from .batch import Proposal, require_log_backend
 from .groups import blocked
 from .plans import Plan
@@ -33,6 +33,8 @@ def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
         require_journals(connection)
         if not isinstance(request, requests.Import | requests.Flag | requests.Tag):
             warn_of_faults(connection, job)
+        if isinstance(request, requests.Undo):  # the plan names its run, whatever else is done before it is applied
+            request = requests.Undo(undo.find_run(connection, request.run))
         items = [proposal.item for proposal in propose(connection, request)]
         if isinstance(request, requests.CollectAttachments | requests.CollectSubagents | requests.CollectResidue):
             warn_of_unfollowed_links(connection, request.source, job)

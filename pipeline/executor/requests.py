@@ -10,6 +10,8 @@ from ..catalog.policy import Seconds
 from ..catalog.policy import WorkspaceRules as WorkspaceRules
 from ..units import DAY
 
+FlagVerb = Literal["pin", "unpin", "archive", "unarchive"]
+
 
 class Request(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="action"):
     pass
@@ -86,7 +88,7 @@ class CollectResidue(Request, frozen=True, tag="gc-residue"):
 
 
 class Flag(Keyed, frozen=True, tag="flag"):
-    verb: Literal["pin", "unpin", "archive", "unarchive"] = "pin"
+    verb: FlagVerb = "pin"
 
 
 class Tag(Keyed, frozen=True, tag="tag"):
@@ -114,6 +116,12 @@ class Clean(Request, frozen=True, tag="clean"):
     vouch: tuple[str, ...] = ()
 
 
+class Undo(Request, frozen=True, tag="undo"):
+    """A run of the history. Without one, the plan names the last that has not been undone."""
+
+    run: str | None = None
+
+
 AnyRequest = (
     Delete
     | Prune
@@ -129,6 +137,7 @@ AnyRequest = (
     | Decompress
     | Import
     | Clean
+    | Undo
 )
 
 

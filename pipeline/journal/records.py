@@ -96,6 +96,7 @@ class Intent(Record, frozen=True):
     ignored_holders: list[str] = []
     tags: list[TagEdit] = []
     run: str | None = None  # shared by all the operations of one command
+    undoes: str | None = None  # the operation that this one reverses
 
 
 class Commit(Record, frozen=True):

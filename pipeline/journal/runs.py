@@ -1,7 +1,9 @@
 """Groups the journal's operations by the command that made them."""
 
 import uuid
+from collections import defaultdict
 
+from . import places
 from .records import WRITING_INDEX, Intent
 from .state import JournalState
 
@@ -25,3 +27,28 @@ def operations_with_runs(journal: JournalState) -> list[tuple[str, Intent]]:
             run = run_of_stamp.setdefault(intent.trashed[0].entry.partition("-")[0], run)
         found.append((run, intent))
     return found
+
+
+def finished_runs(journal: JournalState) -> dict[str, list[Intent]]:
+    """The operations that took place, by run, both oldest first."""
+    runs = defaultdict(list)
+    for run, intent in operations_with_runs(journal):
+        if intent.op in journal.committed:
+            runs[run].append(intent)
+    return dict(runs)
+
+
+def reversed_operations(journal: JournalState) -> set[str]:
+    """Those that an undo has reversed, unless that undo was reversed in turn."""
+    found = set()
+    for intent in reversed(journal.committed.values()):
+        if intent.undoes and intent.op not in found:
+            found.add(intent.undoes)
+    return found
+
+
+def has_a_reverse(intent: Intent) -> bool:
+    """Whether `undo` could reverse the operation straight after it."""
+    if intent.action in ("delete", "gc-residue"):
+        return any(not places.is_below(move.target, places.DOOMED) for move in intent.moves)
+    return intent.action not in ("purge", "unlink", "put-back", "compress", "decompress")

@@ -46,6 +46,8 @@ def question(plan: Plan) -> str:
         case requests.Clean():
             destroyed = [item for item in plan.items if not item.outcome and item.step in ("purge", "remove")]
             return f"Clean up {what}" + (f", deleting {amount(destroyed)} PERMANENTLY" if destroyed else "")
+        case requests.Undo():
+            return f"Undo {what} of the run {request.run}"
         case _:
             return f"{type(request).__name__} {what}"
 

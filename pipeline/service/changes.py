@@ -39,6 +39,7 @@ class Recovered(Answer):
 class Applied(Answer):
     results: list[Result]
     run: str | None  # its name in the history; None if nothing was changed
+    can_be_undone: bool  # at least in part, by `requests.Undo(run)`
     freed_bytes: int  # what left the disk
     trash_bytes: int  # what the trash holds now, with everything that was set aside
 
@@ -75,7 +76,7 @@ def apply(call: Call, plan: Plan | Planned) -> Applied:
     from ..executor import applying
 
     run = applying.apply_plan(call.catalog, _unwrapped(plan))
-    return Applied(run.results, run.name, run.freed_bytes, run.trash_bytes)
+    return Applied(run.results, run.name, run.can_be_undone, run.freed_bytes, run.trash_bytes)
 
 
 @service

@@ -8,7 +8,20 @@ from duckdb import DuckDBPyConnection
 from ...scan.scope import EVERYTHING, LOGS, WHOLE_LOGS, Scope
 from .. import requests
 from ..batch import Proposal
-from . import clean, collect_attachments, compress, decompress, delete, flag, importing, purge, residue, restore, tag
+from . import (
+    clean,
+    collect_attachments,
+    compress,
+    decompress,
+    delete,
+    flag,
+    importing,
+    purge,
+    residue,
+    restore,
+    tag,
+    undo,
+)
 
 PROPOSERS: dict[type, Callable[[DuckDBPyConnection, Any], list[Proposal]]] = {
     requests.Delete: delete.propose_named,
@@ -25,6 +38,7 @@ PROPOSERS: dict[type, Callable[[DuckDBPyConnection, Any], list[Proposal]]] = {
     requests.Decompress: decompress.propose,
     requests.Import: importing.propose,
     requests.Clean: clean.propose,
+    requests.Undo: undo.propose,
 }
 
 
@@ -35,7 +49,7 @@ def scope_for(request: requests.AnyRequest) -> Scope:
             return EVERYTHING if request.disposal.permanent else WHOLE_LOGS
         case requests.Clean():
             return EVERYTHING if request.policy.collect_orphans or request.policy.empties_trash() else WHOLE_LOGS
-        case requests.Decompress():
+        case requests.Decompress() | requests.Undo():
             return WHOLE_LOGS
         case requests.Restore() | requests.Flag() | requests.Tag() | requests.Compress() | requests.Import():
             return LOGS

@@ -12,7 +12,7 @@ from ..batch import HomeBatch, Proposal
 from ..groups import Sessions
 from ..operations import new_op
 from ..plans import Blocked, Outcome
-from ..requests import Flag
+from ..requests import Flag, FlagVerb
 
 
 def propose(connection: DuckDBPyConnection, request: Flag) -> list[Proposal]:
@@ -22,15 +22,15 @@ def propose(connection: DuckDBPyConnection, request: Flag) -> list[Proposal]:
     names = Names(connection, ["present", "missing"])
     for row in pinned_in_trash if request.verb == "unpin" else ():
         names.add(row["session_key"], key_prefix(row["source"]) + row["session_id"])
-    keys, proposals = sessions.resolve(request, names)
-    for key in keys:
-        session = sessions.by_key[key]
-        item = sessions.item_without_files(key)
-        if verdict := _verdict(session, request.verb):
-            proposals.append(Proposal(msgspec.structs.replace(item, outcome=verdict[0], reason=verdict[1])))
-        else:
-            proposals.append(Proposal(item, partial(_flag, session, request), _check_no_host))
-    return proposals
+    keys, failures = sessions.resolve(request, names)
+    return failures + [propose_verbs(sessions, key, request.verb) for key in keys]
+
+
+def propose_verbs(sessions: Sessions, key: str, verb: FlagVerb, *then: FlagVerb) -> Proposal:
+    session, item = sessions.by_key[key], sessions.item_without_files(key)
+    if verdict := _verdict(session, verb):
+        return Proposal(msgspec.structs.replace(item, outcome=verdict[0], reason=verdict[1]))
+    return Proposal(item, partial(_flag, session, (verb, *then)), _check_no_host)
 
 
 def _verdict(session: Row, verb: str) -> tuple[Outcome, str] | None:
@@ -48,9 +48,10 @@ def _check_no_host(batch: HomeBatch) -> None:
     batch.guards.check_no_host("workspace.json is edited")
 
 
-def _flag(session: Row, request: Flag, batch: HomeBatch) -> None:
+def _flag(session: Row, verbs: tuple[FlagVerb, ...], batch: HomeBatch) -> None:
     _check_no_host(batch)
-    if not request.verb.startswith("un") and not batch.guards.is_present(session["session_id"]):
+    if not verbs[0].startswith("un") and not batch.guards.is_present(session["session_id"]):
         raise Blocked("it is no longer in sessions/")
-    edit = IndexEdit(request.verb, session["session_id"], batch.guards.index().place(session["session_id"]))
-    batch.operations.perform(new_op(), request.verb, session["session_key"], edits=[edit])
+    place = batch.guards.index().place(session["session_id"])
+    edits = [IndexEdit(verb, session["session_id"], place) for verb in verbs]
+    batch.operations.perform(new_op(), verbs[0], session["session_key"], edits=edits)

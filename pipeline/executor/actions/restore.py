@@ -34,9 +34,7 @@ _RESTORED = "select key from history where action = 'restore' and outcome = 'don
 
 def propose(connection: DuckDBPyConnection, request: Restore) -> list[Proposal]:
     sessions, names = Sessions(connection), Names(connection, ["trashed"], "trash entry or backup")
-    backups = defaultdict(list)
-    for row in rows(connection, _BACKUPS):
-        backups[row["backup_key"]].append(row)
+    backups = backups_by_key(connection)
     # A session's id means its trash entry if it has one, and its backup otherwise.
     in_trash = {
         key_prefix(row["source"]) + row["session_id"] for row in sessions.by_key.values() if row["state"] == "trashed"
@@ -55,20 +53,31 @@ def propose(connection: DuckDBPyConnection, request: Restore) -> list[Proposal]:
     )
     proposals += [decided(name, "already_done", "it is not in the trash") for name in present]
     for key in sessions.outermost(keys):
-        if members := backups.get(key, []):
-            revisions = {row["session_id"]: row["revision"] for row in members}
-            item = Item(
-                key=key,
-                source=members[0]["source"],
-                subagents=len(members) - 1,
-                bytes=sum(row["bytes"] for row in members),
-                revisions=revisions,
-            )
-            proposals.append(Proposal(item, partial(_from_backup, item, members), partial(_check_backup, members)))
-        else:
-            item, group = sessions.item(key), sessions.group(key)
-            proposals.append(Proposal(item, partial(_from_trash, item, group), partial(_check_way_back, group)))
+        proposals.append(propose_backup(key, backups[key]) if key in backups else propose_trashed(sessions, key))
     return proposals
+
+
+def backups_by_key(connection: DuckDBPyConnection) -> dict[str, list[Row]]:
+    backups = defaultdict(list)
+    for row in rows(connection, _BACKUPS):
+        backups[row["backup_key"]].append(row)
+    return dict(backups)
+
+
+def propose_trashed(sessions: Sessions, key: str) -> Proposal:
+    item, group = sessions.item(key), sessions.group(key)
+    return Proposal(item, partial(_from_trash, item, group), partial(_check_way_back, group))
+
+
+def propose_backup(key: str, members: list[Row]) -> Proposal:
+    item = Item(
+        key=key,
+        source=members[0]["source"],
+        subagents=len(members) - 1,
+        bytes=sum(row["bytes"] for row in members),
+        revisions={row["session_id"]: row["revision"] for row in members},
+    )
+    return Proposal(item, partial(_from_backup, item, members), partial(_check_backup, members))
 
 
 def _stamp(backup: list[Row]) -> str:

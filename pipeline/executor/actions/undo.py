@@ -1,0 +1,84 @@
+"""Reverses a run: finds it in the journals, and proposes the reverse of each operation, the last one first."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from ...catalog.query import rows
+from ...errors import Ambiguous, NotFound
+from ...journal.records import Intent
+from ...journal.runs import finished_runs, reversed_operations
+from ...journal.state import read_journal
+from ..batch import Proposal
+from ..groups import Sessions
+from ..requests import Undo
+from .reversals import Reversals
+
+_HOMES = "select source, home from sources where is_writable and is_reachable order by source <> 'local', source"
+
+
+class _Part(NamedTuple):
+    """What one run did in one home."""
+
+    source: str
+    home: Path
+    intents: list[Intent]
+    reversed_ops: set[str]
+
+
+def _runs(connection: DuckDBPyConnection) -> dict[str, list[_Part]]:
+    runs: dict[str, list[_Part]] = {}
+    for row in rows(connection, _HOMES):
+        journal = read_journal(home := Path(row["home"]))
+        reversed_ops = reversed_operations(journal)
+        for run, intents in finished_runs(journal).items():
+            runs.setdefault(run, []).append(_Part(row["source"], home, intents, reversed_ops))
+    return runs
+
+
+def find_run(connection: DuckDBPyConnection, typed: str | None) -> str:
+    """By its name or an unambiguous prefix, or else the last one."""
+    runs = _runs(connection)
+    if typed is None:
+        return _last_run(Sessions(connection), runs)
+    wanted = typed.strip().lower()
+    matches = [run for run in runs if wanted and run.startswith(wanted)]
+    if not matches:
+        raise NotFound(f"no such run: {typed!r}. See the column run of `dshdb history`.")
+    if len(matches) > 1:
+        raise Ambiguous(f"{typed!r} is ambiguous: it matches {len(matches)} runs. Give all of its name.")
+    return matches[0]
+
+
+def _last_run(sessions: Sessions, runs: dict[str, list[_Part]]) -> str:
+    """As in an editor, each undo goes one step further back: past earlier undos, and past all that they reversed."""
+    # The order of a journal counts, and not the clock, which may have been set back.
+    names = list(runs)
+    if len({part.source for parts in runs.values() for part in parts}) > 1:
+        names.sort(key=lambda run: runs[run][0].intents[0].at)
+    for run in reversed(names):
+        intents = [intent for part in runs[run] for intent in part.intents]
+        if any(intent.undoes for intent in intents) or all(intent.action == "put-back" for intent in intents):
+            continue
+        was_undone = any(intent.op in part.reversed_ops for part in runs[run] for intent in part.intents)
+        if not was_undone or any(proposal.perform for proposal in _propose_parts(sessions, runs[run])):
+            return run
+    raise NotFound("there is nothing to undo. `dshdb history` lists what has been done.")
+
+
+def propose(connection: DuckDBPyConnection, request: Undo) -> list[Proposal]:
+    if request.run not in (runs := _runs(connection)):
+        raise NotFound(f"no such run: {request.run!r}. See the column run of `dshdb history`.")
+    return _propose_parts(Sessions(connection), runs[request.run])
+
+
+def _propose_parts(sessions: Sessions, parts: list[_Part]) -> list[Proposal]:
+    """If a run did several things to one key, such as set it aside and then unlink it, the last one counts."""
+    proposals: dict[str, Proposal] = {}
+    for part in parts:
+        reversals = Reversals(sessions, part.source, part.home, part.reversed_ops)
+        for intent in reversed(part.intents):
+            for proposal in reversals.of(intent):
+                proposals.setdefault(proposal.item.key, proposal)
+    return sorted(proposals.values(), key=lambda proposal: proposal.item.outcome == "already_done")
