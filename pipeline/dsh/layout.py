@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import BadInput, NotFound
 from . import disk, paths
+from .usual_homes import usual_homes
 
 SESSIONS = "sessions"
 SEGMENTS = "sessions/.segments"
@@ -53,7 +54,8 @@ def resolve_home(home: str | os.PathLike[str] | None = None) -> Path:
 
 def require_home(home: Path) -> None:
     if not home.is_dir():
-        raise NotFound(f"no DSH home at {home}.", "home")
+        found = "".join(f"\n  {place}" for place in usual_homes())
+        raise NotFound(f"no DSH home at {home}.{f' There are homes in these places:{found}' if found else ''}", "home")
 
 
 def _escape_units(text: str) -> str:
