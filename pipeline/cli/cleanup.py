@@ -8,6 +8,7 @@ from ..service import trash as trash_service
 from ..service.changes import requests
 from ..service.conversations import Filters
 from ..service.retention import AgeBy
+from ..units import format_size, plural
 from . import options
 from .app import App
 from .changes import Consent, change, consent
@@ -90,7 +91,13 @@ def trash() -> None:
 def list_trash(app: App, backups: bool, source: str | None) -> None:
     """List the trash, newest first."""
     shown = ("key", "session_ids", "bytes") if backups else ("session_key", "title", "trashed_at", "subagents", "bytes")
-    app.show_rows(trash_service.trash(app.context, backups=backups, source=source), shown)
+    found = trash_service.trash(app.context, backups=backups, source=source)
+    app.show_rows(found, shown)
+    for row in found.set_aside:
+        what = plural(row["count"], "attachment" if row["kind"] == "attachment" else "residue item")
+        app.note(
+            f"Also set aside until `trash empty`: {what}, {format_size(row['bytes'])}. `dshdb undo` puts them back."
+        )
 
 
 @command()

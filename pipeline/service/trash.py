@@ -1,8 +1,8 @@
 """Listing what can be restored."""
 
-from ..catalog.query import require_source
+from ..catalog.query import require_source, rows
 from .context import Call, service
-from .results import Rows, query
+from .results import Row, Rows, query
 
 _TRASH = """
     select session_key, session_id, title, workspace, trashed_at, subagents, bytes, source
@@ -17,11 +17,22 @@ _BACKUPS = """
     group by source, backup_key
     order by key desc
 """
+_SET_ASIDE = """
+    select kind, count(*) as count, sum(bytes)::bigint as bytes
+    from sources, lateral (from _trash_to_empty(in_source := sources.source))
+    where kind <> 'conversation' and ($source is null or source = $source)
+    group by kind order by kind
+"""
+
+
+class Trash(Rows):
+    set_aside: list[Row]  # what `trash empty` also destroys: the `count` and `bytes` of each `kind`
 
 
 @service
-def trash(call: Call, *, backups: bool = False, source: str | None = None) -> Rows:
+def trash(call: Call, *, backups: bool = False, source: str | None = None) -> Trash:
     """The trash, or else the backups, newest first."""
     with call.reading(warn=False) as connection:
         require_source(connection, source)
-        return query(connection, _BACKUPS if backups else _TRASH, source=source)
+        found = query(connection, _BACKUPS if backups else _TRASH, source=source)
+        return Trash(found.columns, found.rows, [] if backups else rows(connection, _SET_ASIDE, source=source))
