@@ -13,6 +13,7 @@ from .service import (
     forgetting,
     orphans,
     outputs,
+    overview,
     policies,
     prices,
     reading,
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 class Client(Context):
     """Everything that the command line can do, for one home. Any number of threads can share it."""
 
+    overview = overview.overview
     workspaces = conversations.workspaces
     conversations = conversations.conversations
     read = reading.read

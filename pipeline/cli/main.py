@@ -11,7 +11,7 @@ import click
 
 from ..errors import Cancelled, DshdbError, Hint
 from ..service.context import typed_errors
-from .app import say
+from .app import App, say
 from .options import Group
 from .streams import prepared
 
@@ -114,16 +114,24 @@ class _Root(Group):
             logger.removeHandler(handler)
 
 
-@click.group("dshdb", cls=_Root, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group("dshdb", cls=_Root, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="dshdb")
-def cli() -> None:
+@click.pass_context
+def cli(context: click.Context) -> None:
     """SQL on your DeepSeek Harness history, and cleanup that loses nothing.
 
+    Without a command, it shows your home at a glance.
+
     \b
+    dshdb clean
     dshdb sql "select model, sum(total_tokens), sum(cost) from calls group by 1"
     dshdb orphans attachments
     dshdb retention --keep 10 --older-than 30d --format ids | dshdb delete - --yes
     """
+    if context.invoked_subcommand is None:
+        from .overview import show_overview
+
+        show_overview(context.ensure_object(App))
 
 
 def main() -> None:

@@ -1,0 +1,158 @@
+"""A home at a glance. A figure that cannot be known is None, and never 0."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+from ..catalog.policy import Policy
+from ..catalog.query import as_json, rows
+from ..dsh import paths
+from ..dsh.usual_homes import usual_homes
+from ..errors import BadInput, describe
+from ..scan.scope import WHOLE_HOME
+from .context import Call, service
+from .policies import policy_in_force
+from .results import Answer, Row
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_COUNTS = """
+    select
+        count(*) filter (state = 'present' and root_key = session_key) as conversations,
+        count(*) filter (state = 'present' and root_key <> session_key) as subagents,
+        count(*) filter (state = 'trashed' and root_key = session_key) as trashed,
+        strftime(now(), '%Y-%m') as month,
+        (select list(source order by source) from sources where source <> 'local') as other_homes,
+        exists (from _blocking_gaps(in_source := 'local')) as has_gaps,
+        (select list(distinct kind) from problems where source = 'local') as problem_kinds,
+        count(*) filter (is_incomplete) > 0
+            or exists (from problems where source = 'local' and hides_sessions) as is_partial
+    from sessions where source = 'local'
+"""
+_DISK = """
+    select category, sum(bytes)::bigint as bytes from disk_usage where source = 'local'
+    group by category having sum(bytes) > 0 order by bytes desc, category
+"""
+_MONTH = """
+    select
+        currency, count(*) as calls, sum(total_tokens)::bigint as tokens,
+        sum(cost)::double as cost, count(*) filter (cost is null and total_tokens is not null) as unpriced_calls
+    from priced_calls where source = 'local' and time >= date_trunc('month', now())
+    group by all order by currency
+"""
+_AMOUNT = "select count(*) as count, coalesce(sum(bytes), 0)::bigint as bytes"
+_TAKEN = f"{_AMOUNT} from policy_verdicts(policy := $policy) where take_reason is not null"
+_ORPHANS = f"{_AMOUNT} from attachment_verdicts() where source = 'local' and keep_reason is null and not is_set_aside"
+_FINDINGS = "from findings order by all"
+_HIDE_PINS = {"bad_index", "bad_journal", "bad_tags"}
+
+NextStep = Literal["recover", "doctor", "policy", "clean", "empty_trash", "list"]
+
+
+class Amount(Struct):
+    count: int
+    bytes: int
+
+
+class Month(Struct):
+    name: str  # such as 2026-12
+    calls: int
+    total_tokens: int
+    costs: dict[str, float]  # by currency
+    unpriced_calls: int
+
+
+class Overview(Answer, kw_only=True):
+    home: str
+    other_homes: list[str]  # the names of the sources, which these figures leave out
+    homes_elsewhere: list[str]  # in the usual places, if this one holds no conversation
+    conversations: int
+    subagents: int
+    trashed: int
+    is_partial: bool  # some logs could not be read, or listed, so the counts and the month may be too low
+    disk: dict[str, int]  # bytes by kind, the largest first
+    catalog_bytes: int
+    month: Month | None
+    has_policy: bool
+    policy_error: str | None
+    to_trash: Amount | None  # the conversations that the policy, or the starter, would take by age or size
+    orphans: Amount | None  # attachments
+    host: str | None  # the sign of a running host, or why one cannot be ruled out
+    problems: list[Row]  # as the view `findings`
+    next_step: NextStep
+
+
+@service
+def overview(call: Call) -> Overview:
+    """It decides nothing, so it does without the slower checks that `clean` makes before it acts."""
+    with ThreadPoolExecutor(1) as beside:
+        host = beside.submit(_running_host, call.catalog.home)
+        policy, has_policy, policy_error = _policy(call)
+        with call.reading(WHOLE_HOME, warn=False) as connection:
+            (counts,), problems = rows(connection, _COUNTS), rows(connection, _FINDINGS)
+            kinds = set(counts["problem_kinds"] or ())
+            disk = {row["category"]: row["bytes"] for row in rows(connection, _DISK)}
+            month = None if "bad_journal" in kinds else _month(connection, counts["month"])
+            to_trash = orphans = None
+            if policy and not kinds & _HIDE_PINS:
+                to_trash = Amount(**rows(connection, _TAKEN, policy=as_json(policy))[0])
+            if not counts["has_gaps"]:
+                orphans = Amount(**rows(connection, _ORPHANS)[0])
+    has_orphans_to_collect = bool(orphans and orphans.count and policy and policy.collect_orphans)
+    steps: dict[NextStep, object] = {
+        "recover": "unfinished" in kinds,
+        "doctor": problems,
+        "policy": policy_error,
+        "clean": (to_trash and to_trash.count) or has_orphans_to_collect,
+        "empty_trash": disk.get("trash"),
+        "list": True,
+    }
+    return Overview(
+        home=str(call.catalog.home),
+        other_homes=counts["other_homes"] or [],
+        **{name: counts[name] for name in ("conversations", "subagents", "trashed", "is_partial")},
+        homes_elsewhere=[] if counts["conversations"] else _homes_other_than(call.catalog.home),
+        disk=disk,
+        catalog_bytes=call.catalog.path.stat().st_size if call.catalog.path.exists() else 0,
+        month=month,
+        has_policy=has_policy,
+        policy_error=policy_error,
+        to_trash=to_trash,
+        orphans=orphans,
+        host=host.result(),
+        problems=problems,
+        next_step=next(step for step, is_due in steps.items() if is_due),
+    )
+
+
+def _homes_other_than(home: Path) -> list[str]:
+    return [str(place) for place in usual_homes() if not paths.is_same(place, home)]
+
+
+def _running_host(home: Path) -> str | None:
+    from ..dsh.host.hosts import running_host
+
+    return running_host(home)
+
+
+def _policy(call: Call) -> tuple[Policy | None, bool, str | None]:
+    try:
+        in_force = policy_in_force(call)
+    except BadInput as error:
+        return None, True, str(error)
+    except OSError as error:
+        return None, True, f"cannot read the policy: {describe(error)}"
+    return in_force.policy, not in_force.is_starter, None
+
+
+def _month(connection: "DuckDBPyConnection", name: str) -> Month:
+    by_currency = rows(connection, _MONTH)
+    calls, tokens, unpriced = (
+        sum(row[figure] or 0 for row in by_currency) for figure in ("calls", "tokens", "unpriced_calls")
+    )
+    return Month(
+        name, calls, tokens, {row["currency"]: row["cost"] for row in by_currency if row["currency"]}, unpriced
+    )
