@@ -130,6 +130,9 @@ class Operations:
         if not self._journal.state.unfinished:
             for scratch in places.both_places(places.SCRATCH):
                 fs.remove(self._home / scratch)
+            staged = self._staged_index("*")  # a crash can come between staging one and journalling it
+            for path in staged.parent.glob(staged.name):
+                fs.remove(path)
 
     def _begin(self, op: str, action: str, key: str, **facts: Any) -> Intent:
         intent = Intent(op, time.time_ns() // 1_000_000, action, key, run=self.run, undoes=self._undoes, **facts)
