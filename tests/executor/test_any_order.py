@@ -2,6 +2,7 @@
 
 import random
 
+import dshdb
 import pytest
 from dshdb import requests
 from dshdb.dsh import layout
@@ -24,7 +25,8 @@ def test_every_surviving_or_restorable_session_keeps_its_attachments(new_client)
             super().__init__()
             self.dsh = new_client()
             self.home, self.logs, self.shown, self.parents = self.dsh.home, {}, {}, {}
-            self.present, self.trash, self.backups = set(), set(), set()
+            self.present, self.trash, self.backups, self.kept = set(), set(), set(), set()
+            self.clean_ups = {}  # the heads that each run of `clean` took, until it is undone
             self.start(Log("s0"), b"red")
             self.start(Log("s1"), b"green")
             self.start(Log("s2"), b"blue")
@@ -77,7 +79,11 @@ def test_every_surviving_or_restorable_session_keeps_its_attachments(new_client)
         @rule(pick=pickers, backup=st.booleans(), permanent=st.booleans())
         def delete(self, pick, backup, permanent):
             head = pick(self.heads(self.present))
-            self.do(requests.Delete((head,), True, requests.Disposal(backup, permanent, AT_ONCE)))
+            request = requests.Delete((head,), True, requests.Disposal(backup, permanent, AT_ONCE))
+            if head in self.kept:
+                assert [result.outcome for result in self.dsh.do(request)] == ["blocked"]
+                return
+            self.do(request)
             self.present -= self.group(head)
             self.trash |= set() if permanent else self.group(head)
             self.backups |= {image for name in self.group(head) for image in self.shown[name] if backup}
@@ -96,6 +102,34 @@ def test_every_surviving_or_restorable_session_keeps_its_attachments(new_client)
             self.do(requests.CollectAttachments(AT_ONCE, permanent=permanent))
             assert set(self.home.files(layout.STORE).values()) == self.needed()
 
+        @has_sessions
+        @rule(pick=pickers)
+        def protect_or_release(self, pick):
+            head = pick(self.heads(self.present))
+            self.do(requests.Tag((head,), True, "keep", "untag" if head in self.kept else "tag"))
+            self.kept ^= {head}
+
+        @rule(empties=st.booleans())
+        def clean(self, empties):
+            policy = requests.Policy(max_size=0, collect_orphans=True, empty_trash_after=0 if empties else None)
+            client = dshdb.Client(self.home, self.dsh.db)
+            applied = client.apply(client.plan(requests.Clean(policy)))
+            assert {result.outcome for result in applied.results} <= {"done"}, applied
+            if heads := self.heads(self.present) - self.kept:
+                self.clean_ups[applied.run] = heads
+            taken = {name for head in heads for name in self.group(head)} & self.present
+            self.present, self.trash = self.present - taken, taken | (set() if empties else self.trash)
+
+        @precondition(lambda self: self.clean_ups)
+        @rule(pick=pickers)
+        def undo_a_clean_up(self, pick):
+            run = pick(self.clean_ups)
+            heads, results = self.clean_ups.pop(run), self.dsh.do(requests.Undo(run))
+            restored = {result.key for result in results if result.outcome == "done"} & heads
+            assert restored == heads & self.trash
+            back = {name for head in restored for name in self.group(head)} & self.trash
+            self.present, self.trash = self.present | back, self.trash - back
+
         @rule()
         def empty_the_trash(self):
             self.dsh.do(requests.EmptyTrash(collecting=AT_ONCE))
@@ -112,6 +146,7 @@ def test_every_surviving_or_restorable_session_keeps_its_attachments(new_client)
         @invariant()
         def nothing_is_missing(self):
             assert (self.home.present(), trashed(self.home)) == (self.present, self.trash)
+            assert self.kept <= self.present
             assert all(map(self.home.has_image, self.needed()))
 
     run_state_machine_as_test(Machine, settings=settings(max_examples=20, stateful_step_count=18))

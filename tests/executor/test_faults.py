@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import count
 
 import pytest
-from dshdb import DshdbError, requests
+from dshdb import DshdbError, NotFound, requests
 from dshdb.dsh import layout
 from dshdb.executor import fs
 from dshdb.journal import places
@@ -17,7 +17,7 @@ from dshdb.journal.state import read_journal
 
 from ..builder import Log, package, packed_file, packed_session
 from ..faults import watching
-from .scenes import CHILD, family, side_chat
+from .scenes import CHILD, family, listed, side_chat
 
 pytestmark = pytest.mark.slow
 
@@ -77,6 +77,13 @@ def long_log(dsh):
     return requests.Compress(("s",))
 
 
+def residue_set_aside(dsh):
+    dsh.home.add(Log("s").turn())
+    dsh.home.cache("session-gone")
+    dsh.do(requests.CollectResidue())
+    return requests.Undo()
+
+
 FOR_GOOD = requests.Disposal(permanent=True, collecting=AT_ONCE)
 BACKED_UP = requests.Delete(HEAD, disposal=requests.Disposal(backup=True, permanent=True))
 ACTIONS = {
@@ -94,12 +101,17 @@ ACTIONS = {
     "compress": long_log,
     "decompress": packed,
     "import": packaged,
+    "tag": after(then=requests.Tag(HEAD, tag="keep")),
+    "clean": after(then=requests.Clean(requests.Policy(keep=1, older_than=365 * 86_400, max_size=0))),
+    "undo a delete": after(requests.Delete(HEAD), then=requests.Undo()),
+    "undo gc residue": residue_set_aside,
 }
+NEED_THE_JOURNAL = ("undo a delete", "undo gc residue")
 
 
 def state(home):
     """Sessions, trash, backups and stores, without what differs from one run to the next; then loose content."""
-    files = home.files()
+    files = home.files() | {name: data for name, data in home.files(places.OWN).items() if name == places.TAGS}
     placed = {
         re.sub(r"\d{8}T\d{6}Z|\d{4}-\d\d-\d\dT[^/]+", "STAMP", name): (
             re.sub(rb'"(updatedAt|deletedAt|restoreHint)": ".*', b"", data) if name.endswith(".json") else data
@@ -148,28 +160,34 @@ def copy_home(source, target):
     shutil.copystat(source, target)
 
 
-@pytest.fixture(params=["used before", "no journal"])
-def prepared(request, dsh, home, action, monkeypatch):
+each_action = pytest.mark.parametrize(
+    ("action", "past"),
+    [(action, "used before") for action in ACTIONS]
+    + [(action, "no journal") for action in ACTIONS if action not in NEED_THE_JOURNAL],
+)
+
+
+@pytest.fixture
+def prepared(dsh, home, action, past, monkeypatch):
     """The action's request, with the home made ready for it."""
     monkeypatch.setattr("dshdb.executor.journal._RESERVE_BYTES", 8)
     home.write(places.JOURNAL, encode_record(Start(1)))
     home.write(places.RESERVE, bytes(8))
     asked = ACTIONS[action](dsh)
-    if request.param == "no journal":
+    if past == "no journal":
         for path in (places.JOURNAL, places.RESERVE) if (home / places.ASIDE).exists() else (places.OWN,):
             fs.remove(home / path)
     return asked
 
 
-@pytest.mark.parametrize("action", ACTIONS)
-def test_a_crash_at_every_step(dsh, home, tmp_path, prepared):
+def crashes_during(dsh, request, folder):
     """A crash leaves what was on disk before some step, or half of a write. One run yields all those states."""
-    plan, crashes = dsh.plan(prepared), {}
-    before = state(home)
+    home, plan, crashes = dsh.home, dsh.plan(request), {}
+    folder.mkdir()
 
     def note_state(moment):
         if (tree := shape(home)) not in crashes:
-            crashes[tree] = moment, tmp_path / f"crash-{len(crashes)}"
+            crashes[tree] = moment, folder / f"crash-{len(crashes)}"
             copy_home(home.path, crashes[tree][1])
 
     def crash_here(name, arguments):
@@ -183,17 +201,46 @@ def test_a_crash_at_every_step(dsh, home, tmp_path, prepared):
             os.lseek(descriptor, size, os.SEEK_SET)
 
     with watching(crash_here):
-        assert [result.outcome for result in dsh.apply(plan)] == ["done"]
+        results = dsh.apply(plan)
+    return [result.outcome for result in results], list(crashes.values())
+
+
+@each_action
+def test_a_crash_at_every_step(dsh, home, tmp_path, prepared):
+    before = state(home)
+    outcomes, crashes = crashes_during(dsh, prepared, tmp_path / "crashes")
+    assert outcomes == ["done"]
     done, sides = state(home), set()
     assert done != before
-    for moment, copy in crashes.values():
+    for moment, copy in crashes:
         copy_home(copy, home.path)
         sides.add(assert_whole(dsh, before, done, moment))
     assert True in sides
     assert len(crashes) > 5
 
 
-@pytest.mark.parametrize("action", ACTIONS)
+@pytest.mark.parametrize("interrupted", ["clean", "undo"])
+def test_undo_brings_everything_back_after_a_crash_at_every_step_of_a_long_run(dsh, home, tmp_path, interrupted):
+    family(home)
+    home.add(Log("lost").subagent("stray").turn(), days_old=9)
+    home.cache("session-gone")
+    before, request = home.files(), requests.Clean(requests.Policy(keep=0, older_than=0, collect_orphans=True))
+    if interrupted == "undo":
+        dsh.do(request)
+        request = requests.Undo()
+    outcomes, crashes = crashes_during(dsh, request, tmp_path / "crashes")
+    assert outcomes == ["done"] * 4
+    for moment, copy in crashes:
+        copy_home(copy, home.path)
+        assert {result.outcome for result in dsh.recover()} <= {"done"}, moment
+        with suppress(NotFound):  # nothing had been done yet, or all had been undone
+            assert {result.outcome for result in dsh.do(requests.Undo())} <= {"done", "already_done"}, moment
+        after_undo = home.files()
+        assert sorted(listed(home)) == ["session-a", "session-b"], moment
+        assert after_undo | {layout.INDEX: b""} == before | {layout.INDEX: b""}, moment
+
+
+@each_action
 def test_an_error_at_every_step(dsh, home, tmp_path, prepared):
     """A step that needs space finds the disk full from then on. Any other fails once."""
     before = state(home)
