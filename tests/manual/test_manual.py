@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from dshdb import requests
+from dshdb.catalog.policy_file import parse_policy
 
 from ..builder import Home
 from ..client import Client
@@ -78,6 +79,11 @@ def test_the_query_to_add_and_the_prices_file(example, tmp_path):
     (prices := tmp_path / "prices.toml").write_text(*blocks("costs.md", "toml"))
     origins = {(row["model"], row["origin"]) for row in example.json("prices", "--prices", prices)}
     assert origins == {("deepseek-flash", "file"), ("deepseek-v4-flash", "list"), ("deepseek-v4-pro", "list")}
+
+
+def test_the_policy():
+    policy = parse_policy(blocks("cleaning.md", "toml")[0].encode(), "in the manual")
+    assert [rules.match for rules in policy.workspaces] == ["/scratch/*", "C:\\Users\\me\\thesis"]
 
 
 def test_python_examples(example, capsys):
