@@ -15,6 +15,17 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
+# A header may name its parent without `session-`. That is a spelling of the parent's id, and no other session's name.
+_NAMED = """
+    from _named_keys
+    except (
+        select _key_prefix(source) || parent_id from sessions
+        where parent_key = _key_prefix(source) || 'session-' || parent_id
+        except select session_key from _seen_keys
+        except select session_key from _former_keys
+    )
+"""
+
 
 def quoted(text: str) -> str:
     """A string literal, for the few statements that take no parameters."""
@@ -46,7 +57,10 @@ def column(connection: "DuckDBPyConnection", sql: str, **parameters: object) -> 
 
 
 class Names:
-    """Finds a session by its key, by an id that names one trash entry, or by an unambiguous prefix."""
+    """Finds a session by its key, by an id that names one trash entry, or by an unambiguous prefix.
+
+    An id or a prefix may leave out `session-`, unless it must be `whole`.
+    """
 
     def __init__(
         self,
@@ -66,7 +80,7 @@ class Names:
     @cached_property
     def _named(self) -> set[str]:
         """Otherwise `delete run-1`, typed a second time, would take `run-10`."""
-        return set(column(self._connection, "from _named_keys"))
+        return set(column(self._connection, _NAMED))
 
     def add(self, key: str, alias: str) -> None:
         self.keys.add(key)
@@ -74,16 +88,22 @@ class Names:
             self._aliases.setdefault(alias, []).append(key)
 
     def matches(self, name: str, whole: bool = False) -> list[str]:
-        for spelling in dict.fromkeys((name, name.strip())):
-            if spelling in self.keys:
-                return [spelling]
-            if spelling in self._aliases:
-                return sorted(set(self._aliases[spelling]))
-        prefix = name.strip()
-        if whole or not prefix or prefix in self._named:
+        typed = name.strip()
+        if exact := self._exactly(name) or self._exactly(typed):
+            return exact
+        if whole or not typed or typed in self._named:
             return []
-        aliased = {key for alias, keys in self._aliases.items() if alias.startswith(prefix) for key in keys}
-        return sorted({key for key in self.keys if key.startswith(prefix)} | aliased)
+        in_full = {f"session-{typed}", typed.replace(":", ":session-", 1)} - {typed}
+        if exact := [key for spelling in sorted(in_full) for key in self._exactly(spelling)]:
+            return exact
+        if in_full & self._named:
+            return []
+        prefixes = (typed, *in_full)
+        aliased = {key for alias, keys in self._aliases.items() if alias.startswith(prefixes) for key in keys}
+        return sorted({key for key in self.keys if key.startswith(prefixes)} | aliased)
+
+    def _exactly(self, name: str) -> list[str]:
+        return [name] if name in self.keys else sorted(set(self._aliases.get(name, ())))
 
     def resolve(self, name: str, whole: bool = False) -> str:
         matches = self.matches(name, whole)
