@@ -1,7 +1,14 @@
 -- One page of a session: the last `n` blocks before position `before`, in order. Pass `older_cursor` as the next `before`.
 -- A text is clipped at 16,000 characters and a page at 500,000; a block shows 20 attachments and a page 200.
-create macro detail(key, before := null, n := 30) as table
-with clipped as (
+-- `dialogue` leaves only what was asked and answered, and `n` then counts only that.
+create macro detail(key, before := null, n := 30, dialogue := false) as table
+with earlier as (
+    select position, row_number() over (order by position desc) as from_end
+    from blocks
+    where session_key = key and (before is null or position < before::bigint)
+        and (not dialogue or _is_dialogue(kind, is_human))
+),
+clipped as (
     select
         * replace (left(text, 16000) as text, left(arguments, 16000) as arguments, left(result, 16000) as result),
         coalesce(length(text) > 16000, false) as truncated,
@@ -9,8 +16,9 @@ with clipped as (
         coalesce(length(result) > 16000, false) as result_truncated
     from transcript(
         key,
-        from_position := least((select count(*) from blocks where session_key = key), before::bigint) - n,
-        before := before
+        from_position := (select min(position) from earlier where from_end <= n),
+        before := before,
+        dialogue := dialogue
     )
 ),
 page as (
@@ -21,7 +29,7 @@ page as (
 rationed as (
     select
         *,
-        nullif(min(position) over (), 0) as older_cursor,
+        nullif(min(position) over (), (select min(position) from earlier)) as older_cursor,
         least(20, greatest(0, 200 - coalesce(sum(least(20, len(attachments))) over (
             order by position rows between unbounded preceding and 1 preceding
         ), 0)))::bigint as allowance

@@ -1,8 +1,10 @@
 -- A session's blocks in order, unclipped, each tool block with its call and each block with its attachments.
-create macro transcript(key, from_position := 0, before := null) as table
+-- `dialogue` leaves only what was asked and answered.
+create macro transcript(key, from_position := 0, before := null, dialogue := false) as table
 with chosen as (
     select * from blocks
     where session_key = key and position >= from_position and (before is null or position < before::bigint)
+        and (not dialogue or _is_dialogue(kind, is_human))
 ),
 calls as (
     select * from tool_calls
