@@ -1,0 +1,31 @@
+"""What the HTML pages share: how templates are filled, and the style sheets."""
+
+from importlib import resources
+from typing import TYPE_CHECKING, Any
+
+from ..units import format_size, plural
+from .formats import readable
+from .text import one_line
+
+if TYPE_CHECKING:
+    from jinja2 import Template
+
+
+def shipped(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text("utf-8")
+
+
+def template(name: str, **filters: Any) -> "Template":
+    """Every text is escaped, and has its control characters spelt out."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: one_line(value) if type(value) is str else "" if value is None else value,
+    )
+    environment.filters |= {"size": format_size, "plural": plural, "readable": lambda value: readable("", value)}
+    environment.filters |= filters
+    return environment.from_string(shipped(name))
