@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .render.documents import document
 from .render.report import report_page
 from .service import (
     changes,
@@ -11,6 +12,7 @@ from .service import (
     doctor,
     exporting,
     forgetting,
+    masking,
     orphans,
     outputs,
     overview,
@@ -29,6 +31,7 @@ from .service import (
 )
 from .service.changes import Interrupted, Plan, Result, requests
 from .service.context import Context, PathName, typed_errors
+from .service.reading import Transcript
 from .service.report import Report
 
 if TYPE_CHECKING:
@@ -43,6 +46,7 @@ class Client(Context):
     conversations = conversations.conversations
     read = reading.read
     attachment = reading.attachment
+    redact = masking.redact
     search = search.search
     schema = sql.schema
     sql = sql.sql
@@ -74,6 +78,18 @@ class Client(Context):
     vouched = vouching.vouched
     vouch = vouching.vouch
     unvouch = vouching.unvouch
+
+    def share(self, key: str, output: PathName, *, expand: bool = False, **options: Any) -> Transcript:
+        """Write a conversation with its pictures, as a page if `output` ends in .html, and otherwise as Markdown.
+
+        The options are those of `read`. Without `blocks` or `around`, the whole conversation is written.
+        """
+        outputs.check_output(self, Path(output))
+        whole = {"blocks": None} if options.get("around") is None else {}
+        page = reading.read(self, key, **{"pictures": True, **whole, **options})
+        with typed_errors():
+            Path(output).write_bytes(document(page, Path(output), expand).encode())
+        return page
 
     def report(self, output: PathName, **options: Any) -> Report:
         """Write the page, and return its figures."""

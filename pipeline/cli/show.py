@@ -1,39 +1,87 @@
 """Commands for reading one conversation: show and attachment."""
 
 import click
+from click.core import ParameterSource
 
-from ..render import transcript
+from ..render import documents, transcript
 from ..render.formats import Table
 from ..render.text import inert
 from ..service import reading
+from ..units import parse_count
 from . import options
 from .app import App
 from .options import command
+
+_POSITION = options.Typed("position", lambda text: parse_count(text.removeprefix("#"), least=0, most=2**53))
 
 
 @command()
 @click.argument("key")
 @click.option("--before", type=options.COUNT, metavar="N", help="The page that ends before block N.")
+@click.option("--around", type=_POSITION, metavar="N", help="The page around block N, such as a hit of `search`.")
 @click.option(
     "--blocks", "-n", type=options.POSITIVE, metavar="N", default=30, show_default=True, help="Blocks per page."
 )
 @click.option("--expand", is_flag=True, help="Unfold reasoning, tools and injected context.")
 @click.option("--all", "whole", is_flag=True, help="The whole conversation, unclipped, as Markdown or in --format.")
-def show(app: App, key: str, before: int | None, blocks: int, expand: bool, whole: bool) -> None:
-    """Read a conversation, last page first."""
-    page = reading.read(app.context, key, before=before, blocks=None if whole else blocks)
-    if app.format != "table":
-        as_object = {**page.summary, "blocks": page.rows, "older_cursor": page.older_cursor}
-        app.show_object(as_object, Table.of(page.rows, page.columns))
-        return
-    lines = (
-        transcript.markdown(page.summary, page.rows)
-        if whole
-        else transcript.for_terminal(page.summary, page.rows, expand)
+@click.option("--dialogue", is_flag=True, help="Only what was asked and answered.")
+@click.option("--redact", is_flag=True, help="Mask keys, tokens, passwords and your home directory.")
+def show(
+    app: App,
+    key: str,
+    before: int | None,
+    around: int | None,
+    blocks: int,
+    expand: bool,
+    whole: bool,
+    dialogue: bool,
+    redact: bool,
+) -> None:
+    """Read a conversation, last page first, or write it to a file to share.
+
+    KEY is a key or its start, with or without `session-`, or `last` for the conversation that was used last.
+    --output FILE.html writes one offline page, and FILE.md writes Markdown. Both hold the pictures, and the whole
+    conversation unless you ask for a page.
+
+    \b
+    dshdb show last
+    dshdb show 7e62 --around 12
+    dshdb show 7e62 --all --redact --output conversation.html
+    """
+    if around is not None and (whole or before is not None):
+        raise click.UsageError("--around chooses the page, so it cannot go with --before or --all.")
+    file = app.output if app.format == "table" and app.output and (whole or documents.is_document(app.output)) else None
+    has_page_size = click.get_current_context().get_parameter_source("blocks") is not ParameterSource.DEFAULT
+    if file and before is None and around is None and not has_page_size:
+        whole = True
+    page = reading.read(
+        app.context,
+        key,
+        before=before,
+        blocks=None if whole else blocks,
+        around=around,
+        dialogue=dialogue,
+        redact=redact,
+        pictures=file is not None,
     )
-    app.write(map(inert, lines))
-    if page.older_cursor:
-        app.note(f"Earlier blocks: add --before {page.older_cursor}.")
+    if app.format != "table":
+        cursors = {"older_cursor": page.older_cursor, "newer_cursor": page.newer_cursor}
+        as_object = {**page.summary, "blocks": page.rows, **cursors, "masked": page.masked}
+        app.show_object(as_object, Table.of(page.rows, page.columns))
+    elif file:
+        app.write([documents.document(page, file, expand)])
+        app.note(f"Wrote {file}.")
+    else:
+        app.write(map(inert, transcript.markdown(page) if whole else transcript.for_terminal(page, expand)))
+        if whole and any(part["kind"] == "image" for block in page.rows for part in block["attachments"]):
+            app.note("To keep the pictures, add --output FILE.md or --output FILE.html.")
+    if app.format == "table":
+        verb = "add" if before is None and around is None else "use"
+        for side, cursor in (("Earlier", page.older_cursor), ("Later", page.newer_cursor)):
+            if cursor:
+                app.note(f"{side} blocks: {verb} --before {cursor}.")
+    if page.masked:
+        app.note(f"{page.masked.notice} Read it before you share it.")
 
 
 @command()

@@ -1,0 +1,22 @@
+"""A conversation as a file to send to somebody."""
+
+from pathlib import Path
+
+from ..service.reading import Transcript
+from . import transcript
+from .text import inert
+
+_HTML, _MARKDOWN = (".html", ".htm"), (".md", ".markdown")
+
+
+def is_document(path: Path) -> bool:
+    return path.suffix.lower() in (*_HTML, *_MARKDOWN)
+
+
+def document(page: Transcript, path: Path, expand: bool = False) -> str:
+    """A web page if the file's name says so, and otherwise Markdown."""
+    if path.suffix.lower() in _HTML:
+        from .conversation import conversation_page  # here, since it loads a Markdown parser and a highlighter
+
+        return conversation_page(page, expand)
+    return "".join(map(inert, transcript.markdown(page)))
