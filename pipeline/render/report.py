@@ -1,77 +1,58 @@
 """The report as one self-contained HTML page."""
 
-import base64
-import io
-import warnings
-from datetime import date, timedelta
-from importlib import resources
-from pathlib import Path
-from typing import Any
-
 import msgspec
+from markupsafe import Markup
 
 from ..dsh import paths
 from ..service.report import Report
 from ..service.results import Row
-from ..units import DAY, format_size, plural
-from .formats import readable
-from .text import one_line
+from .command_lines import age_in_words, age_option, command_line
+from .pages import shipped, template
+from .pictures import data_url
+from .report_charts import BUCKETS, by_month, charts
 
 MAX_ROWS = 200
-_MAX_BARS = 120
-_THUMBNAIL = (160, 160)
-_BUCKETS = {
-    "cache_read_tokens": "Cache read",
-    "cache_write_tokens": "Cache write",
-    "input_tokens": "Input",
-    "output_tokens": "Output",
-}
+_PREVIEW_SIDE = 800
 
 
 def report_page(report: Report) -> str:
-    import jinja2
-
-    environment = jinja2.Environment(
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=lambda value: one_line(value) if type(value) is str else "" if value is None else value,
+    return template("report.html.jinja", short=_short, age=age_in_words).render(
+        msgspec.structs.asdict(report),
+        style=Markup(shipped("page.css") + shipped("report.css")),
+        charts=charts(report.days),
+        months=by_month(report.days),
+        stores=[store | _orphans_of(report, store) for store in report.stores],
+        prune_command=_prune_command(report),
+        program=_command(report),
+        buckets=BUCKETS,
+        max_rows=MAX_ROWS,
     )
-    environment.filters |= {"size": format_size, "short": _short, "plural": plural}
-    environment.filters["readable"] = lambda value: readable("", value)
-    template = environment.from_string(resources.files(__package__).joinpath("report.html.jinja").read_text("utf-8"))
-    for_the_page = {
-        "now": report.made_at,
-        "timeline": _timeline(report.days),
-        "days": f"{report.older_than / DAY:g}",
-        "grace_hours": f"{report.grace / 3600:g}",
-        "orphans": [*map(_with_thumbnail, report.orphans[:MAX_ROWS]), *report.orphans[MAX_ROWS:]],
-        "orphans_unknown": (report.orphans_unknown or "").splitlines(),
-    }
-    return template.render(msgspec.structs.asdict(report) | for_the_page, buckets=_BUCKETS, max_rows=MAX_ROWS)
 
 
-def _with_thumbnail(orphan: Row) -> Row:
+def _command(report: Report, *words: str) -> str:
+    """The page may be read in a shell whose default home is another, so each command names its own."""
+    catalog = ("--db", paths.for_people(report.db)) if report.db else ()
+    return command_line(("dshdb", "--home", paths.for_people(report.homes[0]["home"]), *catalog, *words))
+
+
+def _prune_command(report: Report) -> str:
+    age_by = ("--age-by", report.age_by) if report.age_by != "both" else ()
+    return _command(report, "prune", "--keep", str(report.keep), "--older-than", age_option(report.older_than), *age_by)
+
+
+def _orphans_of(report: Report, store: Row) -> Row:
+    words = ["gc", "attachments", "--grace", age_option(report.grace)]
+    words += ["--files"] if report.files else []
+    words += ["--source", store["source"]] if store["source"] != "local" else []
+    words += [word for location in report.vouched for word in ("--vouch", location)]
+    orphans = [orphan for orphan in report.orphans if orphan["source"] == store["source"]]
+    return {"command": _command(report, *words), "orphans": orphans, "shown": list(map(_previewed, orphans[:MAX_ROWS]))}
+
+
+def _previewed(orphan: Row) -> Row:
     is_image = orphan["kind"] == "image"
-    return orphan | {"thumbnail": _thumbnail(paths.on_disk(orphan["home"], orphan["path"])) if is_image else None}
-
-
-def _timeline(days: list[Row]) -> dict[str, Any]:
-    """Equal periods from the first day to the last, so that quiet ones show as gaps."""
-    if not days:
-        return {"bars": [], "period": 1}
-    first: date = days[0]["day"]
-    span = (days[-1]["day"] - first).days + 1
-    period = 1 if span <= _MAX_BARS else 7 * -(-span // (7 * _MAX_BARS))
-    bars: list[Row] = [
-        {"day": first + timedelta(days=start), **dict.fromkeys((*_BUCKETS, "total_tokens"), 0)}
-        for start in range(0, span, period)
-    ]
-    for day in days:
-        for name in (*_BUCKETS, "total_tokens"):
-            bars[(day["day"] - first).days // period][name] += day[name] or 0
-    return {"bars": bars, "period": period}
+    path = paths.on_disk(orphan["home"], orphan["path"])
+    return orphan | {"preview": data_url(path, _PREVIEW_SIDE) if is_image else None}
 
 
 def _short(number: float) -> str:
@@ -79,17 +60,3 @@ def _short(number: float) -> str:
         if number >= limit:
             return f"{number / limit:.1f}{suffix}"
     return f"{number:.0f}"
-
-
-def _thumbnail(path: Path) -> str | None:
-    """Drawn afresh, so that nothing of the stored file but its pixels reaches the page."""
-    from PIL import Image
-
-    drawn = io.BytesIO()
-    try:
-        with warnings.catch_warnings(action="error"), Image.open(path, formats=["PNG", "JPEG", "GIF", "WEBP"]) as image:
-            image.thumbnail(_THUMBNAIL)
-            image.convert("RGBA").save(drawn, "WEBP")
-    except (OSError, ValueError, SyntaxError, Warning, Image.DecompressionBombError):
-        return None
-    return f"data:image/webp;base64,{base64.b64encode(drawn.getvalue()).decode()}"
