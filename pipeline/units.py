@@ -1,14 +1,15 @@
 """Sizes, ages and dates as people type and read them."""
 
 import re
+import unicodedata
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 DAY = 86_400
 
-_AMOUNT = re.compile(r"\s*(\d{1,15}(?:\.\d*)?|\.\d+)\s*([a-z]*)\s*")
+_AMOUNT = re.compile(r"\s*(\d{1,15}(?:\.\d*)?|\.\d+)\s*([^\W\d]*)\s*")
 _SIZES = {"": 1, "b": 1, "byte": 1, "bytes": 1} | {
     prefix + suffix: base**power
     for power, prefix in enumerate("kmgt", 1)
@@ -17,17 +18,20 @@ _SIZES = {"": 1, "b": 1, "byte": 1, "bytes": 1} | {
 _AGES = {
     spelling: seconds
     for spellings, seconds in (
-        ("s sec secs second seconds", 1),
-        ("min mins minute minutes", 60),
-        ("h hr hrs hour hours", 3_600),
-        ("d day days", DAY),
-        ("w wk week weeks", 7 * DAY),
-        ("mo month months", 30 * DAY),
-        ("y yr year years", 365 * DAY),
+        ("s sec secs second seconds 秒", 1),
+        ("min mins minute minutes 分钟", 60),
+        ("h hr hrs hour hours 小时 个小时", 3_600),
+        ("d day days 天", DAY),
+        ("w wk week weeks 周 星期 个星期", 7 * DAY),
+        ("mo month months 个月", 30 * DAY),
+        ("y yr year years 年", 365 * DAY),
     )
     for spelling in spellings.split()
 } | {"": DAY}
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[ T]+(\d{1,2})(:.*))?", re.IGNORECASE)
+_YEAR_OR_MONTH = re.compile(r"(\d{4})(?:年|[-/.年](\d{1,2})(?:月份?)?)?")
+# A bare number of four digits or more is a year or a date, and never a number of days.
+_TIME_AGO = re.compile(r"(?:last |最近|过去|近)?(\d{1,3}|[\d.]+ ?[^\W\d]+?)(?: ago|以?前|以?内)?")
 
 
 def parse_count(text: str, least: int, most: int) -> int:
@@ -69,6 +73,41 @@ def parse_time(text: str) -> datetime:
     if not 1900 < moment.year < 9000:
         raise ValueError(f"{text!r} is not a date between the years 1900 and 9000.")
     return moment
+
+
+def parse_moment(text: str, now: datetime) -> datetime:
+    """A time, an age counted back from `now`, or the start of a day, month or year on the calendar of `now`."""
+    typed = " ".join(unicodedata.normalize("NFKC", text).split())  # a Chinese keyboard may type wide digits
+    if day := _named_day(typed.lower(), now.date()):
+        return datetime(day.year, day.month, day.day)
+    if period := _YEAR_OR_MONTH.fullmatch(typed):
+        if not (1900 < int(period[1]) < 9000 and 1 <= int(period[2] or 1) <= 12):
+            raise ValueError(f"{text!r} is not a year or a month. Write it like 2026 or 2026-10.")
+        return datetime(int(period[1]), int(period[2] or 1), 1)
+    if ago := _TIME_AGO.fullmatch(typed.lower()):
+        if (age := parse_age(ago[1])) > 100 * 365 * DAY:
+            raise ValueError(f"{text!r} is more than a hundred years ago.")
+        return now.astimezone(UTC) - timedelta(seconds=age)
+    try:
+        return parse_time(typed)
+    except ValueError as error:
+        raise ValueError(f"{error} 2026-10, 30d and yesterday work too.") from None
+
+
+def _named_day(name: str, today: date) -> date | None:
+    monday, first = today - timedelta(today.weekday()), today.replace(day=1)
+    days = {
+        ("today", "今天", "今日"): today,
+        ("yesterday", "昨天", "昨日"): today - timedelta(1),
+        ("前天",): today - timedelta(2),
+        ("this week", "本周", "这周"): monday,
+        ("last week", "上周"): monday - timedelta(7),
+        ("this month", "本月", "这个月"): first,
+        ("last month", "上月", "上个月"): (first - timedelta(1)).replace(day=1),
+        ("this year", "今年"): date(today.year, 1, 1),
+        ("last year", "去年"): date(today.year - 1, 1, 1),
+    }
+    return next((day for names, day in days.items() if name in names), None)
 
 
 def parse_zone(text: str) -> ZoneInfo:

@@ -4,6 +4,7 @@ import functools
 import re
 import sys
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -30,9 +31,16 @@ class Typed(click.ParamType[Any]):
             self.fail(str(error), param, ctx)
 
 
+def _moment(text: str) -> datetime:
+    """One clock serves the whole command, so that `30d` typed twice is the same moment."""
+    context = click.get_current_context()
+    now = context.meta.setdefault("now", datetime.now(context.ensure_object(App).tz))
+    return units.parse_moment(text, now)
+
+
 SIZE = Typed("size", units.parse_size)
 AGE = Typed("age", units.parse_age)
-TIME = Typed("date", units.parse_time)
+TIME = Typed("date", _moment)
 COUNT = Typed("count", functools.partial(units.parse_count, least=0, most=2**53))
 POSITIVE = Typed("count", functools.partial(units.parse_count, least=1, most=2**31))
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -62,7 +70,10 @@ def shared_options(hidden: bool) -> list[click.Parameter]:
         ),
         option(["--no-sync"], is_flag=True, help="Read the catalog as it is."),
         option(
-            ["--tz"], type=Typed("zone", units.parse_zone), help="Time zone for days and times. Default: the system's."
+            ["--tz"],
+            type=Typed("zone", units.parse_zone),
+            is_eager=True,  # `--since today` needs it, wherever it stands
+            help="Time zone for days and times. Default: the system's.",
         ),
         option(["--format"], type=choice(*FORMATS), help="Default: table."),
         option(["--output", "-o"], type=FILE, help="Write the result to a file."),
@@ -123,8 +134,10 @@ def bundle(
     return decorate
 
 
-since = click.option("--since", "--from", "since", type=TIME, help="From this date or time on.")
-until = click.option("--until", "--to", "until", type=TIME, help="Before this date or time.")
+since = click.option(
+    "--since", "--from", "since", type=TIME, help="From then on: 2026-10-31, 2026-10, 30d or yesterday."
+)
+until = click.option("--until", "--to", "until", type=TIME, help="Before then.")
 keys = click.argument("names", nargs=-1, required=True, metavar="KEY...")
 any_source = click.option("--source", metavar="NAME", help="Only this home.")
 one_source = click.option("--source", metavar="NAME", default="local", show_default=True, help="Which home.")
