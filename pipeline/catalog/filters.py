@@ -1,4 +1,4 @@
-"""The filters that `list`, `retention` and `prune` share."""
+"""The filters that `list`, `search`, `retention` and `prune` share."""
 
 from datetime import datetime
 from typing import Literal
@@ -6,23 +6,36 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from .query import strings
+
 AgeBy = Literal["both", "activity"]
 Status = Literal["active", "archived", "pinned", "missing", "trashed"]
+_REPEATABLE = ("in_source", "in_workspace", "status", "tagged")
 
 
 class Filters(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """The parameters of the macro `find_groups`."""
+    """The parameters of the macro `find_groups`. Of several values any will do, so an empty tuple lets nothing pass."""
 
     matching: str | None = None
-    in_source: str | None = None
-    in_workspace: str | None = None
-    status: Status | None = None
+    in_source: str | tuple[str, ...] | None = None
+    in_workspace: str | tuple[str, ...] | None = None
+    status: Status | tuple[Status, ...] | None = None
     min_bytes: int | None = None
     since: datetime | None = None
     until: datetime | None = None
+    tagged: str | tuple[str, ...] | None = None
 
     def parameters(self) -> dict[str, object]:
-        return msgspec.structs.asdict(self)
+        return {
+            name: each(value) if name in _REPEATABLE and value is not None else value
+            for name, value in msgspec.structs.asdict(self).items()
+        }
 
 
-FILTERED_GROUPS = f"find_groups({', '.join(f'{name} := ${name}' for name in Filters.__struct_fields__)})"
+def each(given: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    """The values of a filter that takes one or several."""
+    return (given,) if isinstance(given, str) else tuple(given or ())
+
+
+_ARGUMENTS = (f"{name} := {strings(name) if name in _REPEATABLE else f'${name}'}" for name in Filters.__struct_fields__)
+FILTERED_GROUPS = f"find_groups({', '.join(_ARGUMENTS)})"

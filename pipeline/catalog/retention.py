@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from ..errors import BadInput
 from ..units import DAY, plural
+from .filter_names import require_sources
 from .filters import FILTERED_GROUPS, AgeBy, Filters
-from .query import Row, require_source, rows
+from .query import Row, rows
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -23,7 +24,7 @@ def judge_retention(
     """Every group that passes the filters, each with its `keep_reason`."""
     if filters.matching is not None and not filters.matching.strip():
         raise BadInput("the text to match is empty, which would match every conversation. Leave it out to mean that.")
-    require_source(connection, filters.in_source)
+    require_sources(connection, filters)
     return rows(connection, _FILTERED, keep=keep, days=older_than / DAY, age_by=age_by, **filters.parameters())
 
 

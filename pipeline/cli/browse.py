@@ -16,7 +16,7 @@ _PAGE = 50
 
 @command("list")
 @options.filters
-@click.option("--older-than", type=options.AGE, help="Last used longer ago than this.")
+@options.once("--older-than", type=options.AGE, help="Last used longer ago than this.")
 @click.option("--sort", type=options.choice(*conversations.SORTS), default="newest", show_default=True)
 @click.option(
     "--limit", type=options.POSITIVE, metavar="N", help=f"Rows per page. Default: {_PAGE} in a table, else all."
@@ -42,7 +42,10 @@ def list_groups(
     found = conversations.conversations(
         app.context, filters, older_than=older_than, sort=sort, limit=size, offset=skipped
     )
-    app.show_rows(found, ("session_key", "title", "workspace", "last_active_at", "bytes", "subagents", "flags"))
+    shown = ["session_key", "title", "workspace", "last_active_at", "bytes", "subagents", "flags"]
+    app.show_rows(found, [*shown, "tags"] if any(row["tags"] for row in found.rows) else shown)
+    if not found.total and older_than is not None and not found.warnings:
+        app.note("No conversation was last used that long ago.")
     if found.total > (last := skipped + len(found.rows)):
         app.note(f"Showing {skipped + 1} to {last} of {found.total:,}. --page {(page or 1) + 1} has more.")
 

@@ -39,7 +39,7 @@ def _require_one(names: tuple[str, ...], is_other_given: bool, other: str) -> No
 
 @command()
 @some_keys
-@click.option("--older-than", type=options.AGE, help="Every unpinned conversation that was last used longer ago.")
+@options.once("--older-than", type=options.AGE, help="Every unpinned conversation that was last used longer ago.")
 @consent
 def compress(app: App, names: tuple[str, ...], older_than: float | None, consent: Consent) -> int:
     """Shrink logs in place. The host still opens them.

@@ -134,43 +134,60 @@ def bundle(
     return decorate
 
 
-since = click.option(
-    "--since", "--from", "since", type=TIME, help="From then on: 2026-10-31, 2026-10, 30d or yesterday."
-)
-until = click.option("--until", "--to", "until", type=TIME, help="Before then.")
+def once(*names: str, default: object = None, **settings: Any) -> Callable[[Any], Any]:
+    """An option that selects things. Click would keep the last of two values, and so select what was not meant."""
+
+    def only(context: click.Context, parameter: click.Parameter, values: tuple[object, ...]) -> object:
+        if len(set(values)) > 1:
+            raise click.BadParameter("it is given more than once, with different values. Give it once.")
+        return values[0] if values else None
+
+    defaults: dict[str, Any] = {} if default is None else {"default": [default], "show_default": True}
+    return click.option(*names, multiple=True, callback=only, **defaults, **settings)
+
+
+def _any_of(*names: str, **settings: Any) -> Callable[[Any], Any]:
+    """A filter that may be repeated. A single value stays a plain one, so that older releases can read the plan."""
+
+    def gather(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> object:
+        return values if len(values) > 1 else next(iter(values), None)
+
+    return click.option(*names, multiple=True, callback=gather, **settings)
+
+
+since = once("--since", "--from", "since", type=TIME, help="From then on: 2026-10-31, 2026-10, 30d or yesterday.")
+until = once("--until", "--to", "until", type=TIME, help="Before then.")
 keys = click.argument("names", nargs=-1, required=True, metavar="KEY...")
-any_source = click.option("--source", metavar="NAME", help="Only this home.")
-one_source = click.option("--source", metavar="NAME", default="local", show_default=True, help="Which home.")
+any_source = once("--source", metavar="NAME", help="Only this home.")
+one_source = once("--source", metavar="NAME", default="local", help="Which home.")
 filters = bundle(
     "filters",
     Filters,
-    matching=click.option(
-        "--match", "-q", "matching", metavar="TEXT", help="Text in the title, workspace, id or source."
+    matching=once("--match", "-q", "matching", metavar="TEXT", help="Text in the title, workspace, id or source."),
+    in_source=_any_of("--source", "in_source", metavar="NAME", help="Only this home. Repeat it for any of several."),
+    in_workspace=_any_of(
+        "--workspace",
+        "in_workspace",
+        metavar="NAME",
+        help="A workspace's title, key or directory, such as `.`. Repeat it for any of several.",
     ),
-    in_source=click.option("--source", "in_source", metavar="NAME", help="Only this home."),
-    in_workspace=click.option(
-        "--workspace", "in_workspace", metavar="NAME", help="A workspace's title, key or directory."
+    tagged=_any_of("--tag", "tagged", metavar="NAME", help="With this tag. Repeat it for any of several."),
+    status=_any_of(
+        "--status",
+        type=choice(*get_args(Status)),
+        help="Active means neither archived nor missing. Repeat it for any of several.",
     ),
-    status=click.option("--status", type=choice(*get_args(Status)), help="Active means neither archived nor missing."),
-    min_bytes=click.option("--min-size", "min_bytes", type=SIZE, help="At least this large, subagents included."),
+    min_bytes=once("--min-size", "min_bytes", type=SIZE, help="At least this large, subagents included."),
     since=since,
     until=until,
 )
 retention_rule = stack(
-    click.option(
-        "--keep",
-        type=COUNT,
-        default=10,
-        show_default=True,
-        metavar="N",
-        help="In each workspace, keep this many that were used last.",
-    ),
-    click.option("--older-than", type=AGE, default="30d", show_default=True, help="Keep anything newer."),
-    click.option(
+    once("--keep", type=COUNT, default=10, metavar="N", help="In each workspace, keep this many that were used last."),
+    once("--older-than", type=AGE, default="30d", help="Keep anything newer."),
+    once(
         "--age-by",
         type=choice(*get_args(AgeBy)),
         default="both",
-        show_default=True,
         help="Whether files must be old too, or only the last turn or message.",
     ),
 )

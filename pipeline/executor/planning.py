@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 from duckdb import DuckDBPyConnection
 
+from ..catalog.filter_names import explain_misses, with_directories
 from ..catalog.gaps import warn_of_unfollowed_links
 from ..catalog.health import require_journals, warn_of_faults
 from ..catalog.policy import warnings_about
@@ -35,6 +36,8 @@ def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
             warn_of_faults(connection, job)
         if isinstance(request, requests.Undo):  # the plan names its run, whatever else is done before it is applied
             request = requests.Undo(undo.find_run(connection, request.run))
+        if isinstance(request, requests.Prune):  # the plan may be applied from another directory
+            request = msgspec.structs.replace(request, filters=with_directories(connection, request.filters))
         items = [proposal.item for proposal in propose(connection, request)]
         if isinstance(request, requests.CollectAttachments | requests.CollectSubagents | requests.CollectResidue):
             warn_of_unfollowed_links(connection, request.source, job)
@@ -42,6 +45,8 @@ def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
             job.remark(note)
         if isinstance(request, requests.Clean):
             _warn_about_policy(connection, request, job)
+        if isinstance(request, requests.Prune):
+            explain_misses(connection, request.filters, job, is_empty=not items)
     return Plan(home=str(catalog.home), request=request, items=items)
 
 

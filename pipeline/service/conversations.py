@@ -1,15 +1,20 @@
 """Listing conversations, and the workspaces that they are in."""
 
 import time
+from typing import TYPE_CHECKING
 
 import msgspec
 
+from ..catalog.filter_names import explain_misses, require_sources, with_directories
 from ..catalog.filters import FILTERED_GROUPS
 from ..catalog.filters import Filters as Filters
 from ..catalog.filters import Status as Status
-from ..catalog.query import require_source, rows
+from ..catalog.query import rows
 from .context import Call, require_seconds, service
 from .results import Rows, chosen, columns_of, query
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 _LAST_USED = "coalesce(last_active_at, modified_at)"
 SORTS = {
@@ -30,6 +35,12 @@ _LISTED = f"""
         count(*) over () as total
     from {_GROUPS}
 """
+_TAGS = """
+    select root_key, min(tag) as tag
+    from tags join sessions using (session_key)
+    group by root_key, lower(tag)
+    order by lower(tag)
+"""
 _BY_WORKSPACE = f"""
     select
         workspace_key, max(workspace) as workspace, count(*) as conversations, sum(subagents) as subagents,
@@ -49,10 +60,16 @@ def with_zone(call: Call, filters: Filters) -> Filters:
     return msgspec.structs.replace(filters, since=call.in_zone(filters.since), until=call.in_zone(filters.until))
 
 
-def _parameters(call: Call, filters: Filters, older_than: float | None) -> dict[str, object]:
+def understood(call: Call, connection: "DuckDBPyConnection", filters: Filters) -> Filters:
+    """The filters as the catalog needs them: times with their zone, and directories spelt out."""
+    require_sources(connection, filters)
+    return with_directories(connection, with_zone(call, filters))
+
+
+def _parameters(filters: Filters, older_than: float | None) -> dict[str, object]:
     require_seconds(older_than=older_than)
     before = None if older_than is None else (time.time() - older_than) * 1000
-    return {"before": before, **with_zone(call, filters).parameters()}
+    return {"before": before, **filters.parameters()}
 
 
 @service
@@ -66,22 +83,29 @@ def conversations(
     offset: int = 0,
 ) -> ConversationPage:
     """Conversations, with their subagents folded in."""
-    parameters = _parameters(call, filters, older_than)
     ordered = f"{_LISTED} order by {chosen(sort, SORTS)}, session_key limit $size offset $skipped"
     with call.reading() as connection:
-        require_source(connection, filters.in_source)
+        filters = understood(call, connection, filters)
+        parameters = _parameters(filters, older_than)
         found = rows(connection, ordered, size=limit, skipped=offset, **parameters)
         columns = columns_of(connection)[:-1]
         counted = found or rows(connection, f"select count(*) as total from {_GROUPS}", **parameters)
-    total = counted[0]["total"]
+        total = counted[0]["total"]
+        explain_misses(connection, filters, call.job, is_empty=not total)
+        tags: dict[str, list[str]] = {}
+        for row in rows(connection, _TAGS):
+            tags.setdefault(row["root_key"], []).append(row["tag"])
     for row in found:
         del row["total"]
-    return ConversationPage(columns, found, total)
+        row["tags"] = tags.get(row["session_key"], [])
+    return ConversationPage([*columns, "tags"], found, total)
 
 
 @service
 def workspaces(call: Call, filters: Filters = NO_FILTERS, *, older_than: float | None = None) -> Rows:
     """How many conversations each workspace holds."""
     with call.reading() as connection:
-        require_source(connection, filters.in_source)
-        return query(connection, _BY_WORKSPACE, **_parameters(call, filters, older_than))
+        filters = understood(call, connection, filters)
+        found = query(connection, _BY_WORKSPACE, **_parameters(filters, older_than))
+        explain_misses(connection, filters, call.job, is_empty=not found.rows)
+    return found

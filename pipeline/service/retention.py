@@ -1,12 +1,13 @@
 """Judging which conversations are old enough to go."""
 
+from ..catalog.filter_names import explain_misses
 from ..catalog.filters import AgeBy as AgeBy
 from ..catalog.filters import Filters
 from ..catalog.retention import file_time_note, judge_retention
 from ..scan.scope import WHOLE_LOGS
 from ..units import DAY
 from .context import Call, require_seconds, service
-from .conversations import NO_FILTERS, with_zone
+from .conversations import NO_FILTERS, understood
 from .results import Row, Rows, columns_of
 
 
@@ -25,8 +26,10 @@ def retention(
     """The same rule as `requests.Prune`, with a reason for each conversation that stays."""
     require_seconds(older_than=older_than)
     with call.reading(WHOLE_LOGS, for_decisions=True) as connection:
-        judged = judge_retention(connection, keep, older_than, age_by, with_zone(call, filters))
+        filters = understood(call, connection, filters)
+        judged = judge_retention(connection, keep, older_than, age_by, filters)
         columns = columns_of(connection)
+        explain_misses(connection, filters, call.job, is_empty=not judged)
     if note := file_time_note(judged):
         call.job.remark(note)
     return Retention(columns, judged)

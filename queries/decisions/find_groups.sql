@@ -1,25 +1,37 @@
--- The groups that pass the filters of `list`, `retention` and `prune`. A NULL filter lets all through.
+-- The groups that pass the filters of `list`, `search`, `retention` and `prune`. A NULL filter lets all through.
+-- `in_source`, `in_workspace`, `status` and `tagged` take one value, or a list of which any will do.
+-- A workspace is named by its key, its title or its directory. A group has the tags of all its members.
 -- `status` is active, archived, pinned, missing or trashed; without it, the trash is left out.
 -- The range is [since, until) on the last activity, or on the file time where the log has not been read.
 create macro find_groups(
     matching := null, in_source := null, in_workspace := null, status := null,
-    min_bytes := null, since := null, until := null
+    min_bytes := null, since := null, until := null, tagged := null
 ) as table
 select session_groups.*
 from session_groups
 where (matching is null or contains(
         lower(concat_ws(chr(10), title, workspace, session_id, nullif(source, 'local'))), lower(matching::varchar)
     ))
-    and (in_source is null or source = in_source::varchar)
-    and (in_workspace is null or workspace_key = in_workspace::varchar or lower(workspace) = lower(in_workspace::varchar)
-        or session_key in (select session_key from sessions where cwd = in_workspace::varchar))
-    and case coalesce(status::varchar, 'any')
-        when 'any' then state <> 'trashed'
-        when 'active' then state = 'present' and is_archived is not true
-        when 'archived' then state <> 'trashed' and is_archived
-        when 'pinned' then state <> 'trashed' and is_pinned
-        else state = status::varchar
-    end
+    and (in_source is null or list_contains(_as_list(in_source), source))
+    and (in_workspace is null or session_key in (
+        select member.session_key
+        from sessions as member, (select unnest(_as_list(in_workspace)) as name)
+        where member.workspace_key = name or lower(member.workspace) = lower(name)
+            or _directory_key(member.cwd) = _directory_key(name)
+    ))
+    and (tagged is null or session_key in (
+        select root_key
+        from tags
+        join sessions using (session_key)
+        where lower(tag) in (select lower(unnest(_as_list(tagged))))
+    ))
+    and case when status is null then state <> 'trashed' else list_has_any(_as_list(status), [
+        state,
+        case when state <> 'trashed' then 'any' end,
+        case when state = 'present' and is_archived is not true then 'active' end,
+        case when state <> 'trashed' and is_archived then 'archived' end,
+        case when state <> 'trashed' and is_pinned then 'pinned' end
+    ]) end
     and (min_bytes is null or bytes >= min_bytes::bigint)
     and (since is null or coalesce(last_active_at, modified_at) >= since::timestamptz)
     and (until is null or coalesce(last_active_at, modified_at) < until::timestamptz);
