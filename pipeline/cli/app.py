@@ -23,6 +23,8 @@ from ..service.context import Context
 from ..service.results import Rows
 from .progress import progress_bar
 
+_FORMAT_BY_ENDING = {".csv": "csv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+
 
 @dataclass
 class App:
@@ -30,8 +32,13 @@ class App:
     db: str | None = None
     no_sync: bool = False
     tz: ZoneInfo | None = None
-    format: str = "table"
+    chosen_format: str | None = None
     output: Path | None = None
+
+    @property
+    def format(self) -> str:
+        ending = self.output.suffix.lower() if self.output else ""
+        return self.chosen_format or _FORMAT_BY_ENDING.get(ending, "table")
 
     @cached_property
     def context(self) -> Context:

@@ -75,7 +75,9 @@ def shared_options(hidden: bool) -> list[click.Parameter]:
             is_eager=True,  # `--since today` needs it, wherever it stands
             help="Time zone for days and times. Default: the system's.",
         ),
-        option(["--format"], type=choice(*FORMATS), help="Default: table."),
+        option(
+            ["--format", "chosen_format"], type=choice(*FORMATS), help="Default: by the ending of --output, else table."
+        ),
         option(["--output", "-o"], type=FILE, help="Write the result to a file."),
     ]
 
