@@ -40,7 +40,7 @@ def isolated(tmp_path, monkeypatch):
     user, temporary = tmp_path / "user", tmp_path / "temp"
     user.mkdir()
     temporary.mkdir()
-    for name in [name for name in os.environ if name.startswith(("DSH", "XDG_"))]:
+    for name in [name for name in os.environ if name.startswith(("DSH", "XDG_", "COLUMNS"))]:
         monkeypatch.delenv(name)
     for name, path in {"HOME": user, "USERPROFILE": user, "TMPDIR": temporary}.items():
         monkeypatch.setenv(name, str(path))

@@ -12,12 +12,12 @@ from typing import Any
 import msgspec
 
 from ..units import format_size
-from .text import inert, inert_json, one_line, table_lines
+from .text import inert, inert_json, line_width, one_line
 
 FORMATS = ("table", "json", "jsonl", "csv", "ids")
-_ID_COLUMNS = ("session_key", "key", "attachment_id")
-_UNCUT_COLUMNS = (*_ID_COLUMNS, "found_in", "time", "day")
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF001
+ID_COLUMNS = ("session_key", "key", "attachment_id")
+_UNCUT_COLUMNS = (*ID_COLUMNS, "found_in", "time", "day")
+FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF001
 
 _encode = msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode
 
@@ -82,7 +82,7 @@ def _csv_cell(value: object) -> str:
     if _is_number(value) or isinstance(value, date | time):
         return text
     # A spreadsheet would run such a cell. The apostrophe marks it as text.
-    return inert(f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith("\t") else text)
+    return inert(f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) or text.startswith("\t") else text)
 
 
 def _csv(table: Table) -> Iterator[str]:
@@ -95,20 +95,34 @@ def _csv(table: Table) -> Iterator[str]:
         line.truncate()
 
 
-def _aligned(table: Table, fit: bool) -> Iterator[str]:
-    rows, names = list(table.rows), table.shown or table.columns
-    if table.shown:
-        picks = [table.columns.index(name) for name in names]
-        rows = [[row[at] for at in picks] for row in rows]
-        cells = [[one_line(readable(name, value)) for name, value in zip(names, row, strict=True)] for row in rows]
-    else:
-        cells = [["NULL" if value is None else one_line(_plain(value)) for value in row] for row in rows]
-    numeric = [at for at in range(len(names)) if any(_is_number(row[at]) for row in rows)]
-    whole = [at for at, name in enumerate(names) if name in _UNCUT_COLUMNS or name.endswith("_at")]
-    return table_lines([list(map(one_line, names)), *cells], numeric, whole, fit)
+def _aligned(table: Table, room: int | None) -> Iterator[str]:
+    from . import fitting, layout  # here, so that the other formats do not wait for rich
+
+    rows, columns, values = list(table.rows), [], {}
+    for at in map(table.columns.index, table.shown) if table.shown else range(len(table.columns)):
+        name = table.columns[at]
+        values[name] = [row[at] for row in rows]
+        if table.shown:
+            cells = [one_line(readable(name, value)) for value in values[name]]
+        else:
+            cells = ["NULL" if value is None else one_line(_plain(value)) for value in values[name]]
+        column = layout.Column(name, one_line(name), cells, is_numeric=any(map(_is_number, values[name])))
+        column.width = column.full_width
+        if not (column.is_numeric or name in _UNCUT_COLUMNS or name.endswith("_at")):
+            if room:
+                column.overflow = "cut"
+            else:
+                column.width = min(column.width, 80)  # or one long text would pad every other row
+        columns.append(column)
+    if room and table.shown:
+        return fitting.fitted_lines(columns, values, (*ID_COLUMNS, "parent_id"), room)
+    if room:
+        fitting.squeeze(columns, room)
+    return layout.table_lines(columns)
 
 
 def render(table: Table, format_name: str, fit: bool = False) -> Iterator[str]:
+    """`fit` says that the table goes to a terminal."""
     objects = (to_json(dict(zip(table.columns, row, strict=True))) for row in table.rows)
     if format_name == "jsonl":
         yield from (f"{line}\n" for line in objects)
@@ -119,7 +133,7 @@ def render(table: Table, format_name: str, fit: bool = False) -> Iterator[str]:
     elif format_name == "csv":
         yield from _csv(table)
     elif format_name == "ids":
-        at = next((table.columns.index(name) for name in _ID_COLUMNS if name in table.columns), 0)
+        at = next((table.columns.index(name) for name in ID_COLUMNS if name in table.columns), 0)
         yield from dict.fromkeys(f"{one_line(_plain(row[at]))}\n" for row in table.rows if row[at] is not None)
     else:
-        yield from _aligned(table, fit)
+        yield from _aligned(table, line_width(fit))

@@ -1,0 +1,77 @@
+"""Lays out columns of text as aligned lines.
+
+rich.table would do this too, but takes longer to lay out a page than the query takes to run.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Literal
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+GAP = 2
+_REMARK_START = "  → "
+
+
+@dataclass
+class Column:
+    name: str
+    header: str
+    cells: list[str]
+    is_numeric: bool = False
+    overflow: Literal["cut", "cut_start", "wrap", "spill"] = "spill"  # what becomes of a cell that is too wide
+    width: int = 0
+
+    @property
+    def full_width(self) -> int:
+        return max(map(width_of, (self.header, *self.cells)))
+
+
+def width_of(text: str) -> int:
+    """On a terminal, where a Chinese character takes two columns."""
+    return len(text) if text.isascii() else cell_len(text)
+
+
+def cut(text: str, width: int) -> str:
+    return text if width_of(text) <= width else set_cell_size(text, width - 1).rstrip() + "…"
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """Broken between words where it can be, and otherwise anywhere, as Chinese and long paths need."""
+    lines: list[str] = []
+    for word in text.split():
+        if lines and width_of(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines += chop_cells(word, max(width, 2))
+    return lines
+
+
+def _cell_lines(column: Column, cell: str) -> list[str]:
+    if column.overflow == "spill" or width_of(cell) <= column.width:
+        return [cell]
+    if column.overflow == "wrap":
+        return wrapped(cell, column.width)
+    if column.overflow == "cut_start" and ("/" in cell or "\\" in cell):  # the end of a path tells more
+        return [cut(cell[::-1], column.width)[::-1]]
+    return [cut(cell, column.width)]
+
+
+def _row_lines(columns: Sequence[Column], cells: Sequence[str]) -> Iterator[str]:
+    for pieces in zip_longest(*map(_cell_lines, columns, cells), fillvalue=""):
+        padded = []
+        for column, piece in zip(columns, pieces, strict=True):
+            padding = " " * (column.width - width_of(piece))
+            padded.append(padding + piece if column.is_numeric else piece + padding)
+        yield (" " * GAP).join(padded).rstrip() + "\n"
+
+
+def table_lines(columns: Sequence[Column], remarks: Sequence[str] = (), room: int = 0) -> Iterator[str]:
+    """Each row's remark goes below it, wrapped to `room`."""
+    yield from _row_lines(columns, [column.header for column in columns])
+    yield (" " * GAP).join("─" * column.width for column in columns) + "\n"
+    for cells, remark in zip_longest(zip(*(column.cells for column in columns), strict=True), remarks):
+        yield from _row_lines(columns, cells)
+        for number, line in enumerate(wrapped(remark or "", room - len(_REMARK_START))):
+            yield f"{' ' * len(_REMARK_START) if number else _REMARK_START}{line}\n"
