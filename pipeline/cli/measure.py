@@ -20,9 +20,12 @@ from .options import command
 def du(app: App, source: str | None) -> None:
     """Show where the disk space goes."""
     found = usage_service.disk_usage(app.context, source=source)
-    app.show_rows(found)
-    if app.format == "table":
-        app.note(f"{format_size(found.total_bytes)} in all.")
+    if app.format != "table":
+        app.show_rows(found)
+        return
+    catalog = {"category": "catalog", "name": found.catalog, "items": found.catalog_files, "bytes": found.catalog_bytes}
+    app.show(Table.of([*found.rows, dict.fromkeys(found.columns) | catalog], found.columns))
+    app.note(f"{format_size(found.total_bytes)} in all, and {format_size(found.catalog_bytes)} for dshdb's catalog.")
 
 
 @command()

@@ -1,7 +1,9 @@
 """Adding up tokens and their cost, and disk space."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from ..catalog.health import require_journals
@@ -32,6 +34,7 @@ TOKENS = [
 _COUNTS = ["calls", *TOKENS, "unmetered_calls", "incomplete_sessions"]
 _FIGURES = [*_COUNTS, "cost", "currency", "costs", "unpriced_calls", "cache_hit_rate"]
 _USAGE = "usage($first, and_by := $others::varchar[], since := $since, until := $until, in_source := $source)"
+_CATALOG_ENDINGS = ("", ".wal", ".lock", ".settings", ".snapshot", ".remembered")
 _DISK = "from disk_usage where $source is null or source = $source order by source <> 'local', source, bytes desc, name"
 
 
@@ -87,9 +90,22 @@ def _total(found: list[Row]) -> Row:
     }
 
 
+class DiskUsage(Rows):
+    """The rows are about the homes. The catalog is apart from them."""
+
+    catalog: str
+    catalog_files: int  # with those that lie beside it
+    catalog_bytes: int
+
+
 @service
-def disk_usage(call: Call, *, source: str | None = None) -> Rows:
+def disk_usage(call: Call, *, source: str | None = None) -> DiskUsage:
     """Where the disk space goes."""
     with call.reading(SIDE_FILES, warn=False) as connection:
         require_source(connection, source)
-        return query(connection, _DISK, source=source)
+        found = query(connection, _DISK, source=source)
+    sizes = []
+    for ending in _CATALOG_ENDINGS:
+        with suppress(FileNotFoundError):
+            sizes.append(os.path.getsize(f"{call.catalog.path}{ending}"))
+    return DiskUsage(found.columns, found.rows, str(call.catalog.path), len(sizes), sum(sizes))

@@ -1,4 +1,5 @@
 import pytest
+from dshdb.units import format_size
 
 from ..builder import STEP, Log
 
@@ -67,3 +68,11 @@ def test_du_counts_every_byte_once(dsh, home):
         "caches": cache.stat().st_size,
         "trash": len(trashed),
     }
+
+
+def test_du_shows_the_catalog_apart_from_the_home(dsh):
+    size = sum(row["bytes"] for row in dsh.json("du"))
+    result = dsh.run("du")
+    catalog = format_size(sum(path.stat().st_size for path in dsh.db.parent.glob(f"{dsh.db.name}*")))
+    assert result.stdout.splitlines()[-1].split()[0] == "catalog" and result.stdout.endswith(f"{catalog}\n")
+    assert result.stderr == f"{format_size(size)} in all, and {catalog} for dshdb's catalog.\n"
