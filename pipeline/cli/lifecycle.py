@@ -20,7 +20,7 @@ def _flag_command(verb: Literal["pin", "unpin", "archive", "unarchive"], summary
     @options.keys
     @consent
     def flag(app: App, names: tuple[str, ...], consent: Consent) -> int:
-        return change(app, requests.Flag(*read_keys(names), verb=verb), consent)
+        return change(app, requests.Flag(*read_keys(names, with_kept=verb == "pin"), verb=verb), consent)
 
     flag.__doc__ = f"{summary}\n\nThe host must be stopped, or it would overwrite the change."
     return command(verb)(flag)
@@ -73,7 +73,7 @@ def export(app: App, names: tuple[str, ...], every: bool, source: str) -> None:
     if app.output is None:
         raise click.UsageError("Give the package's name with --output FILE.")
     output, app.output = app.output, None
-    keys, are_whole = read_keys(names)
+    keys, are_whole = read_keys(names, with_kept=True)
     app.show_rows(exporting.export(app.context, output, keys, whole_keys=are_whole, every=every, source=source))
 
 

@@ -15,7 +15,7 @@ from ..errors import BadInput
 from ..render.formats import FORMATS
 from ..service.conversations import Filters, Status
 from ..service.retention import AgeBy
-from .app import App
+from .app import App, say
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -216,11 +216,19 @@ def read_text(path: Path, what: str) -> str:
     return text
 
 
-def read_keys(names: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
-    """The keys, and whether they must be whole. Standard input is read to its end before the catalog is opened."""
+def read_keys(names: tuple[str, ...], with_kept: bool = False) -> tuple[tuple[str, ...], bool]:
+    """The keys, and whether they must be whole. Standard input is read to its end before the catalog is opened.
+
+    Rows that have a `keep_reason` are left out. A command that only protects or copies asks for them with `with_kept`.
+    """
     if "-" not in names:
         return names, False
     if len(names) > 1:
         raise click.UsageError("Give either keys or -, not both.")
-    lines = re.split(r"\r\n|\r|\n", read_text(Path("-"), "the list of keys"))
-    return tuple(line for line in lines if line.strip()), True
+    from .key_lists import parse_key_list
+
+    listed = parse_key_list(read_text(Path("-"), "the list of keys"))
+    if with_kept or not listed.kept:
+        return listed.keys, True
+    say(f"Leaving out {units.plural(len(listed.kept), 'row')} that the list gives a keep_reason for.")
+    return tuple(key for key in listed.keys if key not in listed.kept), True
