@@ -26,10 +26,13 @@ def _joined(new: str, names: list[str]) -> str:
     return stem + separator if is_root and not names else separator.join([stem, *names])
 
 
-def mapped_cwd(cwd: str | None, mappings: Iterable[tuple[str, str]]) -> str | None:
+def mapping_for(cwd: str | None, mappings: Iterable[tuple[str, str]]) -> tuple[str, str] | None:
     """The longest OLD that holds `cwd` wins."""
-    if cwd:
-        for old, new in sorted(mappings, key=lambda pair: -len(pair[0].rstrip("/\\"))):
-            if (names := _names_below(old, cwd)) is not None:
-                return _joined(new, names)
+    holding = [pair for pair in mappings if cwd and _names_below(pair[0], cwd) is not None]
+    return max(holding, key=lambda pair: len(pair[0].rstrip("/\\")), default=None)
+
+
+def mapped_cwd(cwd: str | None, mappings: Iterable[tuple[str, str]]) -> str | None:
+    if cwd and (pair := mapping_for(cwd, mappings)):
+        return _joined(pair[1], _names_below(pair[0], cwd) or [])
     return cwd

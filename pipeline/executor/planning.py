@@ -23,6 +23,7 @@ from ..sync.catalog import Catalog
 from . import requests
 from .actions import PROPOSERS, clean, delete, scope_for, undo
 from .batch import Proposal, require_log_backend
+from .cwd_warnings import warn_of_mappings
 from .groups import blocked
 from .plans import Plan
 from .requests import AnyRequest
@@ -47,6 +48,8 @@ def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
             _warn_about_policy(connection, request, job)
         if isinstance(request, requests.Prune):
             explain_misses(connection, request.filters, job, is_empty=not items)
+    if isinstance(request, requests.Import) and request.map_cwd:
+        warn_of_mappings(request, items, job)
     return Plan(home=str(catalog.home), request=request, items=items)
 
 
