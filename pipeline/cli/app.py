@@ -56,6 +56,15 @@ class App:
     def is_on_terminal(self) -> bool:
         return self.output is None and sys.stdout.isatty()
 
+    @property
+    def shows_colour(self) -> bool:
+        if not self.is_on_terminal or os.environ.get("NO_COLOR"):
+            return False
+        from rich.console import Console
+
+        console = Console()  # an old Windows console would print the codes themselves
+        return console.color_system is not None and not console.legacy_windows
+
     def note(self, message: str) -> None:
         """A remark for people, kept out of the results."""
         click.get_current_context().meta.setdefault("notes", []).append(message)

@@ -1,8 +1,10 @@
 """Commands for finding conversations: list and search."""
 
+import re
+
 import click
 
-from ..render.summaries import hit_lines
+from ..render.hits import hit_lines, ranked_lines
 from ..service import conversations
 from ..service import search as search_service
 from ..service.conversations import Filters
@@ -12,6 +14,9 @@ from .app import App
 from .options import command
 
 _PAGE = 50
+_CHINESE_PHRASE = re.compile(r"[\u4e00-\u9fff]{4}")
+_HITS_SHOWN = 100
+_CONVERSATIONS_SHOWN = 20
 
 
 @command("list")
@@ -52,24 +57,53 @@ def list_groups(
 
 @command()
 @click.argument("text")
+@click.argument("more", nargs=-1, metavar="[WORD]...")
+@click.option("--words", "-w", is_flag=True, help="Rank the conversations that hold all the words, in any order.")
 @click.option("--tools", is_flag=True, help="Tool calls and results too.")
 @click.option("--reasoning", is_flag=True, help="Reasoning too.")
 @click.option("--regex", is_flag=True, help="TEXT is a regular expression (RE2).")
 @click.option("--trashed", is_flag=True, help="The trash too.")
 @click.option("--inherited", is_flag=True, help="Forks' copies of their source too.")
+@options.filters
 @click.option(
-    "--limit", type=options.POSITIVE, metavar="N", help="Most hits to show. Default: 100 in a table, else all."
+    "--limit",
+    type=options.POSITIVE,
+    metavar="N",
+    help=f"Most to show. Default: in a table {_HITS_SHOWN} hits or {_CONVERSATIONS_SHOWN} conversations, else all.",
 )
-def search(app: App, text: str, limit: int | None, **switches: bool) -> None:
-    """Find text in prompts, answers and titles, ignoring case."""
+def search(
+    app: App, text: str, more: tuple[str, ...], words: bool, filters: Filters, limit: int | None, **switches: bool
+) -> None:
+    """Find text in prompts, answers and titles, ignoring case.
+
+    Several words without quotation marks mean --words.
+    """
+    words, text = words or bool(more), " ".join((text, *more))
     if not text:
         raise click.UsageError("Give some text to search for.")
-    hits = search_service.search(app.context, text, limit=limit or (100 if app.format == "table" else None), **switches)
+    if words and switches["regex"]:
+        raise click.UsageError("--regex takes one pattern, in quotation marks, and does not go with --words.")
     if app.format == "table":
-        app.write(hit_lines(hits.rows))
-    else:
+        limit = limit or (_CONVERSATIONS_SHOWN if words else _HITS_SHOWN)
+    hits = search_service.search(app.context, text, words=words, filters=filters, limit=limit, **switches)
+    if app.format != "table":
         app.show_rows(hits)
+    else:
+        app.write(ranked_lines(hits.rows, app.shows_colour) if words else hit_lines(hits.rows))
     if hits.has_more:
-        app.note(f"Showing the first {plural(len(hits.rows), 'hit')}; --limit shows more.")
-    elif not hits.rows:
-        app.note("No match.")
+        app.note(f"Showing the first {plural(len(hits.rows), 'conversation' if words else 'hit')}; --limit shows more.")
+    if not hits.rows:
+        app.note(f"No match{'' if filters == Filters() else ' within the filters'}. {_advice(hits, words)}")
+        if not hits.would_find and not switches["regex"] and _CHINESE_PHRASE.search(text):
+            app.note("With spaces between Chinese words, --words finds them apart and in any order.")
+    elif words and app.format == "table":
+        best = (hit for row in hits.rows for hit in row["hits"] if hit["position"] is not None)
+        if hit := next(best, None):
+            app.note(f"To read one: dshdb show {hit['found_in']} --around {hit['position']}")
+
+
+def _advice(hits: search_service.Hits, words: bool) -> str:
+    flags = [f"--{switch}" for switch in hits.would_find or hits.may_find]
+    if hits.would_find:
+        return f"There is one with {(' ' if hits.needs_all else ' or ').join(flags)}."
+    return f"Try {' or '.join(flags)}." if flags else f"Try {'fewer or other' if words else 'other'} words."

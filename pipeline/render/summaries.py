@@ -1,21 +1,11 @@
 """Answers that people read better as lines of text than as a table."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 from ..service.results import Row
 from ..service.syncing import Status, Synced
 from ..units import format_size, plural
 from .text import one_line
-
-
-def hit_lines(hits: list[Row]) -> Iterator[str]:
-    for (key, title), found in groupby(hits, lambda hit: (hit["session_key"], hit["title"])):
-        yield one_line(f"{key}  {title or ''}").rstrip() + "\n"
-        for hit in found:
-            place = "" if hit["position"] is None else f" #{hit['position']}"
-            where = "" if hit["found_in"] == key else f" in {hit['found_in']}"
-            yield one_line(f"  {hit['kind']}{place}{where}: {hit['snippet']}") + "\n"
 
 
 def _incomplete(log: Row) -> str:

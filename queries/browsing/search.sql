@@ -3,27 +3,13 @@
 create macro search(
     needle, regex := false, kinds := ['title', 'user', 'assistant'], trashed := false, inherited := false
 ) as table
-with texts as (
-    select session_key, position, kind, time, text, is_inherited from blocks where list_contains(kinds, kind)
-    union all
-    select session_key, null, 'title', created_at, title, false from sessions
-    where list_contains(kinds, 'title') and not is_incomplete
-    union all
-    select session_key, block_position, 'tool', started_at, concat_ws(chr(10), name, arguments, result), is_inherited
-    from tool_calls
-    where list_contains(kinds, 'tool')
-),
-hits as (
+with hits as (
     select
         *,
         case when regex then regexp_extract(text, needle, 0, 'i') else needle end as found,
         case when regex then instr(text, found) else instr(lower(text), lower(needle)) end as found_at
-    from texts
-    where (
-            inherited or not is_inherited
-            or (session_key, position) in (select (session_key, position) from _adopted_blocks(trashed))
-        )
-        and regexp_matches(text, case when regex then needle else regexp_escape(needle) end, 'i')
+    from _searched_texts(kinds, trashed, inherited)
+    where regexp_matches(text, case when regex then needle else regexp_escape(needle) end, 'i')
 )
 select
     grp.session_key, grp.title, hits.session_key as found_in, hits.position, hits.kind, hits.time,

@@ -62,6 +62,10 @@ def reads(home, scratch, runs):
         search = partial(seconds, dshdb(home, db, "search", "no-such-words", *options))
         taken, floor = side_by_side(runs, search, lambda: decompress_all(home)[0])
         yield _timed(f"`{' '.join(['search', *options])}`, no hit", taken, floor, "floor")
+    for which, words in (("absent", "no-such-word 没有"), ("common", "the self return")):
+        search = partial(seconds, dshdb(home, db, "search", "--words", words))
+        taken, floor = side_by_side(runs, search, lambda: decompress_all(home)[0])
+        yield _timed(f"`search --words`, {which} words", taken, floor, "floor")
 
 
 def release(python, home, scratch, runs):

@@ -23,15 +23,18 @@ print(json.dumps([duckdb.__version__, {name: sorted(row for (row,) in rows) for 
 KEY = "'session-2217bead-dbc4-46cb-8e81-973e0becd7b0'"
 POLICY = """policy := '{"max_size": 9000, "compress_after": 0, "workspaces": [{"match": "*shop", "keep": 1}]}'"""
 ARGUMENTS = {
+    "_searched_texts": "['title', 'user', 'tool'], false, false",
     "attachment_verdicts": "grace_hours := 0",
     "compressible": "days := 0",
     "detail": KEY,
     "detail_summary": KEY,
+    "find_groups": "in_workspace := ['/srv/shop/', 'blog'], status := 'active'",
     "orphan_attachments": "grace_hours := 0, files := true",
     "policy_verdicts": POLICY,
     "_policy_compressions": POLICY,
     "retention": "keep := 1, days := 0",
     "search": "'the'",
+    "search_words": "['THE', 'retry']",
     "transcript": KEY,
     "usage": "grain := 'model'",
 }
