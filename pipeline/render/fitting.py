@@ -69,7 +69,7 @@ class _Fitting:
     def _shorten_keys(self, shorten: Callable[[Sequence[str]], list[str]] = short_keys) -> None:
         for column in self._columns:
             if column.name in self._keys:
-                column.cells = shorten(column.cells)
+                column.set_cells(shorten(column.cells))
 
     def _shorten_headers(self) -> None:
         for column in self._columns:
@@ -86,10 +86,10 @@ class _Fitting:
         for column in self._columns:
             values = self._values[column.name]
             if all(isinstance(value, datetime | None) for value in values):
-                column.cells = short_dates(values, may_lose_year)
+                column.set_cells(short_dates(values, may_lose_year))
             elif all(value is None or type(value) is int for value in values):
                 is_size = column.name.endswith("bytes")
-                column.cells = ["" if value is None else short_number(value, is_size) for value in values]
+                column.set_cells(["" if value is None else short_number(value, is_size) for value in values])
 
     def _leave_out(self, name: str) -> None:
         for column in self._columns[1:]:  # the first says what a row is about

@@ -23,9 +23,16 @@ class Column:
     overflow: Literal["cut", "cut_start", "wrap", "spill"] = "spill"  # what becomes of a cell that is too wide
     width: int = 0
 
+    def __post_init__(self) -> None:
+        self.set_cells(self.cells)
+
+    def set_cells(self, cells: list[str]) -> None:
+        """They are measured once, since fitting asks often and a plan can have many thousands of rows."""
+        self.cells, self._widest_cell = cells, max(map(width_of, cells), default=0)
+
     @property
     def full_width(self) -> int:
-        return max(map(width_of, (self.header, *self.cells)))
+        return max(width_of(self.header), self._widest_cell)
 
 
 def width_of(text: str) -> int:
