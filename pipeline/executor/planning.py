@@ -25,7 +25,7 @@ from .actions import PROPOSERS, clean, delete, scope_for, undo
 from .batch import Proposal, require_log_backend
 from .cwd_warnings import warn_of_mappings
 from .groups import blocked
-from .plans import Plan
+from .plans import Item, Plan
 from .requests import AnyRequest
 
 
@@ -35,29 +35,36 @@ def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
         require_journals(connection)
         if not isinstance(request, requests.Import | requests.Flag | requests.Tag):
             warn_of_faults(connection, job)
-        if isinstance(request, requests.Undo):  # the plan names its run, whatever else is done before it is applied
-            request = requests.Undo(undo.find_run(connection, request.run))
-        if isinstance(request, requests.Prune):  # the plan may be applied from another directory
-            request = msgspec.structs.replace(request, filters=with_directories(connection, request.filters))
+        request = _spelt_out(connection, request)
         items = [proposal.item for proposal in propose(connection, request)]
-        if isinstance(request, requests.CollectAttachments | requests.CollectSubagents | requests.CollectResidue):
-            warn_of_unfollowed_links(connection, request.source, job)
-        if isinstance(request, requests.Prune) and (note := file_time_note(delete.judge_age(connection, request))):
-            job.remark(note)
-        if isinstance(request, requests.Clean):
-            _warn_about_policy(connection, request, job)
-        if isinstance(request, requests.Prune):
-            explain_misses(connection, request.filters, job, is_empty=not items)
-    if isinstance(request, requests.Import) and request.map_cwd:
-        warn_of_mappings(request, items, job)
+        _remark_on(connection, request, items, job)
     return Plan(home=str(catalog.home), request=request, items=items)
 
 
-def _warn_about_policy(connection: DuckDBPyConnection, request: requests.Clean, job: Job) -> None:
-    if request.policy.collect_orphans:
-        warn_of_unfollowed_links(connection, LOCAL, job)
-    for warning in warnings_about(connection, request.policy, clean.judge(connection, request)):
-        job.warn(warning)
+def _spelt_out(connection: DuckDBPyConnection, request: AnyRequest) -> AnyRequest:
+    """A plan must mean the same when it is applied later, or from another directory."""
+    if isinstance(request, requests.Undo):
+        return requests.Undo(undo.find_run(connection, request.run))
+    if isinstance(request, requests.Prune):
+        return msgspec.structs.replace(request, filters=with_directories(connection, request.filters))
+    return request
+
+
+def _remark_on(connection: DuckDBPyConnection, request: AnyRequest, items: list[Item], job: Job) -> None:
+    match request:
+        case requests.CollectAttachments() | requests.CollectSubagents() | requests.CollectResidue():
+            warn_of_unfollowed_links(connection, request.source, job)
+        case requests.Prune():
+            if note := file_time_note(delete.judge_age(connection, request)):
+                job.remark(note)
+            explain_misses(connection, request.filters, job, is_empty=not items)
+        case requests.Import() if request.map_cwd:
+            warn_of_mappings(request, items, job)
+        case requests.Clean():
+            if request.policy.collect_orphans:
+                warn_of_unfollowed_links(connection, LOCAL, job)
+            for warning in warnings_about(connection, request.policy, clean.judge(connection, request)):
+                job.warn(warning)
 
 
 def _validated(request: AnyRequest) -> AnyRequest:
