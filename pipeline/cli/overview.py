@@ -3,6 +3,7 @@
 import click
 import msgspec
 
+from ..render.command_lines import command_line
 from ..render.overview import overview_lines
 from ..service import overview as overview_service
 from .app import App
@@ -13,5 +14,6 @@ def show_overview(app: App) -> None:
         raise click.UsageError("The overview is text, or with --format json one object.")
     app.check_output(app.output)
     found = overview_service.overview(app.context)
-    app.show_object(msgspec.to_builtins(found), overview_lines(found, "dshdb"))
+    given = [*(["--home", found.home] if app.home else []), *(["--db", app.db] if app.db else [])]
+    app.show_object(msgspec.to_builtins(found), overview_lines(found, command_line(["dshdb", *given])))
     app.flush()
