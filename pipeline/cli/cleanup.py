@@ -124,7 +124,7 @@ def purge(app: App, names: tuple[str, ...], collecting: requests.Collecting, con
 
 
 @command()
-@click.option("--older-than", type=options.AGE, help="Only what has been in the trash this long.")
+@options.once("--older-than", type=options.AGE, help="Only what has been in the trash this long.")
 @options.one_source
 @collecting
 @consent

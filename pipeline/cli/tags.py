@@ -24,7 +24,7 @@ def tag(app: App, name: str, names: tuple[str, ...], consent: Consent) -> int:
     dshdb tag keep session-7e62
     dshdb list --tag keep
     """
-    return change(app, requests.Tag(*read_keys(names), tag=name), consent)
+    return change(app, requests.Tag(*read_keys(names, with_kept=True), tag=name), consent)
 
 
 @command()
