@@ -57,6 +57,7 @@ def reads(home, scratch, runs):
         yield _beside_import(f"`{arguments[0]}`", runs, partial(seconds, dshdb(home, db, *arguments)))
     seconds(orphans := dshdb(home, db, "orphans", "attachments"))
     yield _beside_import("`orphans attachments`, a second time", runs, partial(seconds, orphans))
+    yield _beside_import("`dshdb` alone", runs, partial(seconds, dshdb(home, db)))
     yield _beside_import("`--help`", runs, partial(seconds, [sys.executable, "-m", "dshdb", "--help"]))
     for options in ([], ["--tools", "--reasoning"]):
         search = partial(seconds, dshdb(home, db, "search", "no-such-words", *options))
