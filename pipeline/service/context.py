@@ -47,12 +47,26 @@ class Context:
         except ValueError as error:
             raise BadInput(str(error)) from None
         self._auto_sync, self._job = auto_sync, Job()
+        self._is_followed = False
 
     def watched(self, on_progress: OnProgress | None = None, cancel: threading.Event | None = None) -> Self:
         """The same, but long work reports to `on_progress`, and stops once `cancel` is set."""
         twin = copy.copy(self)
         twin._job = Job(on_progress, cancel)
         return twin
+
+
+def followed(context: Context) -> Context:
+    """For a caller that syncs whenever the home changes: plain reads trust the last sync. Decisions never do."""
+    twin = copy.copy(context)
+    twin._is_followed = True
+    return twin
+
+
+def in_zone(context: Context, zone: ZoneInfo | None) -> Context:
+    twin = copy.copy(context)
+    twin._zone = zone or context._zone
+    return twin
 
 
 class Call:
@@ -62,6 +76,7 @@ class Call:
         self.job = Job(context._job.on_progress, context._job.cancel)
         self.catalog = context._catalog.for_job(self.job)
         self.auto_sync, self.zone = context._auto_sync, context._zone
+        self._is_followed = context._is_followed
 
     @contextmanager
     def reading(
@@ -69,8 +84,13 @@ class Call:
     ) -> Iterator["DuckDBPyConnection"]:
         """A read-only connection to the catalog. `warn` reports whatever may make the answer incomplete."""
         self.job.stop_if_cancelled()
-        catalog = self.catalog
-        with catalog.reading(scope, for_decisions) if self.auto_sync else catalog.reading_as_it_is() as connection:
+        if not self.auto_sync:
+            opening = self.catalog.reading_as_it_is()
+        elif self._is_followed and scope == LOGS and not for_decisions:
+            opening = self.catalog.reading_as_last_synced()
+        else:
+            opening = self.catalog.reading(scope, for_decisions)
+        with opening as connection:
             shipped.prefer_built_in_functions(connection)
             if for_decisions and not self.auto_sync:
                 shipped.use_for_decisions(connection)

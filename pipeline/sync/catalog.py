@@ -63,6 +63,38 @@ class Catalog:
                 shipped.use_for_decisions(connection)
             yield connection
 
+    @contextmanager
+    def reading_as_last_synced(self) -> Iterator[DuckDBPyConnection]:
+        """For a program that syncs whenever the home changes, and so need not look at the home for every answer."""
+        with ExitStack() as held:
+            yield self._attach(held) or held.enter_context(self._connect_as_last_synced(held))
+
+    @contextmanager
+    def lending_file(self) -> Iterator[Path]:
+        """The file that was synced last, for another process to read. No sync starts meanwhile, unless it takes long."""
+        with self._gate.reading():
+            temporary = self._gate.copy  # which stays on disk for as long as it is referred to
+            yield temporary.file if temporary else self.path
+
+    def _attach(self, held: ExitStack) -> DuckDBPyConnection | None:
+        with suppress(InUse), ExitStack() as attempt:
+            may_attach = attempt.enter_context(self._gate.reading_quickly())
+            if may_attach and not self._gate.copy and self.path.exists() and not self._is_being_written():
+                connection = attempt.enter_context(self._gate.attached.reading())
+                held.push(attempt.pop_all())
+                return connection
+        return None
+
+    def _connect_as_last_synced(self, held: ExitStack) -> DuckDBPyConnection:
+        with suppress(InUse), ExitStack() as attempt:
+            attempt.enter_context(self._gate.reading())
+            if self.path.exists() and not self._is_being_written():
+                temporary = self._gate.copy
+                connection = self._connect_to_copy(temporary) if temporary else database.connect(self.path)
+                held.push(attempt.pop_all())
+                return connection
+        return self._connect_synced(held, LOGS, for_decisions=False)
+
     def connect(self, scope: Scope) -> DuckDBPyConnection:
         """Sync, and hand over a read-only connection. No later sync waits for it to be closed."""
         with ExitStack() as held:

@@ -145,6 +145,15 @@ def attach(connection: DuckDBPyConnection, path: Path, name: str) -> None:
     connection.execute(f"use {identifier(name)}")
 
 
+def empty() -> DuckDBPyConnection:
+    """For reading. It has no directory to spill to, since one in the working directory would hold conversation text."""
+    return duckdb.connect(config={"temp_directory": ""}).execute(_OFFLINE)
+
+
+def attach_to_read(connection: DuckDBPyConnection, path: Path, name: str) -> None:
+    _open(path, lambda: connection.execute(f"attach {quoted(str(path))} as {identifier(name)} (read_only)"))
+
+
 def create(connection: DuckDBPyConnection, path: Path, name: str) -> None:
     """DuckDB makes a file that everyone can read, so `path` must lie in a private directory until this returns."""
     attach(connection, path, name)

@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 from weakref import WeakValueDictionary
 
 from ..scan.scope import Scope
+from .attached import Attached
 from .temporary_copy import TemporaryCopy
 
 _READERS_WAIT_SECONDS = 1.5
@@ -25,16 +26,17 @@ class Gate:
     _by_path: ClassVar["WeakValueDictionary[Path, Gate]"] = WeakValueDictionary()
     _registering = threading.Lock()
 
-    def __init__(self) -> None:
+    def __init__(self, path: Path) -> None:
         self._changed = threading.Condition()
-        self._readers, self._is_closed = 0, False
+        self._readers, self._quick_readers, self._is_closed = 0, 0, False
+        self.attached = Attached(path)
         self.last_sync: FinishedSync | None = None
         self.copy: TemporaryCopy | None = None  # in use for as long as the file itself cannot be written
 
     @classmethod
     def of(cls, path: Path) -> "Gate":
         with cls._registering:
-            return cls._by_path.setdefault(path, Gate())
+            return cls._by_path.setdefault(path, Gate(path))
 
     @contextmanager
     def reading(self, has_closed_it: bool = False) -> Iterator[None]:
@@ -42,6 +44,7 @@ class Gate:
         with self._changed:
             self._changed.wait_for(lambda: has_closed_it or not self._is_closed)
             self._readers += 1
+            self._changed.wait_for(lambda: not self._quick_readers)
         try:
             yield
         finally:
@@ -50,11 +53,30 @@ class Gate:
                 self._changed.notify_all()
 
     @contextmanager
+    def reading_quickly(self) -> Iterator[bool]:
+        """Whether the thread may use `attached`, which it may not while the file is open in the ordinary way.
+
+        Closing either of the two would drop the lock that the process has on the file for both.
+        """
+        with self._changed:
+            self._changed.wait_for(lambda: not self._is_closed)
+            may_attach = not self._readers
+            self._quick_readers += may_attach
+        try:
+            yield may_attach
+        finally:
+            with self._changed:
+                self._quick_readers -= may_attach
+                self._changed.notify_all()
+
+    @contextmanager
     def closed(self) -> Iterator[None]:
         with self._changed:
             self._changed.wait_for(lambda: not self._is_closed)
             self._is_closed = True
         try:
+            with self._changed:
+                self._changed.wait_for(lambda: not self._quick_readers)
             yield
         finally:
             with self._changed:
