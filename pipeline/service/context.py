@@ -63,6 +63,13 @@ def followed(context: Context) -> Context:
     return twin
 
 
+def guarded(context: Context, check_homes: Callable[[], None]) -> Context:
+    twin = copy.copy(context)
+    twin._catalog = copy.copy(context._catalog)
+    twin._catalog.check_homes = check_homes
+    return twin
+
+
 def in_zone(context: Context, zone: ZoneInfo | None) -> Context:
     twin = copy.copy(context)
     twin._zone = zone or context._zone

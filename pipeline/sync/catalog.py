@@ -43,6 +43,7 @@ class Catalog:
         self.home = layout.resolve_home(home)
         self.path = catalog_path(self.home, db)
         self.job = Job()
+        self.check_homes: Callable[[], None] = lambda: None  # may refuse, before anything in them is read
         self._gate = Gate.of(self.path)
 
     def for_job(self, job: Job) -> "Catalog":
@@ -71,7 +72,7 @@ class Catalog:
 
     @contextmanager
     def lending_file(self) -> Iterator[Path]:
-        """The file that was synced last, for another process to read. No sync starts meanwhile, unless it takes long."""
+        """The file that was synced last, for another process to read. A sync waits for that, but not for long."""
         with self._gate.reading():
             temporary = self._gate.copy  # which stays on disk for as long as it is referred to
             yield temporary.file if temporary else self.path
@@ -129,6 +130,7 @@ class Catalog:
 
     def reconfigure(self, change: Callable[[Settings], Settings], rebuild: bool = False) -> None:
         """Change the settings and sync. A rebuild moves a catalog that is past repair aside."""
+        self.check_homes()
         update = self._update(change=change, rebuild=rebuild)
         with self._alone_on_the_real_file():
             try:
@@ -164,6 +166,7 @@ class Catalog:
 
     def _connect_synced(self, held: ExitStack, scope: Scope, for_decisions: bool) -> DuckDBPyConnection:
         """`held` gets this thread's place among the readers."""
+        self.check_homes()
         asked_at, listed = time.monotonic(), None
         if not self._is_being_written():
             with ExitStack() as attempt:
