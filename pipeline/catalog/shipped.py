@@ -18,6 +18,12 @@ def prefer_built_in_functions(connection: "DuckDBPyConnection") -> None:
         connection.execute(f"set search_path = {quoted(f'system.main,{identifier(catalog)}.main')}")
 
 
+def prefer_users_functions(connection: "DuckDBPyConnection") -> None:
+    """Takes `prefer_built_in_functions` back."""
+    (path,) = connection.execute("select system.main.current_setting('search_path')").fetchall()[0]
+    connection.execute(f"set search_path = {quoted(path.partition(',')[2] or path)}")
+
+
 def use_for_decisions(connection: "DuckDBPyConnection") -> None:
     use(connection, [query.name for query in definitions.queries() if query.topic in _DECIDING_TOPICS])
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from ..catalog import shipped
 from ..catalog.reach import names_reached
 from ..errors import BadInput, NotFound, Refused
 from ..scan.scope import LOGS, scope_that_fills
@@ -46,29 +47,35 @@ def sql(
             connection = opened.enter_context(call.catalog.writing())
             opened.enter_context(call.using(connection))
         else:
-            connection.execute("reset search_path")  # the user's own macros count here
+            shipped.prefer_users_functions(connection)  # the user's own macros count here
         if prices or "_prices" in reached:
             use_prices(connection, prices)
-        _run(connection, text, {name.lstrip("$:").lower(): value for name, value in (parameters or {}).items()})
+        _run(connection, text, parameters or {})
         if not connection.description:
             return SqlResult([], [])
-        columns, found = _distinct(columns_of(connection)), _fetch(connection)
+        columns, found = distinct_names(columns_of(connection)), fetch_rows(connection)
         if consume:
             consume(columns, found)
         return SqlResult(columns, [] if consume else list(found))
 
 
-def _run(connection: "DuckDBPyConnection", text: str, values: dict[str, object]) -> None:
-    import duckdb
-
-    statements = connection.extract_statements(text)
+def bound_parameters(statements: Sequence[Any], parameters: Mapping[str, object]) -> dict[str, object]:
+    """By their names in lower case, provided that they are just those that the statements need."""
+    values = {name.lstrip("$:").lower(): value for name, value in parameters.items()}
     wanted = {name.lower() for statement in statements for name in statement.named_parameters}
-    if not statements:
-        raise BadInput("there is no SQL to run.")
     if lacking := wanted - values.keys():
         raise BadInput(f"the SQL needs a value for ${min(lacking)}.", "parameter")
     if unused := values.keys() - wanted:
         raise BadInput(f"the SQL has no ${min(unused)}.")
+    return values
+
+
+def _run(connection: "DuckDBPyConnection", text: str, parameters: Mapping[str, object]) -> None:
+    import duckdb
+
+    if not (statements := connection.extract_statements(text)):
+        raise BadInput("there is no SQL to run.")
+    values = bound_parameters(statements, parameters)
     try:
         for statement in statements:
             connection.execute(statement, {name: values[name.lower()] for name in statement.named_parameters} or None)
@@ -78,7 +85,7 @@ def _run(connection: "DuckDBPyConnection", text: str, values: dict[str, object])
         raise
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct_names(names: list[str]) -> list[str]:
     """A JSON object would silently lose a repeated column, so the second `x` becomes `x_1`."""
     distinct: list[str] = []
     for name in names:
@@ -90,7 +97,7 @@ def _distinct(names: list[str]) -> list[str]:
     return distinct
 
 
-def _fetch(connection: "DuckDBPyConnection") -> Iterator[list[Any]]:
+def fetch_rows(connection: "DuckDBPyConnection") -> Iterator[list[Any]]:
     """JSON columns are passed on as JSON, not as strings of it."""
     types = [str(column[1]).upper().strip('"') for column in connection.description]
     json_columns = [at for at, name in enumerate(types) if name == "JSON"]
@@ -108,7 +115,7 @@ def schema(call: Call, names: Sequence[str] = ()) -> Rows:
     from ..catalog.schema import describe
 
     with call.reading(warn=False) as connection:
-        connection.execute("reset search_path")
+        shipped.prefer_users_functions(connection)
         objects = describe(connection)
     wanted = {name.lower() for name in names}
     if unknown := wanted - {item["name"].lower() for item in objects}:
