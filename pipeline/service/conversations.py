@@ -1,6 +1,7 @@
 """Listing conversations, and the workspaces that they are in."""
 
 import time
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -9,7 +10,7 @@ from ..catalog.filter_names import explain_misses, require_sources, with_directo
 from ..catalog.filters import FILTERED_GROUPS
 from ..catalog.filters import Filters as Filters
 from ..catalog.filters import Status as Status
-from ..catalog.query import rows
+from ..catalog.query import rows, strings
 from .context import Call, require_seconds, service
 from .results import Rows, chosen, columns_of, query
 
@@ -24,7 +25,10 @@ SORTS = {
     "title": "lower(coalesce(title, session_id))",
 }
 _GROUPS = f"(from {FILTERED_GROUPS} where $before is null or epoch_ms({_LAST_USED}) < $before)"
-_LISTED = f"""
+_AMONG = f"""(
+    select unnest({strings("keys")}) as session_key, unnest(from_json($precedences, '["integer"]')) as precedence
+)"""
+_LISTED = """
     select
         * exclude (is_understood, last_active_at),
         concat_ws(
@@ -33,7 +37,6 @@ _LISTED = f"""
         ) as flags,
         last_active_at,
         count(*) over () as total
-    from {_GROUPS}
 """
 _TAGS = """
     select root_key, min(tag) as tag
@@ -83,15 +86,32 @@ def conversations(
     offset: int = 0,
 ) -> ConversationPage:
     """Conversations, with their subagents folded in."""
-    ordered = f"{_LISTED} order by {chosen(sort, SORTS)}, session_key limit $size offset $skipped"
+    return page_of_conversations(call, filters, older_than, sort, limit, offset)
+
+
+def page_of_conversations(
+    call: Call,
+    filters: Filters,
+    older_than: float | None,
+    sort: str,
+    limit: int | None,
+    offset: int,
+    among: Mapping[str, int] | None = None,
+) -> ConversationPage:
+    """`among` leaves only these keys, and puts those with the lowest number first."""
+    groups, first = (_GROUPS, "") if among is None else (f"{_GROUPS} join {_AMONG} using (session_key)", "precedence, ")
+    order = f"{first}{chosen(sort, SORTS)}, session_key"
+    ordered = f"{_LISTED} from {groups} order by {order} limit $size offset $skipped"
     with call.reading() as connection:
         filters = understood(call, connection, filters)
         parameters = _parameters(filters, older_than)
+        if among is not None:
+            parameters |= {"keys": list(among), "precedences": list(among.values())}
         found = rows(connection, ordered, size=limit, skipped=offset, **parameters)
         columns = columns_of(connection)[:-1]
-        counted = found or rows(connection, f"select count(*) as total from {_GROUPS}", **parameters)
+        counted = found or rows(connection, f"select count(*) as total from {groups}", **parameters)
         total = counted[0]["total"]
-        explain_misses(connection, filters, call.job, is_empty=not total)
+        explain_misses(connection, filters, call.job, is_empty=not total and among is None)
         tags: dict[str, list[str]] = {}
         for row in rows(connection, _TAGS):
             tags.setdefault(row["root_key"], []).append(row["tag"])
