@@ -31,5 +31,16 @@ def data_url(picture: bytes | Path, longest_side: int | None = None) -> str | No
         return None
 
 
+def picture_type(content: bytes) -> str | None:
+    """By its bytes, and only for the formats in which nothing can run."""
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
+            return "image/jpeg" if image.format == "MPO" else Image.MIME[image.format or ""]
+    except (OSError, ValueError, SyntaxError, Warning, Image.DecompressionBombError):
+        return None
+
+
 def _encoded(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"

@@ -61,6 +61,8 @@ _COSTS = """
     order by currency
 """
 _WHOLE = "from transcript($key, before := $before, dialogue := $dialogue)"
+_ONE = "from transcript($key, from_position := $position, before := $position::bigint + 1)"
+_LONGEST_TEXT = 1_000_000
 _PAGE = "from detail($key, before := $before, n := $n, dialogue := $dialogue)"
 
 
@@ -79,6 +81,11 @@ class Transcript(Rows):
     is_dialogue: bool = False
     masked: Masked | None = None
     pictures: dict[str, Picture] = field(default_factory=dict)  # by attachment id, if they were asked for
+
+
+class OneBlock(Answer):
+    block: Row
+    is_clipped: bool
 
 
 class Attachment(Answer):
@@ -132,6 +139,17 @@ def read(
     if redact:
         _mask(call, page, everything)
     return page
+
+
+@service
+def one_block(call: Call, key: str, position: int) -> OneBlock:
+    """With far more of its text than a page has."""
+    with call.reading(warn=False) as connection:
+        found = rows(connection, _ONE, key=Names(connection).resolve(key), position=position)
+    if not found:
+        raise NotFound(f"{key} has no block {position}.")
+    too_long = [name for name in TEXTS if len(found[0][name] or "") > _LONGEST_TEXT]
+    return OneBlock(found[0] | {name: found[0][name][:_LONGEST_TEXT] for name in too_long}, bool(too_long))
 
 
 def _resolve(connection: "DuckDBPyConnection", name: str) -> str:
