@@ -15,5 +15,6 @@ with tempfile.TemporaryDirectory() as scratch:
         "commands": reference.commands(),
         "schema": reference.schema(Client(home, Path(scratch, "catalog.duckdb"))),
     }
+shutil.copyfile(root / "queries/cookbook.md", root / "docs/cookbook.md")
 for name, page in pages.items():
     (root / "docs" / f"{name}.md").write_text(page, "utf-8", newline="\n")

@@ -41,6 +41,7 @@ def example(tmp_path, monkeypatch):
 def test_the_generated_pages_are_current(dsh):
     assert PAGES["commands.md"].read_text("utf-8") == reference.commands()
     assert PAGES["schema.md"].read_text("utf-8") == reference.schema(dsh)
+    assert PAGES["cookbook.md"].read_bytes() == (ROOT / "queries/cookbook.md").read_bytes()
 
 
 def test_the_example_home_is_current_and_sound(example, new_client, tmp_path):
