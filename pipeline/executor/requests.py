@@ -116,6 +116,10 @@ class Clean(Request, frozen=True, tag="clean"):
     vouch: tuple[str, ...] = ()
 
 
+class SavePolicy(Request, frozen=True, tag="save-policy"):
+    text: str
+
+
 class Undo(Request, frozen=True, tag="undo"):
     """A run of the history. Without one, the plan names the last that has not been undone."""
 
@@ -137,6 +141,7 @@ AnyRequest = (
     | Decompress
     | Import
     | Clean
+    | SavePolicy
     | Undo
 )
 

@@ -95,6 +95,7 @@ class Intent(Record, frozen=True):
     sweep: Sweep | None = None
     ignored_holders: list[str] = []
     tags: list[TagEdit] = []
+    policies: tuple[str | None, str | None] | None = None  # the text of the policy before and after
     run: str | None = None  # shared by all the operations of one command
     undoes: str | None = None  # the operation that this one reverses
 

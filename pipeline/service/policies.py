@@ -19,6 +19,12 @@ class PolicyInForce(Answer):
     is_starter: bool  # there is no such file, so this is the starter, which takes only reversible steps
 
 
+class PolicyText(Answer):
+    text: str
+    path: str
+    is_starter: bool
+
+
 class PolicyVerdicts(Rows):
     """Every conversation, oldest first, with its `take_reason` or its `keep_reason`."""
 
@@ -27,6 +33,7 @@ def policy_in_force(call: Call, given: PathName | None = None) -> PolicyInForce:
     from ..catalog.policy_file import MOST_BYTES, parse_policy, starter_text
 
     layout.require_home(call.catalog.home)
+    call.catalog.check_homes()
     path = call.catalog.home / places.POLICY if given is None else Path(given)
     if given is None and not disk.exists(path):
         _warn_of_misnamed(call, path)
@@ -74,3 +81,21 @@ def write_starter_policy(call: Call) -> PolicyInForce:
 
     write_first_policy(call.catalog.home, starter_text())
     return policy_in_force(call)
+
+
+def policy_from_text(text: str) -> Policy:
+    from ..catalog.policy_file import parse_policy
+
+    return parse_policy(text.encode(), "as typed")
+
+
+@service
+def policy_text(call: Call) -> PolicyText:
+    """What an editor starts from, even if it is no valid policy."""
+    from ..catalog.policy_file import starter_text
+    from ..executor.actions import save_policy
+
+    call.catalog.check_homes()
+    text = save_policy.policy_text(call.catalog.home)
+    shown = starter_text() if text is None else text.removeprefix("\ufeff")
+    return PolicyText(shown, str(call.catalog.home / places.POLICY), is_starter=text is None)

@@ -19,6 +19,7 @@ from . import (
     purge,
     residue,
     restore,
+    save_policy,
     tag,
     undo,
 )
@@ -38,6 +39,7 @@ PROPOSERS: dict[type, Callable[[DuckDBPyConnection, Any], list[Proposal]]] = {
     requests.Decompress: decompress.propose,
     requests.Import: importing.propose,
     requests.Clean: clean.propose,
+    requests.SavePolicy: save_policy.propose,
     requests.Undo: undo.propose,
 }
 
@@ -51,6 +53,13 @@ def scope_for(request: requests.AnyRequest) -> Scope:
             return EVERYTHING if request.policy.collect_orphans or request.policy.empties_trash() else WHOLE_LOGS
         case requests.Decompress() | requests.Undo():
             return WHOLE_LOGS
-        case requests.Restore() | requests.Flag() | requests.Tag() | requests.Compress() | requests.Import():
+        case (
+            requests.Restore()
+            | requests.Flag()
+            | requests.Tag()
+            | requests.Compress()
+            | requests.Import()
+            | requests.SavePolicy()
+        ):
             return LOGS
     return EVERYTHING

@@ -19,7 +19,7 @@ from ..moves import is_behind_link
 from ..operations import new_op
 from ..plans import AlreadyDone, Blocked, Item
 from ..requests import Disposal, FlagVerb
-from . import flag, restore, tag
+from . import flag, restore, save_policy, tag
 from .delete import Deleter
 
 _GONE = "it was removed for good, and cannot come back"
@@ -61,6 +61,11 @@ class Reversals:
                 yield self._flagged(intent)
             case "tag" | "untag":
                 yield self._tagged(intent.tags[0])
+            case "save-policy" if intent.policies:
+                before, after = intent.policies
+                proposal = save_policy.propose_text(self._home, self._source, before)
+                is_as_saved = save_policy.policy_text(self._home) in (before, after)
+                yield proposal if is_as_saved else blocked(proposal.item, "it has been edited since")
             case "set-aside":
                 yield self._attachment(item)
             case "gc-residue" if aside:

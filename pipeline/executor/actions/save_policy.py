@@ -1,0 +1,45 @@
+"""Replaces the home's policy. The journal keeps the text that it had, for an undo."""
+
+import hashlib
+from functools import partial
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from ...catalog.policy_file import parse_policy
+from ...catalog.query import source_home
+from ...catalog.settings import LOCAL
+from ...dsh import disk
+from ...journal import places
+from .. import fs
+from ..batch import HomeBatch, Proposal
+from ..groups import already_done
+from ..operations import new_op
+from ..plans import Blocked, Item
+from ..requests import SavePolicy
+
+
+def propose(connection: DuckDBPyConnection, request: SavePolicy) -> list[Proposal]:
+    parse_policy(request.text.encode(), "that was to be saved")
+    return [propose_text(source_home(connection, LOCAL), LOCAL, request.text)]
+
+
+def policy_text(home: Path) -> str | None:
+    content = disk.content_of(home / places.POLICY)
+    return None if content is None else content.decode(errors="replace")
+
+
+def propose_text(home: Path, source: str, text: str | None) -> Proposal:
+    """Without a text, the policy is removed."""
+    before = policy_text(home)
+    revision = hashlib.sha256(ascii(before).encode()).hexdigest()[:16]
+    item = Item(key=places.POLICY, source=source, title="the policy", revisions={places.POLICY: revision})
+    return already_done(item, "it is the same") if before == text else Proposal(item, partial(_save, before, text))
+
+
+def _save(before: str | None, text: str | None, batch: HomeBatch) -> None:
+    path = batch.home / places.POLICY
+    if disk.is_link(path):
+        raise Blocked(f"{path} is a link; edit the file that it leads to")
+    write = partial(fs.remove, path) if text is None else partial(fs.replace_content, path, text.encode())
+    batch.operations.perform(new_op(), "save-policy", places.POLICY, write, policies=(before, text))
