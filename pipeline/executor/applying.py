@@ -59,7 +59,7 @@ class Run:
     trash_bytes: int  # what the trash holds now, in the homes that the plan was about
 
 
-def apply_plan(catalog: Catalog, plan: Plan) -> Run:
+def apply_plan(catalog: Catalog, plan: Plan, run: str | None = None) -> Run:
     """If the job is cancelled, the current item is finished, and each later one is reported as blocked."""
     _require_own_plan(catalog, plan)
     items = list({item.key: item for item in plan.items}.values())
@@ -67,7 +67,7 @@ def apply_plan(catalog: Catalog, plan: Plan) -> Run:
     results = {item.key: Result(item.key, item.outcome or "blocked", item.reason) for item in items}
     open_items = [item for item in items if not item.outcome]
     with ExitStack() as locks:
-        batches = _lock_homes(catalog, {item.source for item in open_items}, locks)
+        batches = _lock_homes(catalog, {item.source for item in open_items}, run or new_run(), locks)
         if open_items:
             results |= {result.key: result for result in _apply_items(catalog, plan.request, open_items, batches)}
         for batch in batches.values():
@@ -110,11 +110,11 @@ def _require_own_plan(catalog: Catalog, plan: Plan) -> None:
         raise Refused(f"the plan was made for the home {plan.home}, not {catalog.home}.", "plan_home")
 
 
-def _lock_homes(catalog: Catalog, sources: set[str], locks: ExitStack) -> dict[str, HomeBatch]:
+def _lock_homes(catalog: Catalog, sources: set[str], run: str, locks: ExitStack) -> dict[str, HomeBatch]:
     """A plan with nothing to do still writes the index edits that wait in the local home's journal."""
     if not sources and (catalog.home / places.JOURNAL).exists():
         sources = {LOCAL}
-    batches, run = {}, new_run()
+    batches = {}
     for source, home in writable_homes(catalog, only_local=sources <= {LOCAL}).items():
         if source in sources:
             batches[source] = locks.enter_context(locked_batch(catalog, source, home))

@@ -15,9 +15,11 @@ from ..executor import requests as requests
 from ..executor.plans import REVERSIBLE_STEPS as REVERSIBLE_STEPS
 from ..executor.plans import Interrupted as Interrupted
 from ..executor.plans import Item as Item
+from ..executor.plans import Outcome as Outcome
 from ..executor.plans import Plan as Plan
 from ..executor.plans import Result as Result
 from ..executor.plans import Step as Step
+from ..executor.plans import is_reversible as is_reversible
 from .context import Call, service
 from .conversations import with_zone
 from .results import Answer, Rows, query
@@ -73,9 +75,13 @@ def preview(call: Call, plan: Plan | Planned) -> Planned:
 @service
 def apply(call: Call, plan: Plan | Planned) -> Applied:
     """Carry out a plan, checking each item again. Cancelling lets the current item finish, and blocks the rest."""
+    return applied_as(call, _unwrapped(plan), None)
+
+
+def applied_as(call: Call, plan: Plan, name: str | None) -> Applied:
     from ..executor import applying
 
-    run = applying.apply_plan(call.catalog, _unwrapped(plan))
+    run = applying.apply_plan(call.catalog, plan, name)
     return Applied(run.results, run.name, run.can_be_undone, run.freed_bytes, run.trash_bytes)
 
 

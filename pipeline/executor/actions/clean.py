@@ -13,7 +13,7 @@ from ...catalog.settings import LOCAL
 from ...errors import BadInput, Refused
 from ..batch import Proposal
 from ..groups import Sessions, decided
-from ..plans import Step
+from ..plans import REMOVED_AT_ONCE, Step
 from ..requests import Clean, CollectAttachments, Collecting, CollectResidue, Disposal
 from . import collect_attachments, compress, purge, residue
 from .delete import Deleter
@@ -75,7 +75,7 @@ def _orphans(connection: DuckDBPyConnection, request: Clean, leaving: set[str]) 
         kind, _, path = proposal.item.key.partition(":")
         if path.rpartition("/")[0] in leaving:
             continue
-        if kind not in residue.REMOVED_AT_ONCE:
+        if kind not in REMOVED_AT_ONCE:
             yield "set_aside", proposal
         elif request.policy.empties_trash():  # a policy that destroys nothing else stays reversible
             yield "remove", proposal

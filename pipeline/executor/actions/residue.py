@@ -28,7 +28,6 @@ from ..plans import AlreadyDone, Blocked, Item
 from ..requests import CollectResidue, Disposal
 from .delete import Deleter
 
-REMOVED_AT_ONCE = ("index_id", "store_entry", "empty_project", "spill")  # the kinds that cannot be set aside
 _NEEDS_NO_HOST = {
     "index_id": "its stores are edited",
     "store_entry": "its stores are edited",

@@ -1,0 +1,151 @@
+"""Plans that wait for a caller's consent, and the runs that carry them out in the background, one at a time."""
+
+import secrets
+import threading
+from collections.abc import Collection
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec.structs import replace
+
+from ..catalog.query import column, rows
+from ..errors import DshdbError, NotFound
+from ..executor import recovery
+from ..journal.runs import new_run
+from . import changes
+from .changes import Applied, Plan, requests
+from .context import Call, service
+from .following import Follower
+from .results import Answer, Row, Rows, query
+
+MOST_PLANS = 100
+_RUNS = """
+    select
+        run, min(time) as time, list(distinct action order by action) as actions, count(distinct key) as items,
+        sum(bytes)::bigint as bytes, count(*) filter (outcome = 'unfinished') as unfinished, min(key) as first_key
+    from history group by run order by time desc, max(position) desc limit $size offset $skipped
+"""
+_OPERATIONS = "select key, action, outcome, bytes from history where run = $run order by source, position"
+
+State = Literal["waiting", "running", "finished", "cancelled", "failed"]
+
+
+class Offered(Answer):
+    id: str
+    plan: Plan  # with the outcome of each item that would be blocked right now
+
+
+class PastRuns(Rows):
+    total: int
+
+
+@dataclass
+class Run:
+    id: str  # its name in the history
+    plan: Plan
+    state: State = "waiting"
+    progress: tuple[str | None, int, int] = (None, 0, 0)
+    applied: Applied | None = None
+    error: DshdbError | None = None
+    cancel: threading.Event = field(default_factory=threading.Event)
+    over: "Future[None]" = field(default_factory=Future)
+
+
+class Runs:
+    def __init__(self, follower: Follower) -> None:
+        self._follower, self._lock, self._worker = follower, threading.Lock(), ThreadPoolExecutor(1)
+        self._plans: dict[str, Plan] = {}
+        self._runs: dict[str, Run] = {}  # by the id of their plan
+
+    def offer(self, request: requests.AnyRequest) -> Offered:
+        """Nothing changes. The oldest plans are forgotten, and can then no longer be applied."""
+        context = self._follower.strict_context()
+        planned = changes.plan(context, request)
+        offered = Offered(secrets.token_hex(8), changes.preview(context, planned).plan, warnings=planned.warnings)
+        with self._lock:
+            self._plans[offered.id] = offered.plan
+            for plan_id in list(self._plans)[:-MOST_PLANS]:
+                if plan_id not in self._runs or self._runs[plan_id].over.done():
+                    del self._plans[plan_id]
+                    self._runs.pop(plan_id, None)
+        return offered
+
+    def start(self, plan_id: str, skipped: Collection[str] = ()) -> Run:
+        """A plan has only one run, however often it is started."""
+        with self._lock:
+            if plan_id not in self._plans:
+                raise NotFound(f"no such plan: {plan_id!r}. Make it again.")
+            if plan_id not in self._runs:
+                plan = self._plans[plan_id]
+                if unknown := set(skipped) - {item.key for item in plan.items}:
+                    raise NotFound(f"the plan has no item {min(unknown)!r} to skip.")
+                run = Run(new_run(), replace(plan, items=[item for item in plan.items if item.key not in skipped]))
+                run.over = self._worker.submit(self._carry_out, run)
+                self._runs[plan_id] = run
+            return self._runs[plan_id]
+
+    def find(self, run_id: str) -> Run | None:
+        with self._lock:
+            return next((run for run in self._runs.values() if run.id == run_id), None)
+
+    def recover_soon(self) -> None:
+        """Ends a change that a killed process left open. If another process is still at it, there is none to end."""
+
+        def recover() -> None:
+            with suppress(DshdbError):
+                _recover_if_interrupted(self._follower.strict_context())
+
+        self._worker.submit(recover)
+
+    def stop(self) -> None:
+        """The current item is finished first."""
+        with self._lock:
+            for run in self._runs.values():
+                run.cancel.set()
+        self._worker.shutdown()
+
+    def _carry_out(self, run: Run) -> None:
+        def on_progress(stage: str, done: int, total: int) -> None:
+            run.progress = stage, done, total
+
+        outcome: State = "failed"
+        try:
+            with self._follower.paused():
+                run.state = "running"
+                run.applied = _apply(self._follower.strict_context().watched(on_progress, run.cancel), run)
+                outcome = "cancelled" if run.cancel.is_set() else "finished"
+        except DshdbError as error:
+            run.error = error
+        finally:
+            self._follower.sync()  # whoever sees the run end then sees its effects too
+            run.state = outcome
+
+
+@service
+def _apply(call: Call, run: Run) -> Applied:
+    return changes.applied_as(call, run.plan, run.id)
+
+
+@service
+def _recover_if_interrupted(call: Call) -> Answer:
+    recovery.recover(call.catalog, only_if_interrupted=True)
+    return Answer()
+
+
+@service
+def past_runs(call: Call, *, limit: int, offset: int = 0) -> PastRuns:
+    """From the journals, whichever program made them, the last one first."""
+    with call.reading(warn=False) as connection:
+        found = query(connection, _RUNS, size=limit, skipped=offset)
+        return PastRuns(found.columns, found.rows, column(connection, "select count(distinct run) from history")[0])
+
+
+@service
+def operations_of(call: Call, run: str) -> Rows:
+    with call.reading(warn=False) as connection:
+        found: list[Row] = rows(connection, _OPERATIONS, run=run)
+    if not found:
+        raise NotFound(f"no such run: {run!r}.")
+    return Rows(list(found[0]), found)
