@@ -1,0 +1,1 @@
+"""The window and its HTTP API: parse, call a service, answer."""

@@ -1,0 +1,109 @@
+"""Everything that the server holds for one user. No two users share any of it."""
+
+import asyncio
+import secrets
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from ..errors import DshdbError, NotFound
+from ..service import finding
+from ..service.context import Context
+from ..service.following import Follower, Following
+from ..service.runs import Runs
+from ..service.text_index import TextIndex
+
+MOST_UPLOADS = 20
+
+
+class Desk:
+    def __init__(
+        self, context: Context, user: str | None, is_read_only: bool, prepare: Callable[[], None] = lambda: None
+    ) -> None:
+        self.user, self.is_read_only, self.is_closing = user, is_read_only, False
+        self.follower = Follower(context, prepare)
+        self.runs, self.index = Runs(self.follower), TextIndex()
+        self._uploads: dict[str, Path] = {}
+        self._index_is_due = threading.Event()
+        self._tidier = threading.Thread(target=self._keep_index_tidy, daemon=True)
+
+    def open(self) -> None:
+        self.follower.listeners.add(self._index_is_due.set)
+        self.follower.start()
+        self._tidier.start()
+        if not self.is_read_only:
+            self.runs.recover_soon()
+
+    def release_waiters(self) -> None:
+        self.is_closing = True
+        for listener in list(self.follower.listeners):
+            listener()
+
+    def close(self) -> None:
+        self.release_waiters()
+        self.runs.stop()
+        self.follower.stop()
+        self._tidier.join()
+        if "folder" in vars(self):
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    @property
+    def context(self) -> Context:
+        return self.follower.context()
+
+    async def wait_until(self, holds: Callable[[Following], bool], seconds: float | None = None) -> None:
+        """It takes no thread, so any number of windows can wait."""
+        if holds(self.follower.state):
+            return
+        loop, changed = asyncio.get_running_loop(), asyncio.Event()
+
+        def wake() -> None:
+            with suppress(RuntimeError):  # the loop has ended
+                loop.call_soon_threadsafe(changed.set)
+
+        self.follower.listeners.add(wake)
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    while not (holds(self.follower.state) or self.is_closing):
+                        await changed.wait()
+                        changed.clear()
+        finally:
+            self.follower.listeners.discard(wake)
+
+    @cached_property
+    def folder(self) -> Path:
+        """For packages on their way in or out. Only the server's own account can read it."""
+        return Path(tempfile.mkdtemp(prefix="dshdb-serve-"))
+
+    def keep_upload(self, content: bytes) -> str:
+        upload_id = secrets.token_hex(8)
+        (path := self.folder / f"upload-{upload_id}").write_bytes(content)
+        self._uploads[upload_id] = path
+        for oldest in list(self._uploads)[:-MOST_UPLOADS]:
+            self._uploads.pop(oldest).unlink(missing_ok=True)
+        return upload_id
+
+    def upload(self, upload_id: str) -> Path:
+        if upload_id not in self._uploads:
+            raise NotFound(f"no such upload: {upload_id!r}. Upload the package again.")
+        return self._uploads[upload_id]
+
+    def drop_uploads(self, files: tuple[str, ...]) -> None:
+        """Once imported, a package would only be a copy that no purge reaches."""
+        for upload_id, path in list(self._uploads.items()):
+            if str(path) in files:
+                self._uploads.pop(upload_id, path).unlink(missing_ok=True)
+
+    def _keep_index_tidy(self) -> None:
+        is_first = True
+        while self._index_is_due.wait() and not self.is_closing:
+            self._index_is_due.clear()
+            if (state := self.follower.state).is_ready and not state.error:
+                with suppress(DshdbError):  # the next search then does it, or says what is wrong
+                    finding.tidy_index(self.context, self.index, state.generation, prepare=is_first)
+                is_first = False

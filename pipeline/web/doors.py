@@ -1,0 +1,78 @@
+"""Whose desk a secret opens: the one user's, or one of those in a file of users."""
+
+import hmac
+import logging
+import threading
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+from ..errors import DshdbError
+from ..service import accounts
+from ..service.accounts import Account
+from ..service.context import Context
+from .desk import Desk
+
+
+class Door(Protocol):
+    token: str  # for the URL that the server prints
+
+    def desk_for(self, secret: str) -> Desk | None: ...
+
+    def desks(self) -> list[Desk]: ...
+
+
+class OneUser:
+    def __init__(self, context: Context, is_read_only: bool) -> None:
+        self.token, self._desk = accounts.new_secret(), Desk(context, None, is_read_only)
+        self._desk.open()
+
+    def desk_for(self, secret: str) -> Desk | None:
+        return self._desk if hmac.compare_digest(secret.encode(errors="replace"), self.token.encode()) else None
+
+    def desks(self) -> list[Desk]:
+        return [self._desk]
+
+
+class SeveralUsers:
+    """The file is read again whenever it changes, so a user who is removed is locked out at once."""
+
+    token = ""  # there is no secret with a wider view
+
+    def __init__(self, path: Path, is_read_only: bool) -> None:
+        self._path, self._is_read_only, self._lock = path.absolute(), is_read_only, threading.Lock()
+        self._stamp, self._accounts = self._stamp_of_file(), accounts.read_accounts(path)
+        self._desks: dict[Account, Desk] = {}
+
+    def desk_for(self, secret: str) -> Desk | None:
+        with self._lock:
+            self._follow_file()
+            account = next((account for account in self._accounts if account.accepts(secret)), None)
+            if account and account not in self._desks:
+                context = accounts.context_of(self._path, account, lambda: self._accounts)
+                desk = Desk(context, account.name, self._is_read_only, partial(accounts.add_homes, context, account))
+                desk.open()
+                self._desks[account] = desk
+            return self._desks[account] if account else None
+
+    def desks(self) -> list[Desk]:
+        return list(self._desks.values())
+
+    def _stamp_of_file(self) -> object:
+        try:
+            status = self._path.stat()
+        except OSError:
+            return None
+        return status.st_mtime_ns, status.st_size, status.st_ino
+
+    def _follow_file(self) -> None:
+        if (stamp := self._stamp_of_file()) == self._stamp:
+            return
+        self._stamp = stamp
+        try:
+            self._accounts = accounts.read_accounts(self._path)
+        except (DshdbError, OSError) as error:
+            logging.getLogger("dshdb").error("Nobody can sign in: %s", error)
+            self._accounts = []
+        for account in self._desks.keys() - set(self._accounts):
+            threading.Thread(target=self._desks.pop(account).close).start()
