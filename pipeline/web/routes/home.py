@@ -1,0 +1,167 @@
+"""The state of the server, and the figures of the home."""
+
+from datetime import date, datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from ...service import orphans as orphans_service
+from ...service import overview as overview_service
+from ...service import usage as usage_service
+from ...service.following import Following
+from ...service.overview import Amount, Month, NextStep
+from ..desk import Desk
+from ..routing import Answered, Asked, Routes, shaped
+from ..typed_input import Limit, Moment, Offset, Text, Zone, context_in, moment, next_offset
+
+routes = Routes()
+_LONGEST_WAIT = 20
+
+
+class StatusQuery(Asked):
+    after: Annotated[int, Meta(ge=0, le=2**53)] | None = None
+
+
+class Status(Struct):
+    generation: int
+    is_ready: bool
+    stage: str | None
+    done: int
+    total: int
+    error: str | None
+    user: str | None
+    is_read_only: bool
+
+
+@routes.add("GET", "/status", needs_catalog=False)
+async def status(desk: Desk, query: StatusQuery) -> Status:
+    """The sync's progress, and a generation that rises whenever the catalog changes.
+
+    With `after`, it waits up to 20 seconds for a generation other than that, or for progress.
+    Other routes wait until the first sync is over.
+    """
+    before: Following = desk.follower.state
+    for _ in range(_LONGEST_WAIT):
+        desk.follower.notice_reader()
+        if (now := desk.follower.state) != before or now.generation != query.after or desk.is_closing:
+            break
+        await desk.wait_until(lambda state: state != before, seconds=1)
+    now = desk.follower.state
+    return Status(now.generation, now.is_ready, now.stage, now.done, now.total, now.error, desk.user, desk.is_read_only)
+
+
+class ZoneQuery(Asked):
+    tz: Zone | None = None
+
+
+class Finding(Struct):
+    source: str
+    problem: str
+    subject: str | None
+    detail: str | None
+    remedy: str | None
+
+
+class Overview(Answered):
+    home: str
+    other_homes: list[str]
+    conversations: int
+    subagents: int
+    trashed: int
+    is_partial: bool
+    disk: dict[str, int]
+    catalog_bytes: int
+    month: Month | None
+    has_policy: bool
+    policy_error: str | None
+    to_trash: Amount | None
+    orphans: Amount | None
+    host: str | None
+    problems: list[Finding]
+    next_step: NextStep
+
+
+@routes.add("GET", "/overview", is_slow=True)
+def overview(desk: Desk, query: ZoneQuery) -> Overview:
+    """The main home at a glance: counts, disk by kind, this month, what could be freed, and problems."""
+    return shaped(overview_service.overview(context_in(desk, query.tz)), Overview)
+
+
+class UsageQuery(ZoneQuery):
+    by: Annotated[list[Literal["day", "week", "month", "model", "workspace", "session"]], Meta(max_length=6)] = []
+    since: Moment | None = None
+    until: Moment | None = None
+    source: Text | None = None
+
+
+class Figures(Struct, kw_only=True):
+    calls: int
+    input_tokens: int | None
+    output_tokens: int | None
+    cache_read_tokens: int | None
+    cache_write_tokens: int | None
+    total_tokens: int | None
+    costs: dict[str, float] | None
+    unpriced_calls: int
+    unmetered_calls: int
+    incomplete_sessions: int
+
+
+class UsageRow(Figures, omit_defaults=True):
+    day: date | None = None
+    week: date | None = None
+    month: str | None = None
+    model: str | None = None
+    workspace: str | None = None
+    workspace_key: str | None = None
+    session_key: str | None = None
+    title: str | None = None
+
+
+class Usage(Answered):
+    rows: list[UsageRow]
+    total: Figures
+    list_prices: str | None
+
+
+@routes.add("GET", "/usage", is_slow=True)
+def usage(desk: Desk, query: UsageQuery) -> Usage:
+    """Tokens, and costs by currency, for each day or other grouping. Purged conversations still count."""
+    since, until = moment(query.since, query.tz), moment(query.until, query.tz)
+    context = context_in(desk, query.tz)
+    return shaped(usage_service.usage(context, query.by or "day", since=since, until=until, source=query.source), Usage)
+
+
+class OrphansQuery(Asked):
+    offset: Offset = 0
+    limit: Limit = 100
+
+
+class Orphan(Struct):
+    attachment_id: str
+    kind: str
+    bytes: int
+    changed_at: datetime
+
+
+class Orphans(Answered):
+    items: list[Orphan]
+    total: int
+    total_bytes: int
+    next_offset: int | None
+    kept: dict[str, int]
+
+
+@routes.add("GET", "/orphans", is_slow=True)
+def orphans(desk: Desk, query: OrphansQuery) -> Orphans:
+    """Pictures that nothing refers to, the largest first. It is refused if part of the home cannot be searched."""
+    found = orphans_service.orphan_attachments(desk.follower.strict_context())
+    page = found.items[query.offset : query.offset + query.limit]
+    return Orphans(
+        items=shaped(page, list[Orphan]),
+        total=len(found.items),
+        total_bytes=found.total_bytes,
+        next_offset=next_offset(query.offset, len(page), len(found.items)),
+        kept=dict(found.kept),
+        warnings=found.warnings,
+    )

@@ -1,0 +1,191 @@
+"""Listing and searching conversations."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from ...errors import Refused
+from ...service import finding
+from ...service import trash as trash_service
+from ...service.conversations import ConversationPage, Filters, Status
+from ...units import parse_size
+from ..desk import Desk
+from ..routing import Answered, Asked, Routes, shaped
+from ..typed_input import MOST_KEYS, Limit, Moment, Offset, Text, Zone, context_in, moment, next_offset, parsed
+
+routes = Routes()
+_Several = Annotated[list[Text], Meta(max_length=100, description="Repeat it for several, of which any will do.")]
+
+
+class Selection(Asked):
+    q: Annotated[str, Meta(max_length=500, description="Words that all occur, in any order.")] = ""
+    tools: Annotated[bool, Meta(description="Search tools and reasoning too.")] = False
+    source: _Several = []
+    workspace: _Several = []
+    tag: _Several = []
+    status: Annotated[list[Status], Meta(max_length=5, description="Without it, the trash is left out.")] = []
+    min_size: Annotated[str, Meta(max_length=100, description="Such as 500000 or 2MiB.")] | None = None
+    since: Moment | None = None
+    until: Moment | None = None
+    model: Annotated[str, Meta(max_length=1_000, description="It called this model.")] | None = None
+    called_since: Moment | None = None
+    called_until: Moment | None = None
+    sort: Literal["newest", "oldest", "largest", "title"] | None = None
+    tz: Zone | None = None
+
+
+class PageQuery(Selection):
+    offset: Offset = 0
+    limit: Limit = 50
+
+
+class Part(Struct):
+    text: str
+    is_hit: bool
+
+
+class Hit(Struct):
+    found_in: str
+    position: int
+    kind: str
+    snippet_parts: list[Part]
+
+
+class Conversation(Struct):
+    session_key: str
+    session_id: str
+    source: str
+    state: str
+    kind: str
+    title: str | None
+    workspace: str | None
+    workspace_key: str | None
+    created_at: datetime | None
+    last_active_at: datetime | None
+    modified_at: datetime | None
+    trashed_at: datetime | None
+    bytes: int
+    subagents: int
+    is_pinned: bool | None
+    is_archived: bool | None
+    incomplete_sessions: int
+    tags: list[str]
+    title_parts: list[Part] | None = None
+    hits: list[Hit] = []
+
+
+class Conversations(Answered):
+    items: list[Conversation]
+    total: int
+    next_offset: int | None
+
+
+def _find(desk: Desk, query: Selection, limit: int, offset: int, with_hits: bool) -> ConversationPage:
+    filters = Filters(
+        in_source=tuple(query.source) or None,
+        in_workspace=tuple(query.workspace) or None,
+        tagged=tuple(query.tag) or None,
+        status=tuple(query.status) or None,
+        min_bytes=parsed(parse_size, query.min_size),
+        since=moment(query.since, query.tz),
+        until=moment(query.until, query.tz),
+    )
+    calls = finding.Calls(query.model, moment(query.called_since, query.tz), moment(query.called_until, query.tz))
+    return finding.find(
+        context_in(desk, query.tz),
+        filters,
+        words=finding.Words(query.q, desk.index, desk.follower.state.generation, query.tools),
+        calls=None if calls == finding.Calls() else calls,
+        sort=query.sort,
+        limit=limit,
+        offset=offset,
+        with_hits=with_hits,
+    )
+
+
+@routes.add("GET", "/conversations")
+def conversations(desk: Desk, query: PageQuery) -> Conversations:
+    """A page of conversations, the newest first, or with `q` the best."""
+    page = _find(desk, query, query.limit, query.offset, with_hits=True)
+    return Conversations(
+        items=shaped(page.rows, list[Conversation]),
+        total=page.total,
+        next_offset=next_offset(query.offset, len(page.rows), page.total),
+        warnings=page.warnings,
+    )
+
+
+class SelectedKeys(Answered):
+    keys: list[str]
+
+
+@routes.add("GET", "/keys", is_slow=True)
+def keys(desk: Desk, query: Selection) -> SelectedKeys:
+    """The keys of the conversations on all pages, for a plan."""
+    page = _find(desk, query, MOST_KEYS, 0, with_hits=False)
+    if page.total > MOST_KEYS:
+        raise Refused(f"more than {MOST_KEYS:,} conversations match. Narrow the filters.")
+    return SelectedKeys(keys=[row["session_key"] for row in page.rows], warnings=page.warnings)
+
+
+class Choice(Struct, omit_defaults=True):
+    value: str
+    label: str
+    is_writable: bool | None = None
+
+
+class Choices(Answered):
+    sources: list[Choice]
+    workspaces: list[Choice]
+    tags: list[Choice]
+
+
+@routes.add("GET", "/choices")
+def choices(desk: Desk) -> Choices:
+    """The values that the filters `source`, `workspace` and `tag` can take."""
+    return shaped(finding.choices(desk.context), Choices)
+
+
+class TrashQuery(Asked):
+    offset: Offset = 0
+    limit: Limit = 50
+
+
+class Trashed(Struct):
+    session_key: str
+    source: str
+    title: str | None
+    workspace: str | None
+    trashed_at: datetime | None
+    subagents: int
+    bytes: int
+
+
+class SetAside(Struct):
+    kind: str
+    count: int
+    bytes: int
+
+
+class Trash(Answered):
+    items: list[Trashed]
+    total: int
+    total_bytes: int
+    next_offset: int | None
+    set_aside: list[SetAside]
+
+
+@routes.add("GET", "/trash")
+def trash(desk: Desk, query: TrashQuery) -> Trash:
+    """What is in the trash, the last to go there first, and what else emptying it would destroy."""
+    found = trash_service.trash(desk.context)
+    page = found.rows[query.offset : query.offset + query.limit]
+    return Trash(
+        items=shaped(page, list[Trashed]),
+        total=len(found.rows),
+        total_bytes=found.total_bytes,
+        next_offset=next_offset(query.offset, len(page), len(found.rows)),
+        set_aside=shaped(found.set_aside, list[SetAside]),
+        warnings=found.warnings,
+    )

@@ -1,0 +1,102 @@
+"""SQL, what it can be run on, and queries to run again."""
+
+import codecs
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ...errors import Refused
+from ...render.formats import Table, render
+from ...service import isolated_sql, saved_queries
+from ...service import sql as sql_service
+from ...service.saved_queries import Recipe, Saved
+from ..desk import Desk
+from ..routing import Answered, Asked, File, Routes, shaped
+from ..typed_input import Text, Zone, context_in
+
+routes = Routes()
+_Sql = Annotated[str, Meta(max_length=100_000)]
+_FOR_DOWNLOADS = isolated_sql.Limits(seconds=30, rows=1_000_000, result_bytes=64 << 20)
+
+
+class Question(Asked):
+    sql: _Sql
+    parameters: Annotated[dict[Text, str | int | float | bool | None], Meta(max_length=100)] = {}
+    tz: Zone | None = None
+
+
+class SqlResult(Answered):
+    columns: list[str]
+    types: list[str]
+    rows: list[list[Any]]
+    is_truncated: bool
+
+
+@routes.add("POST", "/sql", is_slow=True)
+def sql(desk: Desk, body: Question) -> SqlResult:
+    """Run one statement that only reads, with no access to files, extensions or settings.
+
+    It is stopped after 10 seconds or at 1 GiB of memory, and its result is cut at 10,000 rows or 16 MiB.
+    """
+    found = isolated_sql.isolated_sql(context_in(desk, body.tz), body.sql, body.parameters)
+    rows: list[Any] = found.rows  # they are JSON already
+    return SqlResult(
+        columns=found.columns, types=found.types, rows=rows, is_truncated=found.is_truncated, warnings=found.warnings
+    )
+
+
+@routes.add("POST", "/sql/csv", is_slow=True)
+def sql_as_csv(desk: Desk, body: Question) -> File:
+    """The same as a download, with 30 seconds. More than a million rows or 64 MiB is refused, not cut."""
+    found = isolated_sql.isolated_sql(context_in(desk, body.tz), body.sql, body.parameters, limits=_FOR_DOWNLOADS)
+    if found.is_truncated:
+        raise Refused("the result has more than a million rows or 64 MiB. `dshdb sql` writes any size.")
+    lines = render(Table(found.columns, map(msgspec.json.decode, found.rows)), "csv")
+    return File(codecs.BOM_UTF8 + b"".join(line.encode() for line in lines), "text/csv", "result.csv")
+
+
+class Column(Struct):
+    name: str
+    type: str
+    comment: str | None
+
+
+class Relation(Struct):
+    name: str
+    kind: str
+    signature: str
+    comment: str | None
+    columns: list[Column]
+
+
+class Schema(Answered):
+    items: list[Relation]
+
+
+@routes.add("GET", "/schema")
+def schema(desk: Desk) -> Schema:
+    """The tables, views and macros."""
+    return Schema(items=shaped(sql_service.schema(desk.context).rows, list[Relation]))
+
+
+class Queries(Answered):
+    cookbook: list[Recipe]
+    saved: list[Saved]
+
+
+@routes.add("GET", "/queries")
+def queries(desk: Desk) -> Queries:
+    """The cookbook, and the user's saved queries."""
+    return shaped(saved_queries.queries(desk.context), Queries)
+
+
+class Saving(Asked):
+    name: Annotated[str, Meta(min_length=1, max_length=200)]
+    sql: _Sql | None
+
+
+@routes.add("POST", "/queries", changes=True)
+def save_query(desk: Desk, body: Saving) -> Queries:
+    """Save a query under a name, replacing any of that name. A null `sql` removes it. Up to 500 are kept."""
+    return shaped(saved_queries.save_query(desk.context, body.name, body.sql), Queries)
