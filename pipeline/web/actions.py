@@ -1,0 +1,145 @@
+"""What a plan can be asked for over HTTP. Unlike the executor's requests, none of these can name a path."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from ..service import policies
+from ..service.changes import requests
+from ..units import parse_age
+from .desk import Desk
+from .routing import Asked
+from .typed_input import Keys, Text, parsed
+
+PolicyText = Annotated[str, Meta(max_length=100_000, description="A policy, as TOML.")]
+
+
+class Action(Asked, tag_field="action"):
+    pass
+
+
+class OnKeys(Action):
+    keys: Keys
+
+
+class Delete(OnKeys, tag="delete"):
+    permanent: bool = False
+    backup: bool = False
+
+
+class Restore(OnKeys, tag="restore"):
+    pass
+
+
+class Purge(OnKeys, tag="purge"):
+    pass
+
+
+class Pin(OnKeys, tag="pin"):
+    pass
+
+
+class Unpin(OnKeys, tag="unpin"):
+    pass
+
+
+class Archive(OnKeys, tag="archive"):
+    pass
+
+
+class Unarchive(OnKeys, tag="unarchive"):
+    pass
+
+
+class Tag(OnKeys, tag="tag"):
+    tag: Text
+
+
+class Untag(OnKeys, tag="untag"):
+    tag: Text
+
+
+class Compress(OnKeys, tag="compress"):
+    pass
+
+
+class EmptyTrash(Action, tag="empty-trash"):
+    older_than: Annotated[str, Meta(max_length=100, description="Such as 30d.")] | None = None
+    source: Text = "local"
+
+
+class CollectAttachments(Action, tag="gc-attachments"):
+    pass
+
+
+class Clean(Action, tag="clean"):
+    """Without a policy, the home's own applies, or else the starter."""
+
+    policy: PolicyText | None = None
+
+
+class SavePolicy(Action, tag="save-policy"):
+    policy: PolicyText
+
+
+class Undo(Action, tag="undo"):
+    run: Text | None = None
+
+
+class Import(Action, tag="import"):
+    uploads: Annotated[list[Text], Meta(min_length=1, max_length=20)]
+    skip_existing: bool = False
+    source: Text = "local"
+
+
+AnyAction = (
+    Delete
+    | Restore
+    | Purge
+    | Pin
+    | Unpin
+    | Archive
+    | Unarchive
+    | Tag
+    | Untag
+    | Compress
+    | EmptyTrash
+    | CollectAttachments
+    | Clean
+    | SavePolicy
+    | Undo
+    | Import
+)
+_FLAGS: dict[type, requests.FlagVerb] = {Pin: "pin", Unpin: "unpin", Archive: "archive", Unarchive: "unarchive"}
+
+
+def request_for(desk: Desk, action: AnyAction) -> requests.AnyRequest:
+    keys = tuple(action.keys) if isinstance(action, OnKeys) else ()
+    match action:
+        case Delete():
+            return requests.Delete(keys, True, requests.Disposal(backup=action.backup, permanent=action.permanent))
+        case Restore():
+            return requests.Restore(keys, True)
+        case Purge():
+            return requests.Purge(keys, True)
+        case Pin() | Unpin() | Archive() | Unarchive():
+            return requests.Flag(keys, True, _FLAGS[type(action)])
+        case Tag() | Untag():
+            return requests.Tag(keys, True, action.tag, "tag" if isinstance(action, Tag) else "untag")
+        case Compress():
+            return requests.Compress(keys, True)
+        case EmptyTrash():
+            return requests.EmptyTrash(parsed(parse_age, action.older_than), action.source)
+        case CollectAttachments():
+            return requests.CollectAttachments()
+        case Clean():
+            if action.policy is None:
+                return requests.Clean(policies.policy(desk.follower.strict_context()).policy)
+            return requests.Clean(policies.policy_from_text(action.policy))
+        case SavePolicy():
+            return requests.SavePolicy(action.policy)
+        case Undo():
+            return requests.Undo(action.run)
+        case Import():
+            files = tuple(str(desk.upload(upload)) for upload in action.uploads)
+            return requests.Import(files, skip_existing=action.skip_existing, source=action.source)

@@ -1,0 +1,82 @@
+"""The policy, and what it would do as it is being edited."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from ...service import changes, policies
+from ...service.changes import REVERSIBLE_STEPS, Step, requests
+from ..actions import PolicyText
+from ..desk import Desk
+from ..routing import Answered, Asked, Routes, shaped
+from ..typed_input import Limit, Offset, next_offset
+
+routes = Routes()
+
+
+class Policy(Answered):
+    text: str
+    path: str
+    is_starter: bool
+
+
+@routes.add("GET", "/policy")
+def policy(desk: Desk) -> Policy:
+    """The home's policy as it is written, or else the starter. The action `save-policy` replaces it."""
+    return shaped(policies.policy_text(desk.follower.strict_context()), Policy)
+
+
+class Draft(Asked):
+    policy: PolicyText
+    kept: bool = False  # list the conversations that stay, instead of those that go
+    offset: Offset = 0
+    limit: Limit = 100
+
+
+class StepTotal(Struct):
+    step: Step
+    count: int
+    bytes: int
+    is_reversible: bool
+    blocked: list[str]  # why some or all of it cannot be done
+
+
+class Verdict(Struct):
+    session_key: str
+    title: str | None
+    workspace: str | None
+    last_active_at: datetime | None
+    subagents: int
+    bytes: int
+    take_reason: str | None
+    keep_reason: str | None
+    rule: str | None
+
+
+class Preview(Answered):
+    steps: list[StepTotal]
+    items: list[Verdict]
+    total: int
+    next_offset: int | None
+
+
+@routes.add("POST", "/policy/preview", is_slow=True)
+def preview_policy(desk: Desk, body: Draft) -> Preview:
+    """What each step of a policy would take, and the conversations that would go, or stay, each with its reason."""
+    context, draft = desk.follower.strict_context(), policies.policy_from_text(body.policy)
+    planned = changes.plan(context, requests.Clean(draft))
+    verdicts = [row for row in policies.policy_verdicts(context, draft).rows if bool(row["keep_reason"]) == body.kept]
+    steps = []
+    for step in dict.fromkeys(item.step for item in planned.plan.items if item.step):
+        items = [item for item in planned.plan.items if item.step == step]
+        sizes = [item.bytes for item in items if not item.outcome]
+        reasons = list(dict.fromkeys(item.reason for item in items if item.outcome and item.reason))
+        steps.append(StepTotal(step, len(sizes), sum(sizes), step in REVERSIBLE_STEPS, reasons[:10]))
+    page = verdicts[body.offset : body.offset + body.limit]
+    return Preview(
+        steps=steps,
+        items=shaped(page, list[Verdict]),
+        total=len(verdicts),
+        next_offset=next_offset(body.offset, len(page), len(verdicts)),
+        warnings=planned.warnings,
+    )
