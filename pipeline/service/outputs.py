@@ -1,7 +1,8 @@
-"""Checking where a result may be written."""
+"""Checks to make before any work is done: where a result may be written, and that there is a home."""
 
 from pathlib import Path
 
+from ..dsh import layout
 from ..errors import NotFound
 from .context import Call, service
 from .results import Answer
@@ -19,4 +20,11 @@ def require_safe_output(call: Call, path: Path) -> None:
 def check_output(call: Call, path: Path) -> Answer:
     """Call this before the work is done, since a change cannot be taken back for want of a place to report it."""
     require_safe_output(call, path)
+    return Answer()
+
+
+@service
+def check_home(call: Call) -> Answer:
+    """For a program that would otherwise find out only after it has started."""
+    layout.require_home(call.catalog.home)
     return Answer()
