@@ -40,8 +40,8 @@ def _clear_catalog(batch: HomeBatch) -> list[Result]:
 
 
 def write_tags(batch: HomeBatch) -> None:
-    if edits := batch.journal.state.pending_tags:
-        fs.replace_content(batch.home / places.TAGS, encode_tags(read_tags(batch.home, edits)))
+    if batch.journal.state.pending_tags:
+        fs.replace_content(batch.home / places.TAGS, encode_tags(read_tags(batch.home, batch.journal.state)))
         batch.journal.write(Tagged(), durable=False)
 
 

@@ -77,7 +77,7 @@ class Guards:
         self.host: str | None = None
         self._host_expires = 0.0
         self._schedules = _Watched(home / layout.SCHEDULES, lambda: storages.scheduled_ids(home))
-        self._tags = _Watched(home / places.TAGS, lambda: read_tags(home, journal.pending_tags))
+        self._tags = _Watched(home / places.TAGS, lambda: read_tags(home, journal))
         self._index = _Watched(
             home / layout.INDEX, lambda: Index.read(home).edited(journal.pending_edits, self.is_present)
         )

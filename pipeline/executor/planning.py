@@ -17,6 +17,7 @@ from ..catalog.settings import LOCAL
 from ..dsh.workspace import Index
 from ..errors import BadInput, DshdbError, Refused
 from ..job import Job
+from ..journal.state import JournalState
 from ..journal.tags import read_tags
 from ..sync import database
 from ..sync.catalog import Catalog
@@ -112,4 +113,4 @@ def _refusal(source: Row) -> str | None:
 def _require_changeable(home: Path) -> None:
     require_log_backend(home)
     Index.read(home)
-    read_tags(home)
+    read_tags(home, JournalState())

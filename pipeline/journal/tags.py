@@ -11,7 +11,7 @@ from msgspec import Struct
 from ..dsh import disk, paths
 from ..errors import BadInput, Refused
 from . import places
-from .records import TagEdit
+from .state import JournalState
 
 KEEP = "keep"
 _LONGEST = 64
@@ -36,8 +36,8 @@ def find_tag(tags: Iterable[str], wanted: str) -> str | None:
     return next((tag for tag in tags if tag.lower() == wanted.lower()), None)
 
 
-def read_tags(home: Path, pending: Iterable[TagEdit] = ()) -> dict[str, list[str]]:
-    """Each session's tags, by its id, with the journal's pending edits made. Making one twice changes nothing."""
+def read_tags(home: Path, journal: JournalState) -> dict[str, list[str]]:
+    """Each session's tags, by its id, with the pending edits made. Without the file, they are all that the journal has."""
     path = home / places.TAGS
     try:
         content = disk.content_of(path)
@@ -46,9 +46,10 @@ def read_tags(home: Path, pending: Iterable[TagEdit] = ()) -> dict[str, list[str
         why = error.why if isinstance(error, disk.Unknown) else error
         raise Refused(
             f"cannot read {paths.for_people(path)} ({why}), so it is unknown which conversations are tagged {KEEP}. "
-            "Repair it, restore it from a backup, or rename it to start without tags."
+            "Repair it, or rename it, and the tags are taken from the journal."
         ) from None
-    for edit in pending:
+    every_edit = (edit for intent in journal.committed.values() for edit in intent.tags)
+    for edit in every_edit if content is None else journal.pending_tags:
         others = [tag for tag in tags.get(edit.session_id, ()) if tag.lower() != edit.tag.lower()]
         tags[edit.session_id] = sorted([*others, edit.tag]) if edit.verb == "tag" else others
     return {session_id: names for session_id, names in tags.items() if names}

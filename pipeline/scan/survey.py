@@ -103,7 +103,7 @@ def _journal_and_index(survey: Survey, present: set[str]) -> tuple[JournalState,
 def _survey_tags(survey: Survey, journal: JournalState, present: set[str]) -> None:
     """As with a pin, the tags of an id that is both present and in the trash are the present session's."""
     try:
-        tags = read_tags(survey.home, journal.pending_tags)
+        tags = read_tags(survey.home, journal)
     except DshdbError as error:
         survey.problem("bad_tags", places.TAGS, str(error))
         return

@@ -69,7 +69,7 @@ remedies (problem, remedy) as (values
     ('unreachable', 'Mount it, or run `dshdb sources remove`.'),
     ('segments', 'dshdb cannot read the SQLite backend, and changes nothing in this home.'),
     ('bad_index', 'The host will not start. Repair the file while it is stopped.'),
-    ('bad_tags', 'Repair the file, restore it from a backup, or rename it to start without tags.'),
+    ('bad_tags', 'Repair the file, or rename it, and the tags are taken from the journal.'),
     ('bad_journal', 'Restore the journal from a backup, or rename it.'),
     ('unfinished', 'Run `dshdb recover`.')
 )

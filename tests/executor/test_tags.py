@@ -106,3 +106,10 @@ def test_unreadable_tags_are_unknown_and_not_absent(dsh, home):
     assert dsh.column("select keep_reason from retention_all(keep := 0)") == ["tags_unknown"]
     assert "tags.json" in dsh.error("delete", "old", "--yes")
     assert dsh.column("select problem from findings") == ["bad_tags"]
+
+
+def test_a_lost_file_of_tags_costs_no_protection(dsh, home):
+    family(home)
+    dsh.do(requests.Tag(HEAD, tag="keep"))
+    (home / places.TAGS).unlink()
+    assert dsh.blocked("delete", "session-a") == "session-a is tagged keep"
