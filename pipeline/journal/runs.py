@@ -52,3 +52,18 @@ def has_a_reverse(intent: Intent) -> bool:
     if intent.action in ("delete", "gc-residue"):
         return any(not places.is_below(move.target, places.DOOMED) for move in intent.moves)
     return intent.action not in ("purge", "unlink", "put-back", "compress", "decompress")
+
+
+def overridden_operations(journal: JournalState) -> set[str]:
+    """The tags, pins and archivings that a later command, which still stands, has set or lifted again."""
+    found, decided_later, reversed_ops = set(), set(), reversed_operations(journal)
+    for intent in reversed(journal.committed.values()):
+        if intent.action.removeprefix("un") not in ("tag", "pin", "archive"):
+            continue
+        subjects = {(edit.session_id, edit.tag.lower()) for edit in intent.tags}
+        subjects |= {(edit.session_id, "") for edit in intent.edits}
+        if subjects & decided_later:
+            found.add(intent.op)
+        if not intent.undoes and intent.op not in reversed_ops:
+            decided_later |= subjects
+    return found

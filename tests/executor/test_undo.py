@@ -153,3 +153,13 @@ def test_a_prune_by_an_earlier_release_is_one_run(dsh, home):
     assert b'"run"' not in journal
     home.write(places.JOURNAL, journal)
     assert undo(dsh) == {"session-b": "done", "session-a": "done"}
+
+
+@pytest.mark.thorough
+def test_an_old_run_does_not_lift_a_newer_tag(dsh, home):
+    family(home)
+    for verb in ("tag", "untag", "tag"):
+        dsh.do(requests.Tag(HEAD, tag="keep", verb=verb))
+    assert undo(dsh, runs(dsh)[0]) == {"session-a": "a later command has set it again"}
+    assert [undo(dsh) for _ in range(3)] == [{"session-a": "done"}] * 3
+    assert dsh.sql("from tags") == []

@@ -8,10 +8,10 @@ from duckdb import DuckDBPyConnection
 from ...catalog.query import rows
 from ...errors import Ambiguous, NotFound
 from ...journal.records import Intent
-from ...journal.runs import finished_runs, reversed_operations
+from ...journal.runs import finished_runs, overridden_operations, reversed_operations
 from ...journal.state import read_journal
 from ..batch import Proposal
-from ..groups import Sessions
+from ..groups import Sessions, blocked
 from ..requests import Undo
 from .reversals import Reversals
 
@@ -25,15 +25,16 @@ class _Part(NamedTuple):
     home: Path
     intents: list[Intent]
     reversed_ops: set[str]
+    overridden_ops: set[str]
 
 
 def _runs(connection: DuckDBPyConnection) -> dict[str, list[_Part]]:
     runs: dict[str, list[_Part]] = {}
     for row in rows(connection, _HOMES):
         journal = read_journal(home := Path(row["home"]))
-        reversed_ops = reversed_operations(journal)
+        reversed_ops, overridden_ops = reversed_operations(journal), overridden_operations(journal)
         for run, intents in finished_runs(journal).items():
-            runs.setdefault(run, []).append(_Part(row["source"], home, intents, reversed_ops))
+            runs.setdefault(run, []).append(_Part(row["source"], home, intents, reversed_ops, overridden_ops))
     return runs
 
 
@@ -80,5 +81,7 @@ def _propose_parts(sessions: Sessions, parts: list[_Part]) -> list[Proposal]:
         reversals = Reversals(sessions, part.source, part.home, part.reversed_ops)
         for intent in reversed(part.intents):
             for proposal in reversals.of(intent):
+                if proposal.perform and intent.op in part.overridden_ops:
+                    proposal = blocked(proposal.item, "a later command has set it again")
                 proposals.setdefault(proposal.item.key, proposal)
     return sorted(proposals.values(), key=lambda proposal: proposal.item.outcome == "already_done")
