@@ -29,6 +29,13 @@ def _age_by(text: str) -> str:
     return text.lower()
 
 
+def _size(text: str) -> int:
+    """A small number of bytes would take nearly everything, and is more likely meant as gigabytes, or as no limit."""
+    if (size := parse_size(text)) < 1024 and text.strip()[-1].isdigit():
+        raise ValueError(f'{text!r} has no unit. Write it like "5GiB", or leave the key out for no limit.')
+    return size
+
+
 def _pattern(text: str) -> str:
     if re.search(r"[\x00-\x1f]", text):  # "C:\temp\new" is valid TOML, with a tab and a line break in it
         raise ValueError(f"{text!r} holds a control character. {_WINDOWS_PATHS}")
@@ -41,7 +48,7 @@ _Parsers = dict[str, Callable[[str], Any]]
 _RULES: _Parsers = {
     "keep": lambda text: parse_count(text, 0, 2**53),
     "older_than": parse_age,
-    "max_size": parse_size,
+    "max_size": _size,
     "compress_after": parse_age,
     "empty_trash_after": parse_age,
 }

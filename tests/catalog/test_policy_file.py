@@ -56,6 +56,7 @@ def test_spellings_of_one_policy(content):
         ("KEEP = 1", "Did you mean keep?"),
         ("[[workspaces]]\nkeep = 1", "Did you mean workspace?"),
         ("keep = -1", "keep: '-1' is not a whole number"),
+        ("max_size = 500", "max_size: '500' has no unit"),
         ("keep = true", "keep: 'True' is not a whole number"),
         ("older_than = '3m'", "older_than: '3m' is an ambiguous age"),
         ("older_than = 2026-01-01", "older_than: it must be one text or number"),
