@@ -15,6 +15,7 @@ Seconds = Annotated[float, Meta(ge=0)]
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 
 _VERDICTS = f"from policy_verdicts(policy := $policy, orphans := {strings('orphans')})"
+_NEAR_MISSES = "from _policy_near_misses(policy := $policy)"
 _MATCHED = "select distinct rule from _policy_rules(policy := $policy) where rule is not null"
 
 
@@ -59,6 +60,11 @@ def warnings_about(connection: "DuckDBPyConnection", policy: Policy, verdicts: l
         for rules in policy.workspaces
         if rules.match not in matched
     ]
+    for row in rows(connection, _NEAR_MISSES, policy=as_json(policy)) if policy.workspaces else ():
+        warnings.append(
+            f"The policy's match = '{row['rule']}' does not cover {plural(row['conversations'], 'conversation')} in or "
+            f"below that directory, as in {row['example']}. To cover all, end its name with a * and no slash."
+        )
     for rule, limit, staying in {(row["size_rule"], row["max_size"], row["staying_bytes"]): None for row in verdicts}:
         if limit is not None and staying > limit:
             warnings.append(

@@ -69,9 +69,11 @@ def policy(app: App, path: Path | None, init: bool, explain: bool) -> None:
 
 
 def _explain(app: App, verdicts: policies.PolicyVerdicts) -> None:
-    app.show_rows(
-        verdicts, ("session_key", "title", "workspace", "last_active_at", "bytes", "take_reason", "keep_reason")
-    )
+    if app.format == "table":  # one column leaves room for the workspace
+        verdicts.columns.append("verdict")
+        for row in verdicts.rows:
+            row["verdict"] = f"goes: {row['take_reason']}" if row["take_reason"] else row["keep_reason"]
+    app.show_rows(verdicts, ("session_key", "title", "workspace", "last_active_at", "bytes", "verdict"))
     taken = [row for row in verdicts.rows if row["take_reason"]]
     reasons = Counter(row["keep_reason"] for row in verdicts.rows if row["keep_reason"])
     kept = ", ".join(f"{count} {reason}" for reason, count in reasons.items()) or "none"

@@ -84,7 +84,7 @@ def test_the_query_to_add_and_the_prices_file(example, tmp_path):
 
 def test_the_policy():
     policy = parse_policy(blocks("cleaning.md", "toml")[0].encode(), "in the manual")
-    assert [rules.match for rules in policy.workspaces] == ["/scratch/*", "C:\\Users\\me\\thesis"]
+    assert [rules.match for rules in policy.workspaces] == ["/scratch/*", "C:\\Users\\me\\thesis*"]
 
 
 def test_python_examples(example, capsys):
