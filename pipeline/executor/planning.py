@@ -11,7 +11,7 @@ from ..catalog.filter_names import explain_misses, with_directories
 from ..catalog.gaps import warn_of_unfollowed_links
 from ..catalog.health import require_journals, warn_of_faults
 from ..catalog.policy import warnings_about
-from ..catalog.query import Row, rows, source_home
+from ..catalog.query import Names, Row, rows, source_home
 from ..catalog.retention import file_time_note
 from ..catalog.settings import LOCAL
 from ..dsh.workspace import Index
@@ -61,6 +61,9 @@ def _remark_on(connection: DuckDBPyConnection, request: AnyRequest, items: list[
             explain_misses(connection, request.filters, job, is_empty=not items)
         case requests.Import() if request.map_cwd:
             warn_of_mappings(request, items, job)
+        case requests.Tag() if request.verb == "tag" and len(request.tag) > 3:
+            if len(named := Names(connection).matches(request.tag)) == 1:
+                job.warn(f"The tag {request.tag} also names the session {named[0]}. The tag's name comes first.")
         case requests.Clean():
             if request.policy.collect_orphans:
                 warn_of_unfollowed_links(connection, LOCAL, job)
