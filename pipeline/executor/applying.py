@@ -57,6 +57,7 @@ class Run:
     can_be_undone: bool  # at least in part
     freed_bytes: int
     trash_bytes: int  # what the trash holds now, in the homes that the plan was about
+    reserved_bytes: int
 
 
 def apply_plan(catalog: Catalog, plan: Plan, run: str | None = None) -> Run:
@@ -81,7 +82,8 @@ def _summed_up(results: list[Result], batches: list[HomeBatch], catalog: Catalog
     homes = [batch.home for batch in batches] or [paths.on_disk(catalog.home)]
     last_for_key = {intent.key: intent for intent in done}  # an attachment may be set aside, and then unlinked
     can_be_undone = any(map(has_a_reverse, last_for_key.values()))
-    return Run(results, done[0].run if done else None, can_be_undone, freed, sum(map(space.trash_size, homes)))
+    trash, reserved = sum(map(space.trash_size, homes)), sum(batch.journal.newly_reserved() for batch in batches)
+    return Run(results, done[0].run if done else None, can_be_undone, freed, trash, reserved)
 
 
 def preview(catalog: Catalog, plan: Plan) -> Plan:

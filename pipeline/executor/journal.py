@@ -18,6 +18,7 @@ class Journal:
         self.state = read_journal(home)
         self._path, self._reserve = home / places.JOURNAL, home / places.RESERVE
         self._file: fs.Appender | None = None
+        self._had_reserve = os.path.lexists(self._reserve)
 
     def write(self, record: AnyRecord, durable: bool = True) -> None:
         if self._file is None:
@@ -27,6 +28,10 @@ class Journal:
             self._file.append(line, durable and entry is record)
             self.state.add(entry)
             self.state.size += len(line)
+
+    def newly_reserved(self) -> int:
+        """The bytes that `close` will take from the disk for good."""
+        return 0 if self._had_reserve or self._file is None else _RESERVE_BYTES
 
     def spend_reserve(self) -> None:
         fs.remove(self._reserve)

@@ -21,6 +21,7 @@ _STEPS: dict[Step, str] = {
     "set_aside": "Set orphans aside",
     "remove": "Remove residue for good",
 }
+_WITH_THE_SIZE = {"compress": " saved", "purge": ", and any caches and attachments that only they used"}
 _MOST_LISTED = 10  # of the steps that touch no conversation's text
 
 
@@ -107,9 +108,12 @@ def clean_result_lines(plan: Plan, applied: Applied, fit: bool) -> Iterator[str]
     steps = {item.key: item.step for item in plan.items}
     for step, heading in _STEPS.items():
         if done := [result for result in applied.results if result.outcome == "done" and steps.get(result.key) == step]:
-            yield f"{heading}: done for {amount(done)}{' saved' if step == 'compress' else ''}.\n"
+            yield f"{heading}: done for {amount(done)}{_WITH_THE_SIZE.get(step, '')}.\n"
 
 
 def space_line(applied: Applied) -> str:
     line = f"Freed {format_size(applied.freed_bytes)}. The trash holds {format_size(applied.trash_bytes)}"
-    return line + (", which `dshdb trash empty` would free." if applied.trash_bytes else ".")
+    line += ", until `dshdb trash empty`." if applied.trash_bytes else "."
+    if applied.reserved_bytes:
+        return f"dshdb has put {format_size(applied.reserved_bytes)} by, so that it works on a full disk.\n{line}"
+    return line

@@ -44,6 +44,7 @@ class Applied(Answer):
     can_be_undone: bool  # at least in part, by `requests.Undo(run)`
     freed_bytes: int  # what left the disk
     trash_bytes: int  # what the trash holds now, with everything that was set aside
+    reserved_bytes: int  # what the first change to a home puts by, so that later ones work on a full disk
 
 
 def _unwrapped(plan: Plan | Planned) -> Plan:
@@ -82,7 +83,7 @@ def applied_as(call: Call, plan: Plan, name: str | None) -> Applied:
     from ..executor import applying
 
     run = applying.apply_plan(call.catalog, plan, name)
-    return Applied(run.results, run.name, run.can_be_undone, run.freed_bytes, run.trash_bytes)
+    return Applied(run.results, run.name, run.can_be_undone, run.freed_bytes, run.trash_bytes, run.reserved_bytes)
 
 
 @service
