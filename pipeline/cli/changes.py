@@ -70,6 +70,8 @@ def change(app: App, request: requests.AnyRequest, consent: Consent, without_ter
 
 
 def _carry_out(app: App, plan: Plan, consent: Consent, without_terminal: str | None = None) -> int:
+    if app.format == "ids" and any(item.step == "compress" for item in plan.items):
+        raise click.UsageError("--format ids would mix the conversations that go with those that are only compressed.")
     shown = plan if consent.yes and not consent.only_looks else changes.preview(app.context, plan).plan
     is_doable = any(not item.outcome for item in shown.items)
     if consent.only_looks:
@@ -96,6 +98,8 @@ def _report_run(app: App, plan: Plan, applied: Applied) -> None:
     is_clean_up, is_for_people = isinstance(plan.request, requests.Clean), app.format == "table"
     if is_clean_up and is_for_people and applied.results:
         app.write(plans.clean_result_lines(plan, applied, app.is_on_terminal))
+    elif is_clean_up and not is_for_people:
+        app.show(plans.clean_results_table(plan, applied.results))
     else:
         _show_results(app, applied.results)
     if is_for_people and applied.can_be_undone:

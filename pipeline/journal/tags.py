@@ -37,7 +37,7 @@ def find_tag(tags: Iterable[str], wanted: str) -> str | None:
 
 
 def read_tags(home: Path, journal: JournalState) -> dict[str, list[str]]:
-    """Each session's tags, by its id, with the pending edits made. Without the file, they are all that the journal has."""
+    """Each session's tags, by its id, with the pending edits made. Without the file, the journal gives them."""
     path = home / places.TAGS
     try:
         content = disk.content_of(path)

@@ -11,7 +11,7 @@ from .formats import Table, render
 
 _COLUMNS = (
     *("key", "title", "subagents", "bytes", "outcome", "reason"),
-    *("workspace", "last_active_at", "step", "is_reversible"),
+    *("workspace", "last_active_at", "step", "is_reversible", "keep_reason"),
 )
 _SHOWN = ("key", "title", "workspace", "last_active_at", "subagents", "bytes", "outcome", "reason")
 _STEPS: dict[Step, str] = {
@@ -59,10 +59,16 @@ def plan_table(items: Sequence[Item], zone: tzinfo | None) -> Table:
         | {
             "last_active_at": item.last_active_at and _in_zone(item, zone),
             "is_reversible": item.step and item.step in REVERSIBLE_STEPS,
+            "keep_reason": _keep_reason(item.step),
         }
         for item in items
     ]
     return Table.of(rows, _COLUMNS, [name for name in _SHOWN if name == "key" or any(row[name] for row in rows)])
+
+
+def _keep_reason(step: Step | None) -> str | None:
+    """A command that reads these rows as a list of keys then leaves the conversation out."""
+    return "only compressed" if step == "compress" else None
 
 
 def _in_zone(item: Item, zone: tzinfo | None) -> object:
@@ -99,6 +105,15 @@ def _reversibility(step: Step) -> str:
 
 def results_table(results: Sequence[Result]) -> Table:
     return Table.of([msgspec.structs.asdict(result) for result in results], Result.__struct_fields__)
+
+
+def clean_results_table(plan: Plan, results: Sequence[Result]) -> Table:
+    steps = {item.key: item.step for item in plan.items}
+    rows = [
+        msgspec.structs.asdict(result) | {"step": (step := steps.get(result.key)), "keep_reason": _keep_reason(step)}
+        for result in results
+    ]
+    return Table.of(rows, (*Result.__struct_fields__, "step", "keep_reason"))
 
 
 def clean_result_lines(plan: Plan, applied: Applied, fit: bool) -> Iterator[str]:

@@ -155,3 +155,12 @@ def test_the_starter_is_written_only_when_asked_for(dsh, home):
     dsh.run("policy", "--init")
     assert (home / places.POLICY).read_text() == shown.stdout
     assert dsh.json("policy")["is_starter"] is False
+
+
+@pytest.mark.thorough
+def test_a_plan_piped_into_delete_leaves_out_what_is_only_compressed(dsh, lived_in):
+    lived_in.write(places.POLICY, b"keep = 1\ncompress_after = '14d'")
+    listed = dsh.run("clean", "--dry-run", "--format", "csv").stdout
+    assert "session-b" in listed
+    assert [row["key"] for row in dsh.json("delete", "-", "--dry-run", stdin=listed)] == ["session-a"]
+    assert "only compressed" in dsh.error("clean", "--dry-run", "--format", "ids", status=2)
