@@ -31,6 +31,7 @@ _SESSIONS = """
 _TEXTS = f"select session_key, position, kind, text from _searched_texts({strings('kinds')}, true, false)"
 _PIECE_BYTES = 16 << 10  # how much has to be unpacked to show one hit
 _BATCH_BYTES, _BATCH_SESSIONS = 8 << 20, 1_000  # of logs at a time, so that the catalog is never held for long
+_FEW = 8
 _LARGEST_IN_MEMORY = 1 << 20
 
 
@@ -130,11 +131,12 @@ def _first_place(needle: bytes, members: list[str], searched: list[dict[str, _En
 
 
 def _batches(sessions: list[Row]) -> Iterator[list[Row]]:
+    """DuckDB skips other sessions' text, without unpacking it, only for one key or for a range of keys."""
     batch, size = [], 0
-    for session in sessions:
+    for session in sorted(sessions, key=lambda session: session["session_key"]):
         batch.append(session)
         size += session["bytes"] or 0
-        if size >= _BATCH_BYTES or len(batch) >= _BATCH_SESSIONS:
+        if size >= _BATCH_BYTES or len(batch) >= _BATCH_SESSIONS or len(sessions) <= _FEW:
             yield batch
             batch, size = [], 0
     if batch:
@@ -143,11 +145,12 @@ def _batches(sessions: list[Row]) -> Iterator[list[Row]]:
 
 def _read(call: Call, batch: list[Row], kinds: Sequence[str]) -> dict[str, _Entry]:
     texts = defaultdict(list)
-    # As literals, the keys let DuckDB skip the other sessions' text without unpacking it.
-    chosen = f"{_TEXTS} where text <> '' and session_key in ({', '.join(quoted(row['session_key']) for row in batch)})"
+    keys = [quoted(session["session_key"]) for session in batch]
+    chosen = f"{_TEXTS} where session_key between {keys[0]} and {keys[-1]} and session_key in ({', '.join(keys)})"
     with call.reading(warn=False) as connection:
         for key, *text in connection.execute(chosen, {"kinds": msgspec.json.encode(kinds).decode()}).fetchall():
-            texts[key].append(Text(*text))
+            if text[-1]:
+                texts[key].append(Text(*text))
     content, offsets = bytearray(), {}
     for session in batch:
         # A title is shown anyway, so a hit in a message comes first.
