@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 
 from ..catalog import shipped
 from ..catalog.health import warn_of_faults
+from ..catalog.query import Row, quoted, rows
 from ..errors import BadInput, Cancelled, DshdbError, describe
 from ..job import Job, OnProgress
 from ..scan.scope import LOGS, Scope
@@ -127,6 +128,22 @@ class Call:
             is_over.set()
             if self.job.cancel:
                 watcher.join()
+
+    @contextmanager
+    def meanwhile(self, connection: "DuckDBPyConnection", sql: str, **parameters: object) -> Iterator[list[Row]]:
+        """The query's rows, by the end of the block. In a server, where milliseconds count, it runs beside the block."""
+        if not self._is_followed:
+            yield rows(connection, sql, **parameters)
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        settings = "select current_setting('search_path'), current_setting('TimeZone')"
+        (search_path, zone), found = connection.execute(settings).fetchall()[0], list[Row]()
+        with connection.cursor() as second, ThreadPoolExecutor(1) as thread:
+            second.execute(f"set search_path = {quoted(search_path)}; set TimeZone = {quoted(zone)}")
+            running = thread.submit(rows, second, sql, **parameters)
+            yield found
+            found += running.result()
 
     def _zone_of_posix_rule(self) -> ZoneInfo | None:
         try:

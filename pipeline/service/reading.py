@@ -115,20 +115,22 @@ def read(
     with call.reading(warn=False) as connection:
         key = _resolve(connection, key)
         warn_of_faults(connection, call.job, key)
-        (summary,) = rows(connection, "from detail_summary($key)", key=key)
+        with call.meanwhile(connection, "from detail_summary($key)", key=key) as summaries:
+            if blocks is None:
+                found = rows(connection, _WHOLE, key=key, before=before, dialogue=dialogue)
+                page = Transcript(columns_of(connection), found, {}, None)
+            else:
+                page = _page(connection, key, before, blocks, around, dialogue)
+        summary = page.summary = summaries[0]
         if around is not None and not 0 <= around < summary["block_count"]:
             raise NotFound(
                 f"{key} has no block {around}: it has {plural(summary['block_count'], 'block')}, counted from 0. "
                 "A search hit may be in a subagent, whose key is in `found_in`."
             )
         if blocks is None:
-            found = rows(connection, _WHOLE, key=key, before=before, dialogue=dialogue)
-            page = Transcript(columns_of(connection), found, summary, None)
             summary |= _costs(connection, key)
             if before is not None and before < summary["block_count"]:
                 page.newer_cursor = summary["block_count"]
-        else:
-            page = _page(connection, summary, before, blocks, around, dialogue)
         page.around, page.is_dialogue = around, dialogue
         wanted = {part["attachment_id"] for row in page.rows for part in row["attachments"] if part["kind"] == "image"}
         places = rows(connection, _PICTURES, wanted=sorted(wanted)) if pictures and wanted else []
@@ -171,9 +173,8 @@ def _costs(connection: "DuckDBPyConnection", key: str) -> Row:
 
 
 def _page(
-    connection: "DuckDBPyConnection", summary: Row, before: int | None, blocks: int, around: int | None, dialogue: bool
+    connection: "DuckDBPyConnection", key: str, before: int | None, blocks: int, around: int | None, dialogue: bool
 ) -> Transcript:
-    key = summary["session_key"]
     is_last_page = before is None and around is None
     positions = [] if is_last_page else column(connection, _POSITIONS, key=key, dialogue=dialogue)
     if around is not None:
@@ -186,7 +187,7 @@ def _page(
     columns = [name for name in columns_of(connection) if name != "older_cursor"]
     older = max((block.pop("older_cursor") or 0 for block in found), default=0) or None
     later = [position for position in positions if before is not None and position >= before]
-    return Transcript(columns, found, summary, older, later[:blocks][-1] + 1 if later else None)
+    return Transcript(columns, found, {}, older, later[:blocks][-1] + 1 if later else None)
 
 
 def _pictures(call: Call, wanted: set[str], places: list[Row]) -> dict[str, Picture]:
