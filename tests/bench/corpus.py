@@ -131,9 +131,11 @@ def long_log(source, home, compressed, text_bytes=float("inf"), frames=float("in
     return path
 
 
-def append_turn(path, number):
+def append_turn(path, number, prompt=None):
     turn = Log("any")
     *_, (_, last_lines) = _frames(path)
     turn.turns, turn.seq = 1_000_000 + number, json.loads(last_lines.splitlines()[-1])["seq"] + 1
     with open(path, "ab") as file:
-        file.write(b"".join(map(frame, turn.turn(f"Question {number}", reply="An answer. " * 200).texts()[1:])))
+        file.write(
+            b"".join(map(frame, turn.turn(prompt or f"Question {number}", reply="An answer. " * 200).texts()[1:]))
+        )

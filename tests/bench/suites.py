@@ -12,6 +12,7 @@ from ..builder import Home
 from . import corpus
 from .corpus import MIB
 from .meters import IMPORT_DUCKDB, bare_renames, decompress_all, dshdb, seconds, seconds_and_memory, side_by_side
+from .serving import live, serve, soak
 
 _import_duckdb = partial(seconds, IMPORT_DUCKDB)
 
@@ -142,4 +143,4 @@ def trash(home, scratch, runs):
         yield f"Trashing {sessions:,} sessions", f"{taken:.2f} s", against
 
 
-SUITES = {suite.__name__: suite for suite in (sync, reads, append, many, growth, scale, trash)}
+SUITES = {suite.__name__: suite for suite in (sync, reads, append, many, growth, scale, trash, serve, live, soak)}
