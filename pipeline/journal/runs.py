@@ -56,7 +56,7 @@ def has_a_reverse(intent: Intent) -> bool:
 
 def overridden_operations(journal: JournalState) -> set[str]:
     """The tags, pins and archivings that a later command, which still stands, has set or lifted again."""
-    found, decided_later, reversed_ops = set(), set(), reversed_operations(journal)
+    found, decided_later, reversed_ops = set(), set[tuple[str, str]](), reversed_operations(journal)
     for intent in reversed(journal.committed.values()):
         if intent.action.removeprefix("un") not in ("tag", "pin", "archive"):
             continue

@@ -131,7 +131,7 @@ class Call:
 
     @contextmanager
     def meanwhile(self, connection: "DuckDBPyConnection", sql: str, **parameters: object) -> Iterator[list[Row]]:
-        """The query's rows, by the end of the block. In a server, where milliseconds count, it runs beside the block."""
+        """The query's rows, by the end of the block. In a server, where milliseconds count, both run at once."""
         if not self._is_followed:
             yield rows(connection, sql, **parameters)
             return
