@@ -1,6 +1,7 @@
 """Reads a policy as people write it. Whatever is not understood is refused, since a policy decides what is deleted."""
 
 import difflib
+import io
 import os
 import re
 import tomllib
@@ -71,7 +72,7 @@ def _document(content: bytes) -> dict[str, Any]:
     if len(content) > MOST_BYTES:
         raise ValueError("it is larger than 1 MiB.")
     try:
-        text = content.decode("utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()  # with any kind of line ending
     except UnicodeError:
         raise ValueError("it is not UTF-8 text. Save it as UTF-8.") from None
     try:

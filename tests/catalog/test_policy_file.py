@@ -29,6 +29,7 @@ MEANT = Policy(
     "content",
     [
         TEXT.encode(),
+        TEXT.replace("\n", "\r").encode(),
         TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
         TEXT.replace("\n", "  \n\n").rstrip().encode(),
         TEXT.replace('"30d"', "30").replace("5GiB", "5 gib").replace("10", '"10"').encode(),
