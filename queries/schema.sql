@@ -431,6 +431,14 @@ create table _aside_residue (
     modified_at timestamptz -- When it was set aside.
 );
 
+-- The sessions that are to go to the trash once the host closes them.
+create table _wishes (
+    source varchar, -- The home.
+    session_id varchar, -- The session.
+    wished_at timestamptz, -- When the user asked for that.
+    last_active_at timestamptz -- When it, or one of its subagents, had last been used then.
+);
+
 -- The paths that the settings vouch for.
 create table _vouched (
     location varchar -- As in scan_gaps.

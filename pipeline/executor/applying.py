@@ -12,15 +12,17 @@ from ..catalog.settings import LOCAL
 from ..dsh import paths
 from ..errors import DshdbError, Refused, describe
 from ..journal import places
+from ..journal.records import WISHING
 from ..journal.runs import has_a_reverse, new_run
 from ..sync.catalog import Catalog
 from . import requests, space
 from .after_batch import finish_batch
 from .batch import HomeBatch, Proposal, batch_for_looking, locked_batch, writable_homes
 from .planning import propose, reading_for
-from .plans import AlreadyDone, Blocked, Item, Plan, Result
+from .plans import AlreadyDone, Blocked, Item, Pending, Plan, Result
 from .recovery import recover_operations
 from .requests import AnyRequest
+from .wishes import settle_wishes
 
 _EXISTING = "select session_key from sessions where state <> 'missing' union all select attachment_id from attachments"
 _PRESENT = "select path from sessions where state = 'present' and source = $source"
@@ -73,7 +75,19 @@ def apply_plan(catalog: Catalog, plan: Plan, run: str | None = None) -> Run:
             results |= {result.key: result for result in _apply_items(catalog, plan.request, open_items, batches)}
         for batch in batches.values():
             results |= {result.key: result for result in _finish(batch, set(results))}
-        return _summed_up(list(results.values()), list(batches.values()), catalog)
+        summed_up = _summed_up(list(results.values()), list(batches.values()), catalog)
+        for batch in batches.values() if not catalog.job.is_cancelled else ():
+            _settle_wishes(batch)
+        return summed_up
+
+
+def _settle_wishes(batch: HomeBatch) -> None:
+    """They are no part of the plan, so they are only mentioned, and cannot make it fail."""
+    try:
+        for result in settle_wishes(batch):
+            batch.catalog.job.remark(f"{result.key}: {result.reason}.")
+    except (OSError, DshdbError, Blocked) as error:
+        batch.warn(f"The deletes that wait for the host could not be looked at: {error}")
 
 
 def _summed_up(results: list[Result], batches: list[HomeBatch], catalog: Catalog) -> Run:
@@ -168,6 +182,8 @@ def _attempt(item: Item, step: Callable[[HomeBatch], object], batch: HomeBatch) 
         return Result(item.key, "failed", describe(error))
     if isinstance(returned, AlreadyDone):
         return Result(item.key, "already_done", returned.reason)
+    if isinstance(returned, Pending):
+        return Result(item.key, "pending", returned.reason)
     return Result(item.key, "done", None, returned if isinstance(returned, int) else item.bytes)
 
 
@@ -177,14 +193,14 @@ def _perform(proposal: Proposal, batch: HomeBatch) -> Result:
     item, journal = proposal.item, batch.journal.state
     earlier_operations = len(journal.intents)
     result = _attempt(item, proposal.perform, batch)
-    if result.outcome in ("done", "already_done"):
+    if result.outcome in ("done", "already_done", "pending"):
         return result
     batch.operations.recover()
     own = list(journal.intents.values())[earlier_operations:]
     if any(intent.op in journal.unfinished for intent in own):
         return Result(item.key, "failed", f"{result.reason}. Then run `dshdb recover`")
     if own and (own[-1].key == item.key or own[-1].undoes) and journal.outcomes[own[-1].op] == "done":
-        return Result(item.key, "done", None, item.bytes)
+        return Result(item.key, "pending" if own[-1].action == WISHING else "done", None, item.bytes)
     return result
 
 

@@ -19,7 +19,7 @@ from .guards import Guards
 from .journal import Journal
 from .moves import Mover
 from .operations import Operations
-from .plans import AlreadyDone, Item
+from .plans import AlreadyDone, Item, Pending
 
 _WAIT_SECONDS = 10
 
@@ -48,13 +48,13 @@ class HomeBatch:
 
 @dataclass(frozen=True)
 class Proposal:
-    """An item, and how to carry it out. `perform` may return the bytes it really freed, or AlreadyDone.
+    """An item, and how to carry it out. `perform` may return the bytes it really freed, AlreadyDone or Pending.
 
     `check` raises Blocked if `perform` would do so right now. It changes nothing, and is for dry runs.
     """
 
     item: Item
-    perform: Callable[[HomeBatch], int | AlreadyDone | None] | None = None
+    perform: Callable[[HomeBatch], int | AlreadyDone | Pending | None] | None = None
     check: Callable[[HomeBatch], object] | None = None
 
 

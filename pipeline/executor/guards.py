@@ -19,7 +19,7 @@ from ..journal import places
 from ..journal.state import JournalState
 from ..journal.tags import KEEP, find_tag, read_tags
 from .listing import Listing
-from .plans import Blocked
+from .plans import Blocked, InUse
 
 T = TypeVar("T")
 
@@ -66,8 +66,8 @@ def check_unlocked(folders: Iterable[Path]) -> None:
         raise _in_use(folder)
 
 
-def _in_use(folder: Path) -> Blocked:
-    return Blocked(f"{layout.unescape_id(folder.name)} is in use: a running host holds its lock")
+def _in_use(folder: Path) -> InUse:
+    return InUse(f"{layout.unescape_id(folder.name)} is in use: a running host holds its lock")
 
 
 class Guards:

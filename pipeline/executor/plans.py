@@ -15,7 +15,7 @@ from . import requests
 from .requests import AnyRequest
 
 VERSION = 1
-Outcome = Literal["done", "already_done", "blocked", "failed"]
+Outcome = Literal["done", "already_done", "blocked", "failed", "pending"]
 Step = Literal["purge", "trash", "set_aside", "compress", "remove"]
 REVERSIBLE_STEPS: tuple[Step, ...] = ("trash", "set_aside")
 
@@ -49,7 +49,13 @@ def is_reversible(request: AnyRequest, item: Item) -> bool:
             return not request.permanent
         case requests.CollectResidue():
             return not request.permanent and item.key.partition(":")[0] not in REMOVED_AT_ONCE
-        case requests.Purge() | requests.EmptyTrash() | requests.Compress() | requests.Decompress():
+        case (
+            requests.Purge()
+            | requests.EmptyTrash()
+            | requests.Compress()
+            | requests.Decompress()
+            | requests.CancelDelete()
+        ):
             return False
     return True
 
@@ -98,6 +104,16 @@ class Blocked(Exception):
 
     def __init__(self, reason: str) -> None:
         super().__init__(paths.printable(paths.for_people(reason)))
+
+
+class InUse(Blocked):
+    """A host holds a session's lock."""
+
+
+class Pending(Struct, frozen=True):
+    """What an action returns if it has only noted what is to be done."""
+
+    reason: str
 
 
 class AlreadyDone(Struct, frozen=True):

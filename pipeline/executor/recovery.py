@@ -7,6 +7,7 @@ from ..sync.catalog import Catalog
 from .after_batch import finish_batch
 from .batch import HomeBatch, locked_batch, writable_homes
 from .plans import Result
+from .wishes import settle_wishes
 
 
 def recover(catalog: Catalog, only_if_interrupted: bool = False) -> list[Result]:
@@ -19,6 +20,7 @@ def recover(catalog: Catalog, only_if_interrupted: bool = False) -> list[Result]
                 results += finish_batch(batch)
                 if pending and not batch.journal.state.pending_edits:
                     results.append(Result(layout.INDEX, "done", "the pending edits were written"))
+                results += [] if only_if_interrupted else settle_wishes(batch)
     return results
 
 

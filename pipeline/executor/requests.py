@@ -44,6 +44,11 @@ class Disposal(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Delete(Keyed, frozen=True, tag="delete"):
     disposal: Disposal = Disposal()
+    when_closed: bool = False  # what a host holds goes to the trash once it is free
+
+
+class CancelDelete(Keyed, frozen=True, tag="cancel-delete"):
+    """Takes back a `Delete` that waits for the host."""
 
 
 class Prune(Request, frozen=True, tag="prune"):
@@ -128,6 +133,7 @@ class Undo(Request, frozen=True, tag="undo"):
 
 AnyRequest = (
     Delete
+    | CancelDelete
     | Prune
     | Restore
     | Purge

@@ -13,6 +13,7 @@ from ..dsh.workspace import IndexEdit, Place
 
 VERSION = 1
 WRITING_INDEX = "index"  # the action that replaces workspace.json, which is bookkeeping and not part of the history
+WISHING = "delete-when-closed"
 
 
 class Fact(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -36,6 +37,13 @@ class TagEdit(Fact, frozen=True, array_like=True):
     verb: Literal["tag", "untag"]
     session_id: str
     tag: str
+
+
+class Wish(Fact, frozen=True):
+    """To move a conversation to the trash once the host lets go of it, unless it has been used since this time."""
+
+    session_id: str
+    last_active_at: int | None
 
 
 class PurgedCall(Fact, frozen=True, array_like=True, omit_defaults=False):
@@ -96,6 +104,7 @@ class Intent(Record, frozen=True):
     ignored_holders: list[str] = []
     tags: list[TagEdit] = []
     policies: tuple[str | None, str | None] | None = None  # the text of the policy before and after
+    wish: Wish | None = None  # made by the action `delete-when-closed`, and ended by any other
     run: str | None = None  # shared by all the operations of one command
     undoes: str | None = None  # the operation that this one reverses
 

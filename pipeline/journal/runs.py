@@ -51,7 +51,15 @@ def has_a_reverse(intent: Intent) -> bool:
     """Whether `undo` could reverse the operation straight after it."""
     if intent.action in ("delete", "gc-residue"):
         return any(not places.is_below(move.target, places.DOOMED) for move in intent.moves)
-    return intent.action not in ("purge", "unlink", "put-back", "compress", "decompress")
+    return intent.action not in (
+        "purge",
+        "unlink",
+        "put-back",
+        "compress",
+        "decompress",
+        "cancel-delete",
+        "drop-delete",
+    )
 
 
 def overridden_operations(journal: JournalState) -> set[str]:

@@ -9,7 +9,21 @@ from ..dsh import disk, paths
 from ..dsh.workspace import IndexEdit
 from ..errors import Refused
 from . import places
-from .records import VERSION, AnyRecord, Commit, End, Indexed, Intent, Line, Start, Swept, TagEdit, Tagged, Trashed
+from .records import (
+    VERSION,
+    WISHING,
+    AnyRecord,
+    Commit,
+    End,
+    Indexed,
+    Intent,
+    Line,
+    Start,
+    Swept,
+    TagEdit,
+    Tagged,
+    Trashed,
+)
 
 
 class JournalState:
@@ -22,6 +36,7 @@ class JournalState:
         self.committed: dict[str, Intent] = {}
         self.pending_edits: list[IndexEdit] = []
         self.pending_tags: list[TagEdit] = []
+        self.wishes: dict[str, Intent] = {}  # those still open, by session id
         self.unswept: list[Intent] = []
         self.trashed: dict[str, Trashed] = {}
         self.moved_by: dict[str, Intent] = {}
@@ -65,6 +80,12 @@ class JournalState:
         self.pending_tags += intent.tags
         self.trashed.update((trashed.entry, trashed) for trashed in intent.trashed)
         self.moved_by.update((move.target, intent) for move in intent.moves)
+        for edit in intent.edits if intent.action == "delete" else ():
+            self.wishes.pop(edit.session_id, None)
+        if intent.wish and intent.action == WISHING:
+            self.wishes[intent.wish.session_id] = intent
+        elif intent.wish:
+            self.wishes.pop(intent.wish.session_id, None)
         if intent.sweep:
             self.unswept.append(intent)
 

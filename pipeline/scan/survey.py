@@ -120,6 +120,9 @@ def _survey_journal(survey: Survey, journal: JournalState) -> set[str]:
         facts = {"op": intent.op, "time": intent.at, "action": intent.action, "key": intent.key, "bytes": intent.bytes}
         outcome = journal.outcomes.get(intent.op, "unfinished")
         survey.add("history", position=position, outcome=outcome, run=run, **facts)
+    for intent in journal.wishes.values():
+        assert intent.wish
+        survey.add("_wishes", wished_at=intent.at, **msgspec.structs.asdict(intent.wish))
     if journal.unfinished:
         why = "a change is under way or was interrupted"
         survey.blind_spot("unfinished", places.JOURNAL, why, can_be_vouched_for=False)

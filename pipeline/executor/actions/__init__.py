@@ -22,10 +22,12 @@ from . import (
     save_policy,
     tag,
     undo,
+    when_closed,
 )
 
 PROPOSERS: dict[type, Callable[[DuckDBPyConnection, Any], list[Proposal]]] = {
-    requests.Delete: delete.propose_named,
+    requests.Delete: when_closed.propose,
+    requests.CancelDelete: when_closed.propose_cancelling,
     requests.Prune: delete.propose_old,
     requests.CollectSubagents: delete.propose_orphans,
     requests.Restore: restore.propose,

@@ -95,6 +95,10 @@ class Deleter:
         check_unlocked(paths)
         self._check_idle(key, paths, batch)
 
+    def check_apart_from_locks(self, key: str, batch: HomeBatch) -> None:
+        self._check_idle(key, self._locate(key, batch), batch)
+        self._check_unclaimed(key, batch)
+
     def delete(self, key: str, batch: HomeBatch, op: str | None = None, along: Sequence[Move] = ()) -> None:
         """`along` are further renames that must share the group's fate."""
         members, paths, op = self._sessions.group(key), self._locate(key, batch), op or new_op()

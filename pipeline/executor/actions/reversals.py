@@ -17,9 +17,9 @@ from ..groups import Sessions, already_done, blocked
 from ..guards import locked
 from ..moves import is_behind_link
 from ..operations import new_op
-from ..plans import AlreadyDone, Blocked, Item
+from ..plans import AlreadyDone, Blocked, Item, Pending
 from ..requests import Disposal, FlagVerb
-from . import flag, restore, save_policy, tag
+from . import flag, restore, save_policy, tag, when_closed
 from .delete import Deleter
 
 _GONE = "it was removed for good, and cannot come back"
@@ -66,6 +66,10 @@ class Reversals:
                 proposal = save_policy.propose_text(self._home, self._source, before)
                 is_as_saved = save_policy.policy_text(self._home) in (before, after)
                 yield proposal if is_as_saved else blocked(proposal.item, "it has been edited since")
+            case "delete-when-closed" if intent.wish:
+                yield self._wished(intent.wish.session_id)
+            case "cancel-delete" | "drop-delete":
+                yield already_done(item, "it stays, and no delete waits for it")
             case "set-aside":
                 yield self._attachment(item)
             case "gc-residue" if aside:
@@ -123,6 +127,13 @@ class Reversals:
             return blocked(proposal.item, "it has been used since; `dshdb delete` takes it all the same")
         return proposal
 
+    def _wished(self, session_id: str) -> Proposal:
+        if (session := self._find(session_id, "present")) is None:
+            return already_done(self._item(session_id), "no delete waits for it")
+        waiting = when_closed.waiting_keys(self._sessions.connection)
+        proposal = when_closed.propose_taking_back(self._sessions, session["session_key"], waiting)
+        return self._about(session_id, proposal, "take the waiting delete back")
+
     def _flagged(self, intent: Intent) -> Proposal:
         edit, verb = intent.edits[0], _OPPOSITES[intent.action]
         if (session := self._find(edit.session_id, "present")) is None:
@@ -161,7 +172,7 @@ class Reversals:
         return Proposal(item, partial(_put_residue_back, key, move))
 
 
-def _perform(proposal: Proposal, op: str, batch: HomeBatch) -> int | AlreadyDone | None:
+def _perform(proposal: Proposal, op: str, batch: HomeBatch) -> int | AlreadyDone | Pending | None:
     assert proposal.perform
     with batch.operations.undoing(op):
         return proposal.perform(batch)
