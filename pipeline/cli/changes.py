@@ -108,6 +108,9 @@ def _report_run(app: App, plan: Plan, applied: Applied) -> None:
             if is_clean_up
             else f"`dshdb undo {applied.run}` reverses this."
         )
+    is_held = any(result.outcome == "blocked" and "is in use" in (result.reason or "") for result in applied.results)
+    if is_for_people and is_held and isinstance(plan.request, requests.Delete):
+        app.note("With --when-closed, it goes to the trash once the host lets go of it.")
     if isinstance(plan.request, requests.Undo) and applied.run is None:
         app.note(f"Nothing of the run {plan.request.run} was undone. For an earlier one, see `dshdb history`.")
     if is_clean_up or (is_for_people and applied.run and isinstance(plan.request, _ABOUT_SPACE)):
@@ -122,7 +125,7 @@ def _show_results(app: App, results: list[Result]) -> None:
 
 
 def _status(results: list[Result]) -> int:
-    successes = sum(result.outcome in ("done", "already_done") for result in results)
+    successes = sum(result.outcome in ("done", "already_done", "pending") for result in results)
     return 0 if successes == len(results) else 3 if successes else 1
 
 

@@ -52,14 +52,22 @@ disposal = options.bundle(
 @command()
 @options.keys
 @disposal
+@click.option("--when-closed", is_flag=True, help="If a host holds it, move it once that lets go.")
+@click.option("--cancel", is_flag=True, help="Take such a waiting delete back.")
 @consent
-def delete(app: App, names: tuple[str, ...], disposal: requests.Disposal, consent: Consent) -> int:
+def delete(
+    app: App, names: tuple[str, ...], disposal: requests.Disposal, when_closed: bool, cancel: bool, consent: Consent
+) -> int:
     """Move sessions, with their subagents, to the trash.
 
     With -, whole keys are read from standard input, one per line. Pinned and busy groups are blocked.
     Attachments go only with --permanent, and only if nothing else uses them.
     """
-    return change(app, requests.Delete(*read_keys(names), disposal=disposal), consent)
+    if cancel and (when_closed or disposal != requests.Disposal()):
+        raise click.UsageError("--cancel takes only keys.")
+    if cancel:
+        return change(app, requests.CancelDelete(*read_keys(names)), consent)
+    return change(app, requests.Delete(*read_keys(names), disposal=disposal, when_closed=when_closed), consent)
 
 
 @command()
@@ -93,6 +101,8 @@ def list_trash(app: App, backups: bool, source: str | None) -> None:
     shown = ("key", "session_ids", "bytes") if backups else ("session_key", "title", "trashed_at", "subagents", "bytes")
     found = trash_service.trash(app.context, backups=backups, source=source)
     app.show_rows(found, shown)
+    for row in found.waiting:
+        app.note(f"{row['session_key']} comes once the host closes it. `dshdb delete --cancel KEY` takes that back.")
     for row in found.set_aside:
         what = plural(row["count"], "attachment" if row["kind"] == "attachment" else "residue item")
         app.note(

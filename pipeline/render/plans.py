@@ -33,6 +33,10 @@ def amount(items: Sequence[Item | Result]) -> str:
 def question(plan: Plan) -> str:
     what = amount([item for item in plan.items if not item.outcome])
     match request := plan.request:
+        case requests.Delete(when_closed=True):
+            return f"Move {what} to the trash, now or once the host closes it"
+        case requests.CancelDelete():
+            return f"Take back the waiting delete of {what}"
         case requests.Delete() | requests.Prune() | requests.CollectSubagents():
             words = f"Delete {what} PERMANENTLY" if request.disposal.permanent else f"Move {what} to the trash"
             return words + (", after a backup" if request.disposal.backup else "")

@@ -10,7 +10,7 @@ from ..catalog.filter_names import explain_misses, require_sources, with_directo
 from ..catalog.filters import FILTERED_GROUPS
 from ..catalog.filters import Filters as Filters
 from ..catalog.filters import Status as Status
-from ..catalog.query import rows, strings
+from ..catalog.query import column, rows, strings
 from .context import Call, require_seconds, service
 from .results import Rows, chosen, columns_of, query
 
@@ -38,6 +38,7 @@ _LISTED = """
         last_active_at,
         count(*) over () as total
 """
+_WAITING = "select session_key from pending_deletes() where drop_reason is null"
 _TAGS = """
     select root_key, min(tag) as tag
     from tags join sessions using (session_key)
@@ -115,10 +116,15 @@ def page_of_conversations(
         tags: dict[str, list[str]] = {}
         for row in rows(connection, _TAGS):
             tags.setdefault(row["root_key"], []).append(row["tag"])
+        # The macro takes a while to plan, and most homes have no such delete.
+        waiting = column(connection, _WAITING) if column(connection, "from _wishes limit 1") else []
     for row in found:
         del row["total"]
         row["tags"] = tags.get(row["session_key"], [])
-    return ConversationPage([*columns, "tags"], found, total)
+        row["is_delete_pending"] = row["session_key"] in waiting
+        if row["is_delete_pending"]:
+            row["flags"] = ", ".join(filter(None, ("delete pending", row["flags"])))
+    return ConversationPage([*columns, "tags", "is_delete_pending"], found, total)
 
 
 @service

@@ -17,6 +17,7 @@ _BACKUPS = """
     group by source, backup_key
     order by key desc
 """
+_WAITING = "from pending_deletes() where drop_reason is null and ($source is null or source = $source)"
 _SET_ASIDE = """
     select kind, count(*) as count, sum(bytes)::bigint as bytes
     from sources, lateral (from _trash_to_empty(in_source := sources.source))
@@ -27,6 +28,7 @@ _SET_ASIDE = """
 
 class Trash(Rows):
     set_aside: list[Row]  # what `trash empty` also destroys: the `count` and `bytes` of each `kind`
+    waiting: list[Row]  # what is to come once the host closes it
 
 
 @service
@@ -35,4 +37,5 @@ def trash(call: Call, *, backups: bool = False, source: str | None = None) -> Tr
     with call.reading(warn=False) as connection:
         require_source(connection, source)
         found = query(connection, _BACKUPS if backups else _TRASH, source=source)
-        return Trash(found.columns, found.rows, [] if backups else rows(connection, _SET_ASIDE, source=source))
+        set_aside, waiting = ([] if backups else rows(connection, sql, source=source) for sql in (_SET_ASIDE, _WAITING))
+        return Trash(found.columns, found.rows, set_aside, waiting)
