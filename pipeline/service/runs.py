@@ -19,8 +19,10 @@ from .changes import Applied, Plan, requests
 from .context import Call, service
 from .following import Follower
 from .results import Answer, Row, Rows, query
+from .waiting_deletes import waiting_deletes
 
 MOST_PLANS = 100
+_LOOK_SECONDS, _RETRY_SECONDS = 2, 30
 _RUNS = """
     select
         run, min(time) as time, list(distinct action order by action) as actions, count(distinct key) as items,
@@ -98,6 +100,16 @@ class Runs:
                 _recover_if_interrupted(self._follower.strict_context())
 
         self._worker.submit(recover)
+
+    def settle_waiting_deletes(self) -> float | None:
+        """No event says that a lock is free, so this returns in how many seconds to look again, if at all."""
+        waiting = waiting_deletes(self._follower.context())
+        if not waiting.is_any_due:
+            return _LOOK_SECONDS if waiting.count else None
+        with self._follower.paused():
+            results = changes.recover(self._follower.strict_context()).results
+        self._follower.sync()
+        return _LOOK_SECONDS if any(result.outcome != "blocked" for result in results) else _RETRY_SECONDS
 
     def stop(self) -> None:
         """The current item is finished first."""

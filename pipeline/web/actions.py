@@ -25,6 +25,11 @@ class OnKeys(Action):
 class Delete(OnKeys, tag="delete"):
     permanent: bool = False
     backup: bool = False
+    when_closed: Annotated[bool, Meta(description="What a host holds goes to the trash once it is free.")] = False
+
+
+class CancelDelete(OnKeys, tag="cancel-delete"):
+    pass
 
 
 class Restore(OnKeys, tag="restore"):
@@ -94,6 +99,7 @@ class Import(Action, tag="import"):
 
 AnyAction = (
     Delete
+    | CancelDelete
     | Restore
     | Purge
     | Pin
@@ -117,7 +123,10 @@ def request_for(desk: Desk, action: AnyAction) -> requests.AnyRequest:
     keys = tuple(action.keys) if isinstance(action, OnKeys) else ()
     match action:
         case Delete():
-            return requests.Delete(keys, True, requests.Disposal(backup=action.backup, permanent=action.permanent))
+            disposal = requests.Disposal(backup=action.backup, permanent=action.permanent)
+            return requests.Delete(keys, True, disposal, action.when_closed)
+        case CancelDelete():
+            return requests.CancelDelete(keys, True)
         case Restore():
             return requests.Restore(keys, True)
         case Purge():

@@ -18,6 +18,7 @@ from ..service.runs import Runs
 from ..service.text_index import TextIndex
 
 MOST_UPLOADS = 20
+_RETRY_SECONDS = 30
 
 
 class Desk:
@@ -28,13 +29,13 @@ class Desk:
         self.follower = Follower(context, prepare)
         self.runs, self.index = Runs(self.follower), TextIndex()
         self._uploads: dict[str, Path] = {}
-        self._index_is_due = threading.Event()
-        self._tidier = threading.Thread(target=self._keep_index_tidy, daemon=True)
+        self._has_changed = threading.Event()
+        self._chores = threading.Thread(target=self._do_chores, daemon=True)
 
     def open(self) -> None:
-        self.follower.listeners.add(self._index_is_due.set)
+        self.follower.listeners.add(self._has_changed.set)
         self.follower.start()
-        self._tidier.start()
+        self._chores.start()
         if not self.is_read_only:
             self.runs.recover_soon()
 
@@ -46,8 +47,11 @@ class Desk:
     def close(self) -> None:
         self.release_waiters()
         self.runs.stop()
+        if self.follower.state.is_ready and not self.is_read_only:
+            with suppress(DshdbError):  # a server that the host started stops just when the host's locks come free
+                self.runs.settle_waiting_deletes()
         self.follower.stop()
-        self._tidier.join()
+        self._chores.join()
         if "folder" in vars(self):
             shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -99,11 +103,15 @@ class Desk:
             if str(path) in files:
                 self._uploads.pop(upload_id, path).unlink(missing_ok=True)
 
-    def _keep_index_tidy(self) -> None:
-        is_first = True
-        while self._index_is_due.wait() and not self.is_closing:
-            self._index_is_due.clear()
-            if (state := self.follower.state).is_ready and not state.error:
-                with suppress(DshdbError):  # the next search then does it, or says what is wrong
+    def _do_chores(self) -> None:
+        """After each change of the catalog, and by the clock only while a delete waits."""
+        is_first, pause = True, None
+        while not self.is_closing:
+            self._has_changed.wait(pause)
+            self._has_changed.clear()
+            if (state := self.follower.state).is_ready and not state.error and not self.is_closing:
+                try:
                     finding.tidy_index(self.context, self.index, state.generation, prepare=is_first)
-                is_first = False
+                    is_first, pause = False, None if self.is_read_only else self.runs.settle_waiting_deletes()
+                except DshdbError:  # a request that needs the same says what is wrong
+                    pause = _RETRY_SECONDS

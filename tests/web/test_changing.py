@@ -117,3 +117,16 @@ def test_killing_the_server_during_a_clean_up_loses_nothing_beside_a_second_one(
         for server in servers:
             server.kill()
             server.communicate()
+
+
+@pytest.mark.thorough
+def test_the_server_carries_out_a_delete_once_the_lock_is_free(serve, home):
+    parent, api = family(home), serve()
+    with held_open(home, parent):
+        assert api.do("delete", keys=["session-a"], when_closed=True) == {"session-a": "pending"}
+        assert [item["is_delete_pending"] for item in api.ask("conversations", sort="largest")["items"]] == [
+            True,
+            False,
+        ]
+    eventually(lambda: api.listed() == ["session-b"])
+    assert trashed(home) == GROUP

@@ -71,6 +71,7 @@ class Conversation(Struct):
     is_archived: bool | None
     incomplete_sessions: int
     tags: list[str]
+    is_delete_pending: bool
     title_parts: list[Part] | None = None
     hits: list[Hit] = []
 
