@@ -436,7 +436,7 @@ create table _wishes (
     source varchar, -- The home.
     session_id varchar, -- The session.
     wished_at timestamptz, -- When the user asked for that.
-    last_active_at timestamptz -- When it, or one of its subagents, had last been used then.
+    activity bigint -- The sum of last_active_at over it and its subagents then, in milliseconds.
 );
 
 -- The paths that the settings vouch for.

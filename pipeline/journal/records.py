@@ -40,10 +40,10 @@ class TagEdit(Fact, frozen=True, array_like=True):
 
 
 class Wish(Fact, frozen=True):
-    """To move a conversation to the trash once the host lets go of it, unless it has been used since this time."""
+    """To move a conversation to the trash once the host lets go of it, unless it has been used meanwhile."""
 
     session_id: str
-    last_active_at: int | None
+    activity: int | None  # its members' times of last use, added up, so that a change in any one shows
 
 
 class PurgedCall(Fact, frozen=True, array_like=True, omit_defaults=False):

@@ -7,7 +7,7 @@ with wished as (
     left join (from sessions where state = 'present') using (source, session_id)
 ),
 used as (
-    select head_key, case when count(last_active_at) = count(*) then max(last_active_at) end as used_at
+    select head_key, case when count(last_active_at) = count(*) then sum(epoch_ms(last_active_at)) end as activity_now
     from _family join sessions on session_key = member_key
     where head_key in (select head_key from wished)
     group by head_key
@@ -16,7 +16,7 @@ select
     head_key as session_key, source, session_id, wished_at,
     case
         when root_key is null then 'gone'
-        when epoch_ms(used_at) is distinct from epoch_ms(last_active_at) then 'continued'
+        when activity_now is distinct from activity then 'continued'
         when root_key in (select root_key from sessions where is_pinned) then 'pinned'
         when root_key in (select session_key from _protected_by_tag()) then 'tagged'
     end as drop_reason

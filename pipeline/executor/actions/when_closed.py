@@ -46,7 +46,7 @@ def _now_or_later(deleter: delete.Deleter, group: list[Row], batch: HomeBatch) -
         deleter.check_apart_from_locks(key, batch)
         if None in used or any(member["is_incomplete"] for member in group):
             raise Blocked(f"{in_use}, and its log cannot be read whole, so it would not show being continued") from None
-        batch.operations.perform(new_op(), WISHING, key, wish=Wish(group[0]["session_id"], max(used)))
+        batch.operations.perform(new_op(), WISHING, key, wish=Wish(group[0]["session_id"], sum(used)))
         return Pending("it goes to the trash once the host closes it, unless it is continued or pinned first")
     return None
 
