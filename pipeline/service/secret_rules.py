@@ -62,6 +62,9 @@ _CREDENTIALS = [
         r"bearer +(?=[\w.~+/-]*\d)([\w.~+/-]{12,}=*)",
         r"curl [^\n]{0,300}?(?:-u|--user) +[\0\"']*[\w.@-]*:([^\s\0\"']+)",
         r"mysql\w* [^\n|;&]{0,200}?(?<= )-p[\0\"']*([^\s\0\"']{4,})",
+        r"sshpass(?: +-v)? +-p *(?:\0*\"([^\n\0\"]{1,200})|'([^\n']{1,200})|([^\s\0\"']+))",
+        r"<[\w.:-]{0,40}password(?: [^<>\n]{0,200})?(?<!/)>[\s\0]{0,80}+"
+        r"(?:<!\[cdata\[)?([^<\n]{1,200}?)(?:]]>)?[\s\0]{0,80}</[\w.:-]{0,40}password>",
         r"cookie[\0\"']*: *[\0\"']*(?=[\w.-]+=)([^\n\0\"']{16,})",
     )
 ]
@@ -116,8 +119,9 @@ def find_secrets(text: str) -> Iterator[Found]:
     yield from _private_keys(plain)
     for pattern in _CREDENTIALS:
         for match in pattern.finditer(lower):
-            if not _STAND_IN.match(plain[match.start(1) : match.end(1)]):
-                yield Found(*match.span(1), is_by_context=True)
+            start, end = match.span(match.lastindex or 0)
+            if not _STAND_IN.match(plain[start:end]):
+                yield Found(start, end, is_by_context=True)
     yield from _assigned(plain, lower)
 
 

@@ -54,6 +54,13 @@ IN_CONTEXT = [
     ("login --password {} --quiet", "hunter2"),
     ("mysql -u root -p{} shop", "hunter2"),
     ("curl -u ann:{} https://x.example", "hunter2"),
+    ("sshpass -p {} ssh -p 2222 ann@box", "swordfish"),
+    ("sshpass -p{} scp a box:", "hunter2"),
+    ("sshpass -v -p '{}' ssh box", "correct horse"),
+    ('sshpass -p "{}" ssh box', "correct horse"),
+    ("<server><password>{}</password></server>", "swordfish"),
+    ('<wsse:Password Type="text">\n  {}\n</wsse:Password>', "correct horse"),
+    ("<dbPassword><![CDATA[{}]]></dbPassword>", "p&ss"),
     ("Cookie: {}\n", f"sid={HEX}; theme=dark"),
     ("数据库密码是{}，别外传", "hunter2"),
     ("密钥：{}。", HEX),
@@ -75,6 +82,8 @@ ORDINARY = [
     "http://localhost:8000/a@b git@github.com:ann/shop.git postgres://app:${PASSWORD}@db",
     f'if text.startswith("{BEGIN}"): return True',
     "tests pass: 1234\n密码是必填的，token 是 string 类型",
+    'sshpass -p "$PASSWORD" ssh box; sshpass -e ssh -p 2222 box; sshpass -f file ssh -p 2222 box',
+    "<password>${env.PASSWORD}</password> <password></password> <p>login <user> <password> to start</p>",
     "<root>/srv/root</root>",
 ]
 
