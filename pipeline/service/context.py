@@ -38,11 +38,16 @@ class Context:
         *,
         auto_sync: bool = True,
         tz: ZoneInfo | str | None = None,
+        host_url: str | None = None,
     ) -> None:
         from ..sync.catalog import Catalog  # here, so that a front end can show its help without loading DuckDB
 
         with typed_errors():
             self._catalog = Catalog(home, db)
+        if host_url is not None:
+            from ..dsh.host.links import HostUrl
+
+            self._catalog.host_url = HostUrl(host_url)
         try:
             self._zone = parse_zone(tz) if isinstance(tz, str) else tz
         except ValueError as error:

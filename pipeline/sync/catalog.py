@@ -33,6 +33,7 @@ from .shortcut import Unlisted, check_snapshot, keep_snapshot_of
 from .temporary_copy import TemporaryCopy, remove_abandoned_copies
 
 if TYPE_CHECKING:
+    from ..dsh.host.links import HostUrl
     from .update import Update
 
 
@@ -44,6 +45,7 @@ class Catalog:
         self.path = catalog_path(self.home, db)
         self.job = Job()
         self.check_homes: Callable[[], None] = lambda: None  # may refuse, before anything in them is read
+        self.host_url: HostUrl | None = None  # of a running host, which can then be asked for changes
         self._gate = Gate.of(self.path)
 
     def for_job(self, job: Job) -> "Catalog":
