@@ -44,6 +44,9 @@ class Wish(Fact, frozen=True):
 
     session_id: str
     activity: int | None  # its members' times of last use, added up, so that a change in any one shows
+class Renamed(Fact, frozen=True):
+    session_id: str
+    earlier_titles: int  # how many the log held before
 
 
 class PurgedCall(Fact, frozen=True, array_like=True, omit_defaults=False):
@@ -107,6 +110,8 @@ class Intent(Record, frozen=True):
     wish: Wish | None = None  # made by the action `delete-when-closed`, and ended by any other
     run: str | None = None  # shared by all the operations of one command
     undoes: str | None = None  # the operation that this one reverses
+    host_edits: list[IndexEdit] = []  # the host makes these, so they never wait
+    renamed: Renamed | None = None
 
 
 class Commit(Record, frozen=True):
