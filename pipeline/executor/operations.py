@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from ..dsh import disk, layout
-from ..dsh.workspace import IndexEdit
+from ..dsh.workspace import Index, IndexEdit
 from ..errors import describe
 from ..journal import places
+from ..journal.host_edits import is_shown
 from ..journal.records import WRITING_INDEX, Commit, End, Indexed, Intent, Move, TagEdit
 from ..journal.runs import new_run
 from . import fs
@@ -176,6 +177,8 @@ class Operations:
             self._recover_index(intent)
         elif intent.op in self._journal.state.committed:
             self._finish(intent)
+        elif intent.host_edits and is_shown(Index.read(self._home), intent.host_edits[-1]):
+            self._finish(intent)  # the host had made the change
         elif any(map(_adds, self._mover.made(intent.moves))):
             self._recover_addition(intent)
         else:

@@ -24,6 +24,7 @@ from .records import (
     Tagged,
     Trashed,
 )
+from .host_edits import without_overruled
 
 
 class JournalState:
@@ -76,6 +77,7 @@ class JournalState:
 
     def _commit(self, intent: Intent) -> None:
         self.committed[intent.op] = intent
+        self.pending_edits = without_overruled(self.pending_edits, intent.host_edits)
         self.pending_edits += intent.edits
         self.pending_tags += intent.tags
         self.trashed.update((trashed.entry, trashed) for trashed in intent.trashed)
