@@ -5,12 +5,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from ..catalog.settings import LOCAL, Source
 from ..dsh import layout, paths
+from ..dsh.host.links import HostLink
 from ..errors import Busy, Refused
 from ..journal import places
 from ..sync.catalog import Catalog
@@ -20,6 +22,7 @@ from .journal import Journal
 from .moves import Mover
 from .operations import Operations
 from .plans import AlreadyDone, Item, Pending
+from .through_host import find_link
 
 _WAIT_SECONDS = 10
 
@@ -38,6 +41,10 @@ class HomeBatch:
     newly_aside: set[str] = field(default_factory=set)
     to_unlink: set[str] = field(default_factory=set)
     swept_bytes: int = 0  # of the caches and spill files that went with purged sessions
+
+    @cached_property
+    def host_link(self) -> HostLink | None:
+        return find_link(self.catalog, self.source, self.home)
 
     def warn(self, message: str) -> None:
         self.catalog.job.warn(message)

@@ -96,6 +96,10 @@ class Flag(Keyed, frozen=True, tag="flag"):
     verb: FlagVerb = "pin"
 
 
+class Rename(Keyed, frozen=True, tag="rename"):
+    title: str = ""
+
+
 class Tag(Keyed, frozen=True, tag="tag"):
     tag: str = ""
     verb: Literal["tag", "untag"] = "tag"
@@ -142,6 +146,7 @@ AnyRequest = (
     | CollectSubagents
     | CollectResidue
     | Flag
+    | Rename
     | Tag
     | Compress
     | Decompress
