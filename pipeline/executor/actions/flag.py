@@ -1,18 +1,22 @@
-"""Pins and archives, and the reverse."""
+"""Pins and archives, and the reverse: through the host if it can be reached, and otherwise in its index."""
 
 from functools import partial
+from pathlib import Path
 
 import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Names, Row
 from ...catalog.settings import key_prefix
-from ...dsh.workspace import IndexEdit
+from ...dsh.host.links import HostLink
+from ...dsh.workspace import Index, IndexEdit
+from ...journal.host_edits import is_shown
 from ..batch import HomeBatch, Proposal
 from ..groups import Sessions
 from ..operations import new_op
 from ..plans import Blocked, Outcome
 from ..requests import Flag, FlagVerb
+from ..through_host import WAYS_TO_A_HOST, ask_and_verify
 
 
 def propose(connection: DuckDBPyConnection, request: Flag) -> list[Proposal]:
@@ -30,7 +34,7 @@ def propose_verbs(sessions: Sessions, key: str, verb: FlagVerb, *then: FlagVerb)
     session, item = sessions.by_key[key], sessions.item_without_files(key)
     if verdict := _verdict(session, verb):
         return Proposal(msgspec.structs.replace(item, outcome=verdict[0], reason=verdict[1]))
-    return Proposal(item, partial(_flag, session, (verb, *then)), _check_no_host)
+    return Proposal(item, partial(_flag, session, (verb, *then)), _check_way)
 
 
 def _verdict(session: Row, verb: str) -> tuple[Outcome, str] | None:
@@ -44,14 +48,30 @@ def _verdict(session: Row, verb: str) -> tuple[Outcome, str] | None:
     return None
 
 
-def _check_no_host(batch: HomeBatch) -> None:
-    batch.guards.check_no_host("workspace.json is edited")
+def _check_way(batch: HomeBatch) -> None:
+    if batch.host_link is None and batch.guards.host:
+        raise Blocked(
+            f"a host is running ({batch.guards.host}), and would overwrite the change. Stop it, or let it make the "
+            f"change: {WAYS_TO_A_HOST}"
+        )
 
 
 def _flag(session: Row, verbs: tuple[FlagVerb, ...], batch: HomeBatch) -> None:
-    _check_no_host(batch)
+    _check_way(batch)
     if not verbs[0].startswith("un") and not batch.guards.is_present(session["session_id"]):
         raise Blocked("it is no longer in sessions/")
     place = batch.guards.index().place(session["session_id"])
     edits = [IndexEdit(verb, session["session_id"], place) for verb in verbs]
-    batch.operations.perform(new_op(), verbs[0], session["session_key"], edits=edits)
+    if link := batch.host_link:
+        ask = partial(_ask_host, link, batch.home, session["session_id"], verbs)
+        batch.operations.perform(new_op(), verbs[0], session["session_key"], ask, host_edits=edits)
+    else:
+        batch.operations.perform(new_op(), verbs[0], session["session_key"], edits=edits)
+
+
+def _ask_host(link: HostLink, home: Path, session_id: str, verbs: tuple[FlagVerb, ...]) -> None:
+    def is_in_index(verb: FlagVerb) -> bool:
+        return is_shown(Index.read(home), IndexEdit(verb, session_id))
+
+    for verb in verbs:
+        ask_and_verify(partial(link.ask, verb, session_id), partial(is_in_index, verb))

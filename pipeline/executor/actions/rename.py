@@ -1,0 +1,79 @@
+"""Gives a session another title. The title is in the log, which only the host writes, so the host is asked."""
+
+from functools import partial
+
+from duckdb import DuckDBPyConnection
+
+from ...catalog.query import Names, Row, rows
+from ...dsh.host.links import HostLink
+from ...errors import BadInput
+from ...journal.records import Renamed
+from ..batch import HomeBatch, Proposal
+from ..groups import Sessions, already_done, blocked
+from ..operations import new_op
+from ..plans import Blocked
+from ..requests import Rename
+from ..through_host import WAYS_TO_A_HOST, ask_and_verify
+
+_TITLES = "select title, title_source = 'user' as is_users from titles where session_key = $key order by seq, time"
+_LONGEST_TITLE = 1_000
+
+
+def propose(connection: DuckDBPyConnection, request: Rename) -> list[Proposal]:
+    title = " ".join(request.title.split())
+    if not 0 < len(title) <= _LONGEST_TITLE:
+        raise BadInput(f"a title must have from 1 to {_LONGEST_TITLE:,} characters.")
+    sessions = Sessions(connection)
+    keys, failures = sessions.resolve(request, Names(connection, ["present"]))
+    return failures + [_propose_title(sessions, key, title) for key in keys]
+
+
+def propose_back(sessions: Sessions, key: str, renamed: Renamed) -> Proposal:
+    """The log keeps every title, so the journal only has to say how many there were."""
+    item, titles = sessions.item_without_files(key), rows(sessions.connection, _TITLES, key=key)
+    earlier = [row for row in titles[: renamed.earlier_titles] if row["title"]]
+    if not earlier:
+        return blocked(item, "it had no title, and the host cannot take one away")
+    before = ([row for row in earlier if row["is_users"]] or earlier)[-1]["title"]
+    if item.title not in (before, _title_given(titles, renamed)):
+        return blocked(item, "it has been renamed since")
+    return _propose_title(sessions, key, before)
+
+
+def _title_given(titles: list[Row], renamed: Renamed) -> str | None:
+    return next((row["title"] for row in titles[renamed.earlier_titles :] if row["is_users"]), None)
+
+
+def _propose_title(sessions: Sessions, key: str, title: str) -> Proposal:
+    session, item = sessions.by_key[key], sessions.item_without_files(key)
+    if session["kind"] == "subagent":
+        return blocked(item, "the host does not rename a subagent")
+    if session["is_compressed"]:
+        return blocked(item, "the host cannot open it; run `dshdb decompress` first")
+    if session["is_incomplete"]:
+        return blocked(item, "its log has not been read whole, so a new title could be neither checked nor undone")
+    if (session["title"], session["title_source"]) == (title, "user"):
+        return already_done(item, "it already has that title")
+    renamed = Renamed(session["session_id"], len(rows(sessions.connection, _TITLES, key=key)))
+    return Proposal(item, partial(_rename, key, title, renamed), _require_link)
+
+
+def _require_link(batch: HomeBatch) -> HostLink:
+    if batch.host_link is None:
+        start = "To reach the host that is running," if batch.guards.host else "Start the host, and"
+        raise Blocked(f"a title is in the log, and dshdb never writes to a log. {start} {WAYS_TO_A_HOST}")
+    batch.warn("The host keeps a renamed session open, so it cannot be deleted until the host stops.")
+    return batch.host_link
+
+
+def _rename(key: str, title: str, renamed: Renamed, batch: HomeBatch) -> None:
+    ask = partial(_require_link(batch).ask, "rename", renamed.session_id, title)
+
+    def is_logged() -> bool:
+        with batch.catalog.reading() as connection:
+            given = _title_given(rows(connection, _TITLES, key=key), renamed)
+        if given not in (None, title):
+            batch.warn(f"The host shortened the title of {key}, or left out characters that it does not allow.")
+        return given is not None
+
+    batch.operations.perform(new_op(), "rename", key, partial(ask_and_verify, ask, is_logged), renamed=renamed)
