@@ -46,6 +46,8 @@ def question(plan: Plan) -> str:
             return f"Delete {what} PERMANENTLY"
         case requests.Flag():
             return f"{request.verb.capitalize()} {what}"
+        case requests.Rename():
+            return f"Rename {what} to {request.title!r}"
         case requests.Tag():
             return f"Tag {what} as {request.tag}" if request.verb == "tag" else f"Take the tag {request.tag} off {what}"
         case requests.Clean():

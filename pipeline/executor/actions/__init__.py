@@ -17,6 +17,7 @@ from . import (
     flag,
     importing,
     purge,
+    rename,
     residue,
     restore,
     save_policy,
@@ -36,6 +37,7 @@ PROPOSERS: dict[type, Callable[[DuckDBPyConnection, Any], list[Proposal]]] = {
     requests.CollectAttachments: collect_attachments.propose,
     requests.CollectResidue: residue.propose,
     requests.Flag: flag.propose,
+    requests.Rename: rename.propose,
     requests.Tag: tag.propose,
     requests.Compress: compress.propose,
     requests.Decompress: decompress.propose,
@@ -58,6 +60,7 @@ def scope_for(request: requests.AnyRequest) -> Scope:
         case (
             requests.Restore()
             | requests.Flag()
+            | requests.Rename()
             | requests.Tag()
             | requests.Compress()
             | requests.Import()

@@ -10,7 +10,7 @@ from ...catalog.query import Row, rows
 from ...catalog.settings import key_prefix
 from ...dsh import disk, layout
 from ...journal import places
-from ...journal.records import Intent, Move, TagEdit
+from ...journal.records import Intent, Move, Renamed, TagEdit
 from .. import attachments
 from ..batch import HomeBatch, Proposal
 from ..groups import Sessions, already_done, blocked
@@ -19,7 +19,7 @@ from ..moves import is_behind_link
 from ..operations import new_op
 from ..plans import AlreadyDone, Blocked, Item, Pending
 from ..requests import Disposal, FlagVerb
-from . import flag, restore, save_policy, tag, when_closed
+from . import flag, rename, restore, save_policy, tag, when_closed
 from .delete import Deleter
 
 _GONE = "it was removed for good, and cannot come back"
@@ -59,6 +59,8 @@ class Reversals:
                 yield self._added(intent)
             case "pin" | "unpin" | "archive" | "unarchive":
                 yield self._flagged(intent)
+            case "rename" if intent.renamed:
+                yield self._renamed(intent.renamed)
             case "tag" | "untag":
                 yield self._tagged(intent.tags[0])
             case "save-policy" if intent.policies:
@@ -135,14 +137,21 @@ class Reversals:
         return self._about(session_id, proposal, "take the waiting delete back")
 
     def _flagged(self, intent: Intent) -> Proposal:
-        edit, verb = intent.edits[0], _OPPOSITES[intent.action]
+        edits = intent.edits or intent.host_edits
+        edit, verb = edits[0], _OPPOSITES[intent.action]
         if (session := self._find(edit.session_id, "present")) is None:
             return blocked(self._item(edit.session_id), "it is no longer in sessions/")
-        if verb == "archive" and session["is_pinned"] and len(intent.edits) == 1:
+        if verb == "archive" and session["is_pinned"] and len(edits) == 1:
             return blocked(self._item(edit.session_id), "it has been pinned since, and archiving would drop the pin")
         verbs: list[FlagVerb] = [verb, "pin"] if verb == "unarchive" and edit.place.pinned is not None else [verb]
         proposal = flag.propose_verbs(self._sessions, session["session_key"], *verbs)
         return self._about(edit.session_id, proposal, " and ".join(verbs))
+
+    def _renamed(self, renamed: Renamed) -> Proposal:
+        if (session := self._find(renamed.session_id, "present")) is None:
+            return blocked(self._item(renamed.session_id), "it is no longer in sessions/")
+        proposal = rename.propose_back(self._sessions, session["session_key"], renamed)
+        return self._about(renamed.session_id, proposal, "give it its earlier title")
 
     def _tagged(self, edit: TagEdit) -> Proposal:
         found = (self._find(edit.session_id, state) for state in ("present", "trashed", "missing"))
