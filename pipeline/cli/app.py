@@ -7,7 +7,7 @@ import stat
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import IO
@@ -34,6 +34,7 @@ class App:
     tz: ZoneInfo | None = None
     chosen_format: str | None = None
     output: Path | None = None
+    host_url: str | None = field(default=None, repr=False)
 
     @property
     def format(self) -> str:
@@ -42,7 +43,8 @@ class App:
 
     @cached_property
     def context(self) -> Context:
-        return Context(self.home, self.db, auto_sync=not self.no_sync, tz=self.tz).watched(self.on_progress)
+        context = Context(self.home, self.db, auto_sync=not self.no_sync, tz=self.tz, host_url=self.host_url)
+        return context.watched(self.on_progress)
 
     @cached_property
     def on_progress(self) -> OnProgress | None:

@@ -13,6 +13,7 @@ from ..service import changes
 from ..service.changes import Applied, Plan, Result, requests
 from . import options
 from .app import App, say
+from .host_url import host_url
 from .options import command
 from .streams import is_terminal
 
@@ -133,6 +134,7 @@ def _status(results: list[Result]) -> int:
 @click.argument("path", metavar="PLAN.json", type=options.FILE)
 @_yes
 @_dry_run
+@host_url
 def apply(app: App, path: Path, yes: bool, dry_run: bool) -> int:
     """Run a saved plan. Whatever changed since is blocked."""
     plan = Plan.load(path)
@@ -141,6 +143,7 @@ def apply(app: App, path: Path, yes: bool, dry_run: bool) -> int:
 
 @command()
 @click.argument("run", required=False)
+@host_url
 @consent
 def undo(app: App, run: str | None, consent: Consent) -> int:
     """Reverse the last change, or a RUN from `history`.

@@ -1,4 +1,4 @@
-"""Commands that keep sessions but change their state or place: flags, compression, export and import."""
+"""Commands that keep sessions but change their state or place: flags, titles, compression, export and import."""
 
 import re
 from pathlib import Path
@@ -11,6 +11,7 @@ from ..service.changes import requests
 from . import options
 from .app import App
 from .changes import Consent, change, consent
+from .host_url import host_url
 from .options import Command, command, read_keys
 
 some_keys = click.argument("names", nargs=-1, metavar="[KEY]...")
@@ -18,11 +19,12 @@ some_keys = click.argument("names", nargs=-1, metavar="[KEY]...")
 
 def _flag_command(verb: Literal["pin", "unpin", "archive", "unarchive"], summary: str) -> Command:
     @options.keys
+    @host_url
     @consent
     def flag(app: App, names: tuple[str, ...], consent: Consent) -> int:
         return change(app, requests.Flag(*read_keys(names, with_kept=verb == "pin"), verb=verb), consent)
 
-    flag.__doc__ = f"{summary}\n\nThe host must be stopped, or it would overwrite the change."
+    flag.__doc__ = f"{summary}\n\nWhile a host runs, this needs dshdb's plugin or --host-url."
     return command(verb)(flag)
 
 
@@ -30,6 +32,20 @@ pin = _flag_command("pin", "Pin sessions, which protects them from deletion.")
 unpin = _flag_command("unpin", "Unpin sessions.")
 archive = _flag_command("archive", "Hide sessions in the host. This drops a pin.")
 unarchive = _flag_command("unarchive", "Show archived sessions again.")
+
+
+@command()
+@click.argument("key")
+@click.argument("title")
+@host_url
+@consent
+def rename(app: App, key: str, title: str, consent: Consent) -> int:
+    """Give a session another title.
+
+    dshdb never writes to a log, so this needs a running host, with dshdb's plugin or --host-url. The host then keeps
+    the session open until it stops.
+    """
+    return change(app, requests.Rename((key,), title=title), consent)
 
 
 def _require_one(names: tuple[str, ...], is_other_given: bool, other: str) -> None:
