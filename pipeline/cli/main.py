@@ -34,7 +34,7 @@ _SECTIONS = {
     },
     "Organise": {
         "tags": "tag untag",
-        "lifecycle": "pin unpin archive unarchive export import",
+        "lifecycle": "pin unpin archive unarchive rename export import",
         "homes": "sources parquet",
     },
 }
