@@ -7,11 +7,13 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 from zoneinfo import ZoneInfo
 
 from ..catalog import shipped
+from ..catalog.confinement import confine
 from ..catalog.health import warn_of_faults
 from ..catalog.query import Row, quoted, rows
 from ..errors import BadInput, Cancelled, DshdbError, describe
@@ -54,6 +56,7 @@ class Context:
             raise BadInput(str(error)) from None
         self._auto_sync, self._job = auto_sync, Job()
         self._is_followed = False
+        self._workspaces: tuple[str, ...] | None = None
 
     def watched(self, on_progress: OnProgress | None = None, cancel: threading.Event | None = None) -> Self:
         """The same, but long work reports to `on_progress`, and stops once `cancel` is set."""
@@ -76,6 +79,13 @@ def guarded(context: Context, check_homes: Callable[[], None]) -> Context:
     return twin
 
 
+def confined(context: Context, workspaces: tuple[str, ...]) -> Context:
+    """For a reader that may see only these workspaces. Its own SQL must go through `isolated_sql`."""
+    twin = copy.copy(context)
+    twin._workspaces = workspaces
+    return twin
+
+
 def in_zone(context: Context, zone: ZoneInfo | None) -> Context:
     twin = copy.copy(context)
     twin._zone = zone or context._zone
@@ -87,7 +97,9 @@ class Call:
 
     def __init__(self, context: Context) -> None:
         self.job = Job(context._job.on_progress, context._job.cancel)
-        self.catalog = context._catalog.for_job(self.job)
+        self.workspaces = context._workspaces
+        # The warnings of a sync are about every workspace.
+        self.catalog = context._catalog.for_job(self.job if self.workspaces is None else replace(self.job, warnings=[]))
         self.auto_sync, self.zone = context._auto_sync, context._zone
         self._is_followed = context._is_followed
 
@@ -107,7 +119,8 @@ class Call:
             shipped.prefer_built_in_functions(connection)
             if for_decisions and not self.auto_sync:
                 shipped.use_for_decisions(connection)
-            if warn:
+            has_sessions = self.workspaces is None or confine(connection, self.workspaces, self.job)
+            if warn and has_sessions:
                 warn_of_faults(connection, self.job)
             with self.using(connection):
                 yield connection
