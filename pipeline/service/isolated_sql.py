@@ -17,6 +17,7 @@ from ..scan.scope import LOGS, scope_that_fills
 from ..units import format_size
 from .context import Call, service
 from .results import Answer
+from .sql_extract import Extract
 from .sql_worker import Limits as Limits
 from .sql_worker import Question, Reply
 
@@ -35,22 +36,29 @@ class IsolatedResult(Answer):
 
 @service
 def isolated_sql(
-    call: Call, text: str, parameters: Mapping[str, object] | None = None, *, limits: Limits | None = None
+    call: Call,
+    text: str,
+    parameters: Mapping[str, object] | None = None,
+    *,
+    limits: Limits | None = None,
+    redact: bool = False,
 ) -> IsolatedResult:
+    """`redact` masks secrets in the result, and before the query runs too if there is not too much text for that."""
     limits = limits or Limits()
     if len(text) > _LONGEST_SQL:
         raise BadInput(f"the SQL is longer than {_LONGEST_SQL:,} characters.")
     with call.reading() as connection:
-        scope = scope_that_fills(names_reached(connection, text))
+        reached = names_reached(connection, text)
         (zone,) = connection.execute("select current_setting('TimeZone')").fetchall()[0]
-    if scope != LOGS:
+    if (scope := scope_that_fills(reached)) != LOGS:
         with call.reading(scope, warn=False):
             pass
     if not _turns.acquire(timeout=_WAIT_SECONDS):
         raise Busy("too many queries are running. Try again in a moment.")
     try:
         with call.catalog.lending_file() as file:
-            reply = _ask(Question(str(file), text, dict(parameters or {}), zone, limits), call)
+            extract = Extract(sorted(reached), call.workspaces, redact)
+            reply = _ask(Question(str(file), text, dict(parameters or {}), zone, limits, extract), call)
     finally:
         _turns.release()
     if reply.error:

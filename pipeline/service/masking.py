@@ -36,14 +36,14 @@ class Redacted(Answer):
 class Masker:
     """Masks the texts of one conversation, and counts. It hides the user's home and those that `directories` lie in."""
 
-    def __init__(self, directories: Iterable[str | None] = ()) -> None:
+    def __init__(self, directories: Iterable[str | None] = (), hides_homes: bool = True) -> None:
         # Loaded here, since compiling the rules would slow down every command that masks nothing.
         from .home_spellings import Homes, home_shown_by
         from .secret_rules import find_secrets
 
         shown = (home_shown_by(directory) for directory in directories if directory)
         self.masked = Masked()
-        self._homes = Homes([os.path.expanduser("~"), *filter(None, shown)])
+        self._homes = Homes([os.path.expanduser("~"), *filter(None, shown)] if hides_homes else [])
         self._find_secrets = find_secrets
         self._spans: dict[str, list[tuple[int, int]]] = {}
         self._secrets: set[str] = set()

@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,14 @@ from msgspec import Raw, Struct
 
 from ..errors import BadInput, DshdbError
 from ..sync import database
+from .masking import Masker
 from .results import columns_of
 from .sql import bound_parameters, distinct_names, fetch_rows
+from .sql_extract import Extract, masked_json, replace_catalog
 
 _READING = ("SELECT", "EXPLAIN", "MULTI")  # a PIVOT is several statements to DuckDB
+_LONGEST_ERROR = 4_000
 _SEALED = """
-    use catalog;
     set enable_external_access = false;
     set disabled_filesystems = 'LocalFileSystem';
     set lock_configuration = true
@@ -42,6 +45,7 @@ class Question(Struct):
     parameters: dict[str, Any]
     zone: str
     limits: Limits
+    extract: Extract
 
 
 class Reply(Struct):
@@ -53,7 +57,7 @@ class Reply(Struct):
     is_busy: bool = False
 
 
-def _sealed_connection(question: Question) -> duckdb.DuckDBPyConnection:
+def _sealed_connection(question: Question, masker: Masker | None) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect(
         config={
             "memory_limit": f"{question.limits.memory_bytes // 2}B",
@@ -67,10 +71,11 @@ def _sealed_connection(question: Question) -> duckdb.DuckDBPyConnection:
     )
     connection.execute("set enable_progress_bar = false").execute("set TimeZone = ?", [question.zone])
     database.patiently(lambda: database.attach_to_read(connection, Path(question.file), "catalog"))
+    replace_catalog(connection.execute("use catalog"), question.extract, masker)
     return connection.execute(_SEALED)
 
 
-def _answer(connection: duckdb.DuckDBPyConnection, question: Question) -> Reply:
+def _answer(connection: duckdb.DuckDBPyConnection, question: Question, masker: Masker | None) -> Reply:
     statements = connection.extract_statements(question.sql)
     if len(statements) != 1 or statements[0].type.name not in _READING:
         raise BadInput("give one statement, and one that only reads, such as a SELECT.")
@@ -84,7 +89,25 @@ def _answer(connection: duckdb.DuckDBPyConnection, question: Question) -> Reply:
             reply.is_truncated = True
             break
         reply.rows.append(Raw(encoded))
-    return reply
+    return _masked(reply, masker) if masker else reply
+
+
+def _masked(reply: Reply, masker: Masker) -> Reply:
+    """Names and types can be made from data too, as by a PIVOT."""
+
+    def texts_of(row: Raw) -> list[tuple[str, bool]]:
+        cells = (bytes(cell).decode() for cell in msgspec.json.decode(row, type=list[Raw]))
+        return [(msgspec.json.decode(cell), True) if cell[0] == '"' else (cell, False) for cell in cells]
+
+    def masked(name: str, text: str, is_string: bool) -> object:
+        return masker.text(text, may_be_cut=name == "title") if is_string else Raw(masked_json(masker, text))
+
+    table = list(map(texts_of, reply.rows))
+    for text, _ in chain.from_iterable(table):
+        masker.learn(text)
+    rows = [[masked(name, *cell) for name, cell in zip(reply.columns, row, strict=True)] for row in table]
+    names, types = masker.value(reply.columns), masker.value(reply.types)
+    return Reply(names, types, [Raw(_encode(row)) for row in rows], reply.is_truncated)
 
 
 def _cell(value: object) -> bytes:
@@ -103,18 +126,19 @@ def _reply_and_end(reply: Reply, replying: threading.Lock) -> None:
 
 def _serve() -> None:
     question, replying = msgspec.json.decode(sys.stdin.buffer.read(), type=Question), threading.Lock()
+    masker = Masker(hides_homes=False) if question.extract.redact else None
     try:
-        connection = _sealed_connection(question)
+        connection = _sealed_connection(question, masker)
         # The clock is here, so that the query also ends if whoever asked has been killed.
         out_of_time = Reply(error=question.limits.out_of_time())
         threading.Timer(question.limits.seconds, _reply_and_end, [out_of_time, replying]).start()
-        reply = _answer(connection, question)
+        reply = _answer(connection, question, masker)
     except database.InUse:
         reply = Reply(error="the catalog is being written. Try again in a moment.", is_busy=True)
     except duckdb.OutOfMemoryException:
         reply = Reply(error="the query was stopped at the limit of its memory.")
     except (duckdb.Error, DshdbError, ValueError, OverflowError, RecursionError, TypeError) as error:
-        reply = Reply(error=str(error)[:4_000])
+        reply = Reply(error=masker.text(str(error), _LONGEST_ERROR) if masker else str(error)[:_LONGEST_ERROR])
     _reply_and_end(reply, replying)
 
 
