@@ -100,6 +100,12 @@ def search(
     return hits
 
 
+def conversations_with(connection: "DuckDBPyConnection", text: str, filters: Filters, tools: bool, size: int) -> Rows:
+    """The best of those that hold every word of the text."""
+    asked = _Search(text, filters, True, tools, reasoning=False, regex=False, trashed=False, inherited=False)
+    return asked.run(connection, size)
+
+
 def words_of(text: str) -> list[str]:
     return [word for word in _SEPARATORS.split(text) if word]
 
