@@ -35,7 +35,7 @@ def pieces_of_sql(*folders):
 
 
 def test_no_front_end_holds_sql():
-    assert pieces_of_sql("cli/", "web/", "api.py", "render/") == []
+    assert pieces_of_sql("cli/", "web/", "mcp/", "api.py", "render/") == []
     assert len(pieces_of_sql("service/")) > 20  # so the pattern does find SQL
 
 

@@ -1,0 +1,29 @@
+"""The command mcp."""
+
+import click
+
+from ..service.context import Context
+from .app import App
+from .options import command
+
+
+@command()
+@click.option(
+    "--workspace",
+    "workspaces",
+    metavar="NAME",
+    multiple=True,
+    help="Show only this workspace: its title, key or directory. Repeat it for several.",
+)
+@click.option("--no-redact", is_flag=True, help="Do not mask keys, tokens and passwords.")
+def mcp(app: App, workspaces: tuple[str, ...], no_redact: bool) -> None:
+    """Let a model search and read your history.
+
+    This is a server of the Model Context Protocol, on standard input and output. Its tools only read.
+    """
+    if app.output:
+        raise click.UsageError("mcp takes no --output.")
+    from ..mcp import server
+
+    context = Context(app.home, app.db, auto_sync=not app.no_sync, tz=app.tz)
+    server.serve(server.make_server(context, workspaces, not no_redact, app.tz))
