@@ -23,6 +23,7 @@ _SECTIONS = {
         "browse": "list search",
         "show": "show attachment",
         "report": "report",
+        "mcp": "mcp",
     },
     "Measure": {"billing": "usage prices forget", "measure": "du retention", "orphans": "orphans doctor"},
     "Clean up": {
