@@ -9,7 +9,7 @@ from ..catalog import shipped
 from ..catalog.filter_names import explain_misses
 from ..catalog.filters import Filters
 from ..catalog.health import warn_of_faults
-from ..catalog.query import Names, column, quoted, rows
+from ..catalog.query import Names, rows
 from ..errors import BadInput, NotFound
 from ..units import plural
 from .context import Call, service
@@ -25,10 +25,7 @@ if TYPE_CHECKING:
 _MOST_WORDS, _MOST_HITS = 20, 3
 _BEFORE_WORD, _AFTER_WORD = 100, 200
 _BLOCKS_BEFORE_HIT = 2
-_TEXTS_AT = """
-    select text from _searched_texts([$kind], false, true)
-    where session_key = {key} and position is not distinct from $position::bigint
-"""
+_TITLE = "select title as text from sessions where session_key = $key"
 _OUTLINE = (
     "select position, _is_dialogue(kind, is_human) as is_dialogue from blocks where session_key = $key order by 1"
 )
@@ -38,11 +35,23 @@ _SUMMARY = """
         subagents[:10] as subagents, subagents_total
     from detail_summary($key)
 """
+# A search finds nested calls too, so a tool block shows them all.
 _BLOCKS = """
+    with called as (
+        select
+            block_position as position,
+            string_agg(concat_ws(chr(10), name, arguments, result), chr(10) order by seq, call_id) as calls_text
+        from tool_calls
+        where session_key = $key and block_position between $first and $last
+        group by block_position
+    )
     select
-        position, kind, time, status, [coalesce(part.name, part.kind) for part in attachments[:10]] as attachments,
-        case when kind = 'tool' then concat_ws(chr(10), name, arguments, result) else coalesce(text, '') end as text
+        position, kind, time, status,
+        [coalesce(part.name, part.kind) for part in attachments[:10]] as attachments,
+        coalesce(calls_text, text, '') as text
     from transcript($key, from_position := $first, before := $last + 1, dialogue := $dialogue)
+    left join called using (position)
+    order by position
 """
 
 
@@ -105,9 +114,12 @@ def _match(connection: "DuckDBPyConnection", row: Row) -> Row:
     """With the whole text of each hit. The snippet that the query made may begin or end inside a secret."""
     hits = []
     for hit in row["hits"][:_MOST_HITS]:
-        place = {"position": hit["position"], "kind": hit["kind"]}
-        texts = column(connection, _TEXTS_AT.format(key=quoted(hit["found_in"])), **place)
-        hits.append({"key": hit["found_in"], **place, "text": "\n".join(texts).strip(" \t\n\r")})
+        key, position = hit["found_in"], hit["position"]
+        if position is None:
+            (found,) = rows(connection, _TITLE, key=key)
+        else:
+            found = rows(connection, _BLOCKS, key=key, first=position, last=position, dialogue=False)[0]
+        hits.append({"key": key, "position": position, "kind": hit["kind"], "text": found["text"]})
     facts = {name: row[name] for name in ("title", "workspace", "last_active_at", "matches")}
     return {"key": row["session_key"], **facts, "hits": hits}
 
