@@ -25,6 +25,7 @@ _SAID = {
     "events": ("data",),
     "attachment_refs": ("name",),
 }
+_TALK = {"blocks", "tool_calls"}
 
 
 class Extract(Struct, frozen=True):
@@ -39,11 +40,14 @@ def replace_catalog(connection: DuckDBPyConnection, extract: Extract, masker: Ma
         sources = {name: f"select * from catalog.main.{name}" for name in definitions.tables()}
     else:
         sources = allowed_rows(connection, extract.workspaces, Job())
-    tables = [name for name in sources if name in extract.reached]
+    tables = sorted(name for name in sources if name in extract.reached)
     if masker and {"sessions", "titles", "_files"} & {*tables}:
         learn_openings(connection, masker, sources["blocks"])
-    said = [(table, field) for table in tables for field in _stored(table) if field.name in _SAID.get(table, ())]
-    if masker and sum(_bytes(connection, sources[table], field) for table, field in said) > MOST_MASKED_BYTES:
+    # A password in an answer may be given away only by a tool's output, so both are read if there is room.
+    with_context = sorted({*tables, *_TALK}) if _TALK & {*tables} else tables
+    if masker and _can_be_masked(connection, sources, with_context):
+        tables = with_context
+    elif masker and (with_context == tables or not _can_be_masked(connection, sources, tables)):
         masker = None
     if extract.workspaces is None and masker is None:
         return
@@ -53,20 +57,26 @@ def replace_catalog(connection: DuckDBPyConnection, extract: Extract, masker: Ma
         connection.execute(f"insert into memory.main.{table} select {names} from ({sources[table]})")
     connection.execute("detach catalog")
     if masker:
-        _mask(connection, said, masker)
+        _mask(connection, _said_in(tables), masker)
 
 
 def _stored(table: str) -> Iterator[Column]:
     return (field for field in definitions.tables()[table].columns if not field.formula)
 
 
-def _bytes(connection: DuckDBPyConnection, source: str, field: Column) -> int:
-    """Counted only as far as the limit, since a large home would take long."""
-    connection.execute(f"select strlen({field.name}::varchar) from ({source}) where {field.name} is not null")
-    total = 0
-    while total <= MOST_MASKED_BYTES and (batch := connection.fetchmany(2048)):
-        total += sum(length for (length,) in batch)
-    return total
+def _said_in(tables: list[str]) -> list[tuple[str, Column]]:
+    return [(table, field) for table in tables for field in _stored(table) if field.name in _SAID.get(table, ())]
+
+
+def _can_be_masked(connection: DuckDBPyConnection, sources: dict[str, str], tables: list[str]) -> bool:
+    """The text is counted only as far as the limit, since all of a large home would take long."""
+    room = MOST_MASKED_BYTES
+    for table, field in _said_in(tables):
+        connection.execute(f"select coalesce(strlen({field.name}::varchar), 0) from ({sources[table]})")
+        while batch := connection.fetchmany(2048):
+            if (room := room - sum(length for (length,) in batch)) < 0:
+                return False
+    return True
 
 
 def _mask(connection: DuckDBPyConnection, said: list[tuple[str, Column]], masker: Masker) -> None:
