@@ -91,7 +91,8 @@ class _Plugin:
         if not self._is_listening():
             raise Unreachable("the host has stopped")
         headers = {"Authorization": f"Bearer {self._link.secret}"}
-        response = self._address.request(urlsplit(self._link.url).path, headers, msgspec.json.encode(body))
+        target = urlsplit(self._link.url)._replace(scheme="", netloc="").geturl()
+        response = self._address.request(target, headers, msgspec.json.encode(body))
         return _decoded(response, _Outcome).accepted(self._link.secret)
 
 
