@@ -79,6 +79,7 @@ def test_a_url_must_be_on_loopback_and_is_never_repeated(home):
         dshdb.Client(home, host_url="http://localhost:3080/")
 
 
+@pytest.mark.slow
 def test_the_home_decides_what_happened(dsh, home, host, monkeypatch):
     monkeypatch.setattr(through_host, "_PATIENCE_SECONDS", 0)
     assert "did not accept" in dsh.blocked("pin", "a", "--host-url", host.url + "0")
@@ -102,7 +103,7 @@ def test_without_a_reachable_host_the_ways_out_are_named(dsh, home, tmp_path):
     assert dsh.change("pin", "a", "--host-url", stopped.url) == DONE
 
 
-@pytest.mark.parametrize("is_killed", [False, True])
+@pytest.mark.parametrize("is_killed", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_an_edit_that_waits_does_not_override_the_host(dsh, home, host, is_killed):
     def die(*_):
         raise Killed
