@@ -9,7 +9,7 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -40,7 +40,21 @@ def mock_host(home, folder):
         (folder / name).touch()
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": os.environ | {"DSH_HOME": os.fspath(home)}}
     with subprocess.Popen([sys.executable, "-P", __file__, folder], **options) as process:
-        yield MockHost(home, folder, *json.loads(process.stdout.readline()))
+        host = MockHost(home, folder, *json.loads(process.stdout.readline()))
+        with _owning_its_port(host):
+            yield host
+
+
+def _owning_its_port(host):
+    """Unlike Windows, Wine 8 does not say which process a socket belongs to."""
+    from unittest import mock  # here, so that the script starts quickly
+
+    import psutil
+
+    everyones = psutil.net_connections("tcp") if sys.platform == "win32" else []
+    if unowned := [each for each in everyones if each.laddr.port == host.port and not each.pid]:
+        return mock.patch.object(psutil.Process, "net_connections", lambda self, _: unowned * (self.pid == host.pid))
+    return nullcontext()
 
 
 def _flag(home, verb, session_id):
