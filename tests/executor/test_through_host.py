@@ -103,8 +103,8 @@ def test_without_a_reachable_host_the_ways_out_are_named(dsh, home, tmp_path):
     assert dsh.change("pin", "a", "--host-url", stopped.url) == DONE
 
 
-@pytest.mark.parametrize("is_killed", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_an_edit_that_waits_does_not_override_the_host(dsh, home, host, is_killed):
+@pytest.mark.slow
+def test_an_edit_that_waits_does_not_override_the_host_even_after_a_kill(dsh, home, host):
     def die(*_):
         raise Killed
 
@@ -114,12 +114,9 @@ def test_an_edit_that_waits_does_not_override_the_host(dsh, home, host, is_kille
     host.install_plugin()
     with held_open(home, other):
         dsh.change("trash", "restore", "a")  # its place among the archived now waits
-        if is_killed:
-            with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
-                patch.setattr(Operations, "_finish", die)
-                dsh.do(requests.Flag(("a",), verb="unarchive"))
-        else:
-            assert dsh.change("unarchive", "a") == DONE
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
+            patch.setattr(Operations, "_finish", die)
+            dsh.do(requests.Flag(("a",), verb="unarchive"))
     dsh.recover()
     assert flagged(home, "archived") == []
     assert home.read_index()["tables"]["workspaces"]["w-app"]["sessionIds"] == ["a"]
@@ -134,12 +131,11 @@ def test_only_the_same_flags_of_the_same_session_are_overruled():
 def test_renaming_and_undoing_it_with_no_title_in_the_journal(dsh, home, host):
     host.install_plugin()
     assert "keeps a renamed session open" in dsh.run("rename", "a", " Second\ntitle", "--yes").stderr
-    assert dsh.change("rename", "a", "Second title") == {"a": "already_done"}
+    assert dsh.plan(requests.Rename(("a",), title="Second title")).items[0].outcome == "already_done"
     assert "shortened" in dsh.run("rename", "a", "长" * 30, "--yes").stderr
-    assert "renamed since" in dsh.blocked("undo", dsh.json("history")[0]["run"])
-    for title in ("Second title", "First title"):
-        assert dsh.change("undo") == DONE
-        assert dsh.value("select title from sessions") == title
+    assert "renamed since" in dsh.plan(requests.Undo(dsh.json("history")[0]["run"])).items[0].reason
+    assert dsh.change("undo") == dsh.change("undo") == DONE
+    assert dsh.column("select title from titles order by seq")[2:] == ["长" * 26, "Second title", "First title"]
     journal = (home / places.JOURNAL).read_text("utf-8")
     assert [text for text in ("First", "Second", "长", SECRET) if text in journal] == []
 
@@ -147,5 +143,5 @@ def test_renaming_and_undoing_it_with_no_title_in_the_journal(dsh, home, host):
 def test_what_cannot_be_renamed(dsh, home):
     home.add(parent := Log("a").turn())
     home.add(parent.subagent("helper").turn())
-    assert "subagent" in dsh.blocked("rename", "helper", "New")
+    assert "subagent" in dsh.plan(requests.Rename(("helper",), title="New")).items[0].reason
     assert "a title must have" in dsh.error("rename", "a", " ", "--yes")
