@@ -44,6 +44,8 @@ class Wish(Fact, frozen=True):
 
     session_id: str
     activity: int | None  # its members' times of last use, added up, so that a change in any one shows
+
+
 class Renamed(Fact, frozen=True):
     session_id: str
     earlier_titles: int  # how many the log held before

@@ -69,7 +69,7 @@ def overridden_operations(journal: JournalState) -> set[str]:
         if intent.action.removeprefix("un") not in ("tag", "pin", "archive"):
             continue
         subjects = {(edit.session_id, edit.tag.lower()) for edit in intent.tags}
-        subjects |= {(edit.session_id, "") for edit in intent.edits}
+        subjects |= {(edit.session_id, "") for edit in (*intent.edits, *intent.host_edits)}
         if subjects & decided_later:
             found.add(intent.op)
         if not intent.undoes and intent.op not in reversed_ops:

@@ -9,6 +9,7 @@ from ..dsh import disk, paths
 from ..dsh.workspace import IndexEdit
 from ..errors import Refused
 from . import places
+from .host_edits import without_overruled
 from .records import (
     VERSION,
     WISHING,
@@ -24,7 +25,6 @@ from .records import (
     Tagged,
     Trashed,
 )
-from .host_edits import without_overruled
 
 
 class JournalState:
