@@ -29,6 +29,7 @@ def _origin(text: str) -> str:
 @click.option("--listen", metavar="ADDRESS", default="127.0.0.1", show_default=True, help="Traffic is not encrypted.")
 @click.option("--allow-host", metavar="NAME", multiple=True, help="Also answer to this host name.")
 @click.option("--embed-in", type=options.Typed("origin", _origin), multiple=True, hidden=True)
+@click.option("--until-stdin-closes", is_flag=True, hidden=True)
 def serve(
     app: App,
     port: int | None,
@@ -38,6 +39,7 @@ def serve(
     listen: str,
     allow_host: tuple[str, ...],
     embed_in: tuple[str, ...],
+    until_stdin_closes: bool,
 ) -> None:
     """Open a window on your history, with an HTTP API.
 
@@ -64,7 +66,7 @@ def serve(
     context = Context(app.home, app.db, tz=app.tz)  # without the progress bar, since the window shows its own
     if not users:
         outputs.check_home(context)
-    chosen = server.Options(listen, port, allow_host, embed_in, read_only)
+    chosen = server.Options(listen, port, allow_host, embed_in, read_only, until_stdin_closes)
     with suppress(KeyboardInterrupt):
         server.serve(users or context, chosen, announce)
 

@@ -2,9 +2,12 @@
 
 import ipaddress
 import logging
+import os
 import signal
 import socket
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +28,7 @@ class Options:
     names: tuple[str, ...] = ()  # further host names to answer to
     embedders: tuple[str, ...] = ()  # origins that may show the window in a frame
     is_read_only: bool = False
+    ends_with_input: bool = False  # stop when standard input closes, as it does when the parent process dies
 
 
 class _Server(uvicorn.Server):
@@ -38,6 +42,7 @@ class _Server(uvicorn.Server):
 
 def serve(served: Context | Path, options: Options, announce: Callable[[str], None]) -> None:
     """Serves one home, or those in a file of users, until it is told to stop. `announce` gets the URL."""
+    parents_pipe = _take_input() if options.ends_with_input else None
     with _listen(options) as listener:
         address, port = listener.getsockname()[:2]
         name = "127.0.0.1" if ipaddress.ip_address(address).is_unspecified else address
@@ -67,11 +72,28 @@ def serve(served: Context | Path, options: Options, announce: Callable[[str], No
             logging.getLogger("dshdb").setLevel(logging.ERROR)
             # uvicorn sends the signal again once it has stopped, which must not cut the closing below short.
             signal.signal(signal.SIGTERM, lambda *_: setattr(server, "should_exit", True))
+            if parents_pipe is not None:
+                threading.Thread(target=_stop_at_end_of, args=[parents_pipe, server], daemon=True).start()
             announce(f"http://{name}:{port}/?token={door.token}")
             server.run([listener])
         finally:
             for desk in door.desks():
                 desk.close()
+
+
+def _take_input() -> int:
+    """No worker may inherit it: on Windows, a process hangs as it starts while another reads its standard input."""
+    descriptor = os.dup(0)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return descriptor
+
+
+def _stop_at_end_of(descriptor: int, server: uvicorn.Server) -> None:
+    with suppress(OSError):
+        while os.read(descriptor, 4_096):
+            pass
+    server.should_exit = True
 
 
 def _listen(options: Options) -> socket.socket:
