@@ -1,0 +1,19 @@
+// Puts restored and imported conversations where dshdb's journal says. dshdb cannot edit the index while a host runs.
+
+export async function placeSessions(registry, edits, warn) {
+  const lastEdits = new Map(edits.map((edit) => [edit.session_id, edit]))
+  for (const { verb, session_id: sessionId, place = {} } of lastEdits.values()) {
+    if (verb === 'place') await placeSession(registry, sessionId, place).catch(warn)
+  }
+}
+
+async function placeSession(registry, sessionId, { workspace_id: workspaceId, position = 0, pinned, archived }) {
+  const workspace = registry.get(workspaceId)
+  if (!workspace || workspace.sessionIds.includes(sessionId)) return
+  await workspace.attachSession(sessionId)
+  // If the host started while the conversation was in the trash, the first call only drops its stale entry.
+  if (!workspace.sessionIds.includes(sessionId)) await workspace.attachSession(sessionId)
+  await workspace.insertSessionBefore(sessionId, workspace.sessionIds.filter((id) => id !== sessionId)[position])
+  if (archived !== undefined) await registry.archiveSession(sessionId)
+  else if (pinned !== undefined) await registry.pinSession(sessionId)
+}
