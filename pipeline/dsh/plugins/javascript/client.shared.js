@@ -1,0 +1,37 @@
+// What the parts in the window have in common: a way to the host's process, and values that they pass to each other.
+window.__ModuleLoader__.load({
+  id: 'dsh-dshdb',
+  chunk: 'client.shared.js',
+  factory(require) {
+    const { useSyncExternalStore } = require('react')
+
+    async function ask(route, body = {}, signal = undefined) {
+      const headers = { 'content-type': 'application/json', 'x-dshdb-plugin': '1' }
+      const response = await fetch(`api/dshdb/${route}`, { method: 'POST', headers, body: JSON.stringify(body), signal })
+      const answer = await response.json().catch(() => null)
+      if (response.ok && answer) return answer
+      const { type, message } = answer?.error ?? { message: `HTTP ${response.status}` }
+      throw Object.assign(new Error(message), { type })
+    }
+
+    // A value that components can follow. Each one that is set has an `id` of its own, to serve as a key.
+    function cell() {
+      const listeners = new Set()
+      let current = null
+      let count = 0
+      const subscribe = (listener) => {
+        listeners.add(listener)
+        return () => listeners.delete(listener)
+      }
+      return {
+        use: () => useSyncExternalStore(subscribe, () => current),
+        set(value) {
+          current = value && { ...value, id: ++count }
+          listeners.forEach((listener) => listener())
+        },
+      }
+    }
+
+    return { ask, cell }
+  },
+})
