@@ -129,6 +129,18 @@ class SavePolicy(Request, frozen=True, tag="save-policy"):
     text: str
 
 
+class InstallPlugin(Request, frozen=True, tag="install-plugin"):
+    """Both parts, unless `only` names one. Without `db`, they use the home's default catalog."""
+
+    only: Literal["plugin", "mcp"] | None = None
+    workspaces: tuple[str, ...] = ()  # the only ones that the model may read
+    db: str | None = None
+
+
+class RemovePlugin(Request, frozen=True, tag="remove-plugin"):
+    only: Literal["plugin", "mcp"] | None = None
+
+
 class Undo(Request, frozen=True, tag="undo"):
     """A run of the history. Without one, the plan names the last that has not been undone."""
 
@@ -153,6 +165,8 @@ AnyRequest = (
     | Import
     | Clean
     | SavePolicy
+    | InstallPlugin
+    | RemovePlugin
     | Undo
 )
 

@@ -110,6 +110,7 @@ class Intent(Record, frozen=True):
     tags: list[TagEdit] = []
     policies: tuple[str | None, str | None] | None = None  # the text of the policy before and after
     wish: Wish | None = None  # made by the action `delete-when-closed`, and ended by any other
+    host_rows: tuple[str | None, str | None] | None = None  # dshdb's row in the host's configuration, likewise
     run: str | None = None  # shared by all the operations of one command
     undoes: str | None = None  # the operation that this one reverses
     host_edits: list[IndexEdit] = []  # the host makes these, so they never wait
