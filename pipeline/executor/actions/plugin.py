@@ -1,0 +1,136 @@
+"""Adds dshdb's plugin and MCP server to the host, or takes them out.
+
+The journal keeps dshdb's own row for an undo, and nothing of the user's file, which may hold keys.
+"""
+
+import hashlib
+import json
+import os
+import stat
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+import msgspec
+from duckdb import DuckDBPyConnection
+
+from ...catalog.query import source_home
+from ...catalog.settings import LOCAL
+from ...dsh import disk, patch_file, paths
+from ...dsh.patch_file import Row
+from ...dsh.plugins import own
+from ...errors import BadInput, Refused
+from ...journal import places
+from ...journal.records import Intent
+from .. import fs
+from ..batch import HomeBatch, Proposal
+from ..groups import already_done, blocked
+from ..operations import new_op
+from ..plans import Item
+from ..requests import InstallPlugin, RemovePlugin
+
+_TITLES: dict[own.Part, str] = {"plugin": "the plugin", "mcp": "the MCP server"}
+
+
+def propose_install(connection: DuckDBPyConnection, request: InstallPlugin) -> list[Proposal]:
+    if request.workspaces and request.only == "plugin":
+        raise BadInput("workspaces confine only the MCP server, which would not be installed.")
+    if not all(name.strip() for name in request.workspaces):  # as when a script's variable was never set
+        raise BadInput("a workspace's name is empty.")
+    home, db = source_home(connection, LOCAL), request.db and os.path.abspath(request.db)
+    rows = {"plugin": own.plugin_row(db), "mcp": own.mcp_row(home, db, request.workspaces)}
+    return [_propose(home, LOCAL, part, rows[part]) for part in own.PARTS if request.only in (None, part)]
+
+
+def propose_removal(connection: DuckDBPyConnection, request: RemovePlugin) -> list[Proposal]:
+    home = source_home(connection, LOCAL)
+    return [_propose(home, LOCAL, part, None) for part in own.PARTS if request.only in (None, part)]
+
+
+def propose_reverse(home: Path, source: str, intent: Intent) -> Proposal:
+    assert intent.host_rows
+    part = cast(own.Part, intent.key)
+    before, after = (json.loads(text) if text else None for text in intent.host_rows)
+    proposal = _propose(home, source, part, before)
+    if not proposal.perform:
+        return proposal
+    is_as_left = own.installed_rows(_patch_content(home)).get(part) in (before, after)
+    return proposal if is_as_left else blocked(proposal.item, "it has been changed since")
+
+
+def _propose(home: Path, source: str, part: own.Part, row: Row | None) -> Proposal:
+    """Without a row, the part is removed."""
+    item = Item(key=part, source=source, title=_TITLES[part])
+    try:
+        content = _patch_content(home)
+        before = own.installed_rows(content).get(part)
+        if before == row and _has_files_for(home, part, row) and not own.is_set_up_by_hand(content, part):
+            return already_done(item, "it is installed already" if row else "it is not installed")
+        _edited(home, content, part, row)
+    except Refused as refusal:
+        return blocked(item, str(refusal))
+    revision = hashlib.sha256(ascii((before, row)).encode()).hexdigest()[:16]
+    item = msgspec.structs.replace(item, revisions={part: revision}, reason=_effect(part, row))
+    return Proposal(item, partial(_change, part, row))
+
+
+def _effect(part: own.Part, row: Row | None) -> str:
+    if row is None:
+        return "remove"
+    if part == "plugin":
+        return "DSH gets History and Move to trash"
+    workspaces = ", ".join(own.workspaces_of(row)) or "every workspace"
+    return f"the model will be able to read past conversations in {workspaces}"
+
+
+def _patch_content(home: Path) -> bytes | None:
+    return disk.content_of(paths.on_disk(home, patch_file.NAME))
+
+
+def _has_files_for(home: Path, part: own.Part, row: Row | None) -> bool:
+    return part != "plugin" or own.copied_files(home) == (own.shipped_files() if row else {})
+
+
+def _edited(home: Path, content: bytes | None, part: own.Part, row: Row | None) -> bytes | None:
+    for name in (patch_file.NAME, own.FOLDER) if part == "plugin" else (patch_file.NAME,):
+        if disk.is_link(paths.on_disk(home, name)):
+            raise Refused(f"{name} is a link, which other homes may share; put a copy in its place")
+    if own.is_set_up_by_hand(content, part):
+        raise Refused(f"{patch_file.NAME} has a row for it outside dshdb's marks; take that row out by hand")
+    return own.with_row(content, part, row)
+
+
+def _change(part: own.Part, row: Row | None, batch: HomeBatch) -> None:
+    content = _patch_content(batch.home)  # again, since the other part may just have changed it
+    edited, before = _edited(batch.home, content, part, row), own.installed_rows(content).get(part)
+    op = new_op()
+    scratch = batch.home / places.SCRATCH / op
+
+    def write() -> None:
+        # A running host loads the file at once. In this order, no row ever names a file that is missing.
+        if part == "plugin" and row:
+            _copy_files(batch.home / own.FOLDER, scratch)
+        if before != row:
+            _write_patch_file(batch.home / patch_file.NAME, edited, scratch)
+        if part == "plugin" and not row:
+            fs.remove(batch.home / own.FOLDER)
+
+    rows = tuple(json.dumps(each) if each else None for each in (before, row))
+    batch.operations.perform(op, "install-plugin" if row else "remove-plugin", part, write, host_rows=rows)
+
+
+def _copy_files(folder: Path, scratch: Path) -> None:
+    """All are written anew, `client.js` last: browsers cache the other files until that one's time changes."""
+    fs.make_directories(folder)
+    for name, content in sorted(own.shipped_files().items(), key=lambda file: file[0] == "client.js"):
+        fs.write_new(scratch / name, [content])
+        fs.replace(scratch / name, folder / name)
+
+
+def _write_patch_file(path: Path, content: bytes | None, scratch: Path) -> None:
+    if content is None:
+        fs.remove(path)
+        return
+    status = disk.status_of(path)
+    fs.write_new(scratch / path.name, [content], mode=stat.S_IMODE(status.st_mode) if status else 0o600)
+    fs.replace(scratch / path.name, path)

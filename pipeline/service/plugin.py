@@ -1,0 +1,72 @@
+"""Setting dshdb up inside the host, and seeing whether it is."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from ..catalog.filter_names import explain_misses, with_directories
+from ..catalog.filters import Filters, each
+from ..dsh import disk, layout, paths
+from .changes import requests
+from .context import Call, service
+from .results import Answer, Row, Rows
+
+if TYPE_CHECKING:
+    from ..dsh.plugins.own import Part
+
+_RUN_AGAIN = "run `dshdb plugin install` again"
+
+
+class PluginRequest(Answer):
+    request: requests.InstallPlugin
+
+
+@service
+def plugin_request(
+    call: Call, *, only: Literal["plugin", "mcp"] | None = None, workspaces: str | Sequence[str] = ()
+) -> PluginRequest:
+    """The request to install with this catalog. Workspaces such as `.` are spelt out, since the host runs elsewhere."""
+    names = (workspaces,) if isinstance(workspaces, str) else tuple(workspaces)
+    if names:
+        with call.reading(warn=False) as connection:
+            filters = with_directories(connection, Filters(in_workspace=names))
+            explain_misses(connection, filters, call.job, is_empty=False)
+        names = tuple(each(filters.in_workspace))
+    return PluginRequest(requests.InstallPlugin(only, names, paths.for_people(call.catalog.path)))
+
+
+@service
+def plugin_status(call: Call) -> Rows:
+    """A row for the plugin and one for the MCP server. The state is installed, absent, outdated, broken or by_hand."""
+    from ..dsh import patch_file  # here, so that other services are spared the import of YAML
+    from ..dsh.plugins import own
+
+    layout.require_home(home := call.catalog.home)
+    content = disk.content_of(paths.on_disk(home, patch_file.NAME))
+    installed, rows = own.installed_rows(content), []
+    for part in own.PARTS:
+        row = installed.get(part, {})
+        state, reason = _state(home, part, own.python_of(row)) if row else ("absent", None)
+        if own.is_set_up_by_hand(content, part):
+            state, reason = "by_hand", f"{patch_file.NAME} has a row for it outside dshdb's marks"
+        workspaces = own.workspaces_of(row) or None
+        rows.append(
+            Row(part=part, state=state, python=own.python_of(row) or None, workspaces=workspaces, reason=reason)
+        )
+    return Rows(list(rows[0]), rows)
+
+
+def _state(home: Path, part: "Part", python: str) -> tuple[str, str | None]:
+    from ..dsh.plugins import own
+
+    if not os.path.isfile(python):
+        return "broken", f"its Python is gone; {_RUN_AGAIN}"
+    if part == "plugin" and not own.copied_files(home):
+        return "broken", f"its files are gone; {_RUN_AGAIN}"
+    if part == "plugin" and own.copied_files(home) != own.shipped_files():
+        return "outdated", f"its files are not those of this dshdb; {_RUN_AGAIN}"
+    if paths.location(python) != paths.location(sys.executable):
+        return "installed", "it runs the dshdb of another Python"
+    return "installed", None
