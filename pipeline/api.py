@@ -16,6 +16,7 @@ from .service import (
     orphans,
     outputs,
     overview,
+    plugin,
     policies,
     prices,
     reading,
@@ -65,6 +66,8 @@ class Client(Context):
     policy = policies.policy
     policy_verdicts = policies.policy_verdicts
     write_starter_policy = policies.write_starter_policy
+    plugin_request = plugin.plugin_request
+    plugin_status = plugin.plugin_status
     plan = changes.plan
     preview = changes.preview
     apply = changes.apply

@@ -17,7 +17,7 @@ from .streams import prepared
 
 # Only the module of the command that runs is loaded.
 _SECTIONS = {
-    "Window": {"serve": "serve users"},
+    "Window": {"serve": "serve users", "plugin": "plugin"},
     "Query": {
         "catalog": "sql schema sync status",
         "browse": "list search",

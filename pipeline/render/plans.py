@@ -53,6 +53,11 @@ def question(plan: Plan) -> str:
         case requests.Clean():
             destroyed = [item for item in plan.items if not item.outcome and item.step in ("purge", "remove")]
             return f"Clean up {what}" + (f", deleting {amount(destroyed)} PERMANENTLY" if destroyed else "")
+        case requests.InstallPlugin():
+            reads = any(item.key == "mcp" and not item.outcome for item in plan.items)
+            return f"Install {what} in DSH" + (", letting the model read past conversations" if reads else "")
+        case requests.RemovePlugin():
+            return f"Take {what} out of DSH"
         case requests.Undo():
             return f"Undo {what} of the run {request.run}"
         case _:

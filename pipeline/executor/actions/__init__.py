@@ -16,6 +16,7 @@ from . import (
     delete,
     flag,
     importing,
+    plugin,
     purge,
     rename,
     residue,
@@ -44,6 +45,8 @@ PROPOSERS: dict[type, Callable[[DuckDBPyConnection, Any], list[Proposal]]] = {
     requests.Import: importing.propose,
     requests.Clean: clean.propose,
     requests.SavePolicy: save_policy.propose,
+    requests.InstallPlugin: plugin.propose_install,
+    requests.RemovePlugin: plugin.propose_removal,
     requests.Undo: undo.propose,
 }
 
@@ -65,6 +68,8 @@ def scope_for(request: requests.AnyRequest) -> Scope:
             | requests.Compress()
             | requests.Import()
             | requests.SavePolicy()
+            | requests.InstallPlugin()
+            | requests.RemovePlugin()
         ):
             return LOGS
     return EVERYTHING

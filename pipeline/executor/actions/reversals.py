@@ -19,7 +19,7 @@ from ..moves import is_behind_link
 from ..operations import new_op
 from ..plans import AlreadyDone, Blocked, Item, Pending
 from ..requests import Disposal, FlagVerb
-from . import flag, rename, restore, save_policy, tag, when_closed
+from . import flag, plugin, rename, restore, save_policy, tag, when_closed
 from .delete import Deleter
 
 _GONE = "it was removed for good, and cannot come back"
@@ -72,6 +72,8 @@ class Reversals:
                 yield self._wished(intent.wish.session_id)
             case "cancel-delete" | "drop-delete":
                 yield already_done(item, "it stays, and no delete waits for it")
+            case "install-plugin" | "remove-plugin":
+                yield plugin.propose_reverse(self._home, self._source, intent)
             case "set-aside":
                 yield self._attachment(item)
             case "gc-residue" if aside:
