@@ -2,9 +2,10 @@
 //
 // The host exits on any unhandled error, so every callback in these files catches its own. Each part waits for the
 // services that it needs, and a part that cannot start leaves the others running.
-import { followJournal } from './journal.js'
+import { followJournal, noteWaitingDeletes } from './journal.js'
 import { openLink } from './link.js'
 import { addRoutes } from './routes.js'
+import { Server } from './server.js'
 import { placeSessions } from './workspaces.js'
 
 export const name = 'dshdb'
@@ -22,7 +23,17 @@ export function apply(ctx, config) {
 
   part(['workspaceRegistry'], (scope, home) => openLink(scope, home, warn))
   part(['workspaceRegistry', 'connection', 'webServer'], (scope, home) => {
-    const changes = followJournal(scope, home, (edits) => placeSessions(scope.workspaceRegistry, edits, warn), warn)
-    addRoutes(scope, home, config, changes)
+    // The frame's cookie works only if the page around it has the same scheme and host name.
+    const origins = ['127.0.0.1', 'localhost'].map((name) => new URL(`http://${name}:${scope.webServer.port}`).origin)
+    const server = new Server(config, home, origins)
+    scope.effect(() => () => server.stop())
+
+    const waitingDeletes = new Set()
+    async function onFinished(operations, { isPast }) {
+      noteWaitingDeletes(waitingDeletes, operations)
+      if (waitingDeletes.size) server.address().catch(warn) // only a running server carries them out
+      if (!isPast) await placeSessions(scope.workspaceRegistry, operations, warn)
+    }
+    addRoutes(scope, server, followJournal(scope, home, onFinished, warn))
   })
 }

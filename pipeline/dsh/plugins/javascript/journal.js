@@ -8,14 +8,14 @@ import { buffer } from 'node:stream/consumers'
 const POLL_MS = 300
 const LONGEST_WAIT_MS = 25_000
 
-// `onEdits` gets the index edits of the operations that have finished, before any window hears of the change.
-export function followJournal(ctx, home, onEdits, warn) {
+// `onFinished` gets the operations that have taken place: first those of the past, and then each new one, before any
+// window hears of it.
+export function followJournal(ctx, home, onFinished, warn) {
   const file = join(home, 'dshdb', 'journal.jsonl')
   const events = new EventEmitter().setMaxListeners(0)
   const unfinished = new Map()
-  let position = statSync(file, { throwIfNoEntry: false })?.size ?? 0
+  let position = 0
   let mark = randomUUID()
-  let reading = Promise.resolve()
 
   async function newRecords(size) {
     if (size < position) position = 0 // the user has started a new journal
@@ -26,21 +26,22 @@ export function followJournal(ctx, home, onEdits, warn) {
     return whole.toString().split('\n').flatMap(recordIn)
   }
 
-  async function catchUp(size) {
-    const edits = []
+  async function catchUp(size, isPast) {
+    const finished = []
     for (const record of await newRecords(size)) {
-      if (record.type === 'intent') unfinished.set(record.op, record.edits ?? [])
+      if (record.type === 'intent') unfinished.set(record.op, record)
       if (record.type !== 'end') continue
-      if (record.outcome === 'done') edits.push(...(unfinished.get(record.op) ?? []))
+      if (record.outcome === 'done' && unfinished.has(record.op)) finished.push(unfinished.get(record.op))
       unfinished.delete(record.op)
     }
-    await onEdits(edits)
+    await onFinished(finished, { isPast })
     mark = randomUUID()
     events.emit('change')
   }
 
+  let reading = catchUp(statSync(file, { throwIfNoEntry: false })?.size ?? 0, true).catch(warn)
   // Polling also works on network drives, and before the journal exists.
-  const onChange = ({ size }) => (reading = reading.then(() => catchUp(size)).catch(warn))
+  const onChange = ({ size }) => (reading = reading.then(() => catchUp(size, false)).catch(warn))
   ctx.effect(() => {
     watchFile(file, { interval: POLL_MS, persistent: false }, onChange)
     return () => unwatchFile(file, onChange)
@@ -57,6 +58,14 @@ export function followJournal(ctx, home, onEdits, warn) {
       }
       return mark
     },
+  }
+}
+
+export function noteWaitingDeletes(sessionIds, operations) {
+  for (const { action, wish, edits = [] } of operations) {
+    if (wish && action === 'delete-when-closed') sessionIds.add(wish.session_id)
+    else if (wish) sessionIds.delete(wish.session_id)
+    else if (action === 'delete') edits.forEach((edit) => sessionIds.delete(edit.session_id))
   }
 }
 

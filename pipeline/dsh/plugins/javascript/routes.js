@@ -2,16 +2,10 @@
 //
 // A route on the host's web server would answer anyone. These are on its connection instead, which lets in only the
 // owner, logged in, from the host's own origin. Where that service is missing, there are no routes.
-import { Server } from './server.js'
 
 const FORWARDED = /^(POST \/plans(\/\w+\/apply)?|GET \/runs\/\w+)$/
 
-export function addRoutes(ctx, home, config, changes) {
-  // The frame's cookie works only if the page around it has the same scheme and host name.
-  const origins = ['127.0.0.1', 'localhost'].map((name) => new URL(`http://${name}:${ctx.webServer.port}`).origin)
-  const server = new Server({ ...config, args: [...config.args, '--home', home] }, origins)
-  ctx.effect(() => () => server.stop())
-
+export function addRoutes(ctx, server, changes) {
   const add = (name, handle) =>
     ctx.connection.fetch.register({
       path: `/api/dshdb/${name}`,
@@ -22,7 +16,7 @@ export function addRoutes(ctx, home, config, changes) {
 
   add('window', async (_, request) => {
     const origin = request.headers.get('origin')
-    if (!origins.includes(origin)) return failure(403, 'not_local', 'Open DSH at http://127.0.0.1 or http://localhost.')
+    if (!server.origins.includes(origin)) return failure(403, 'not_local', 'Open DSH at 127.0.0.1 or localhost.')
     const address = new URL(await server.address())
     address.hostname = new URL(origin).hostname
     return reply(200, { url: address.href })

@@ -5,6 +5,7 @@ import { createInterface } from 'node:readline'
 import { json } from 'node:stream/consumers'
 
 const START_MS = 60_000
+const LAST_WORK_MS = 10_000
 const KEPT_OF_STDERR = 1_000
 
 export class Server {
@@ -14,11 +15,12 @@ export class Server {
   #child
   #started
 
-  constructor({ command, args, env }, origins) {
+  constructor({ command, args, env }, home, origins) {
     this.#command = command
-    this.#args = [...args, 'serve', '--port', '0', '--no-browser', '--until-stdin-closes']
+    this.#args = [...args, '--home', home, 'serve', '--port', '0', '--no-browser', '--until-stdin-closes']
     this.#args.push(...origins.flatMap((origin) => ['--embed-in', origin]))
     this.#env = env
+    this.origins = origins
   }
 
   // The address that it printed, which holds its token.
@@ -39,13 +41,19 @@ export class Server {
     return { status: response.statusCode, body: await json(response) }
   }
 
-  // The system closes this pipe too if the host is killed, so the server never outlives it.
+  // The server ends when its input closes, which the system sees to however the host ends. By then the host's locks
+  // are free, and the deletes that waited for them can go ahead. The timer is for a host that only drops the plugin.
   stop() {
-    this.#child?.stdin?.end()
+    const child = this.#child
+    if (!child) return
+    for (const handle of [child, child.stdin, child.stdout, child.stderr]) handle?.unref()
+    setTimeout(() => child.stdin?.end(), LAST_WORK_MS).unref()
   }
 
   #start() {
-    const child = spawn(this.#command, this.#args, { env: { ...process.env, ...this.#env }, windowsHide: true })
+    // Detached, it is spared the host's Ctrl-C. On Windows, that would give it a console window.
+    const options = { env: { ...process.env, ...this.#env }, detached: process.platform !== 'win32', windowsHide: true }
+    const child = spawn(this.#command, this.#args, options)
     this.#child = child
     return new Promise((resolve, reject) => {
       let complaint = ''

@@ -1,7 +1,7 @@
 // Puts restored and imported conversations where dshdb's journal says. dshdb cannot edit the index while a host runs.
 
-export async function placeSessions(registry, edits, warn) {
-  const lastEdits = new Map(edits.map((edit) => [edit.session_id, edit]))
+export async function placeSessions(registry, operations, warn) {
+  const lastEdits = new Map(operations.flatMap(({ edits = [] }) => edits).map((edit) => [edit.session_id, edit]))
   for (const { verb, session_id: sessionId, place = {} } of lastEdits.values()) {
     if (verb === 'place') await placeSession(registry, sessionId, place).catch(warn)
   }
