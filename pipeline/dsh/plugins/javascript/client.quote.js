@@ -10,8 +10,8 @@ window.__ModuleLoader__.load({
       // Swedish is the locale that writes 2026-09-01 14:30.
       const when = moment.getTime() && moment.toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' })
       const where = Number.isInteger(position) && t('position', { position })
-      const details = [when, sessionKey, where].filter(Boolean).join(', ')
-      const lines = `${text.trim()}\n\n${t('source', { title: title || sessionKey, details })}`.split(/\r\n?|\n/)
+      const details = [title && `“${title}”`, when, sessionKey, where].filter(Boolean).join(', ')
+      const lines = `${text.trim()}\n\n${t('source', { details })}`.split(/\r\n?|\n/)
       return `${lines.map((line) => `> ${line}`.trimEnd()).join('\n')}\n\n`
     }
 

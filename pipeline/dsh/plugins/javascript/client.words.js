@@ -31,7 +31,7 @@ window.__ModuleLoader__.load({
         notListed: 'DSH does not list this conversation. It may be in the trash, or belong to another home.',
         archived: 'This conversation is archived. Unarchive it to open it.',
         notQuoted: 'The message box is busy. Quote the passage again in a moment.',
-        source: '— From “{title}” ({details})',
+        source: '— From {details}',
         position: 'position {position}',
       },
       zh: {
@@ -61,7 +61,7 @@ window.__ModuleLoader__.load({
         notListed: 'DSH 的列表中没有此会话。它可能在回收站中，或属于另一个数据目录。',
         archived: '此会话已归档，请先取消归档再打开。',
         notQuoted: '输入框正忙，请稍后再次引用。',
-        source: '—— 引自“{title}”（{details}）',
+        source: '—— 引自 {details}',
         position: '位置 {position}',
       },
     },
