@@ -24,8 +24,9 @@ window.__ModuleLoader__.load({
 
       async function open(sessionId) {
         await ctx.sessions.refresh()
+        const { archivedSessionIds } = ctx.workspaces.list.getSnapshot()
         if (!ctx.sessions.list.getSnapshot().ids.includes(sessionId)) notice.set({ word: 'notListed' })
-        else if (ctx.workspaces.list.getSnapshot().archivedSessionIds.includes(sessionId)) notice.set({ word: 'archived' })
+        else if (archivedSessionIds.includes(sessionId)) notice.set({ word: 'archived' })
         else ctx.uiWorkspace.openSession(sessionId)
       }
 
@@ -55,7 +56,8 @@ window.__ModuleLoader__.load({
             window.removeEventListener('message', onMessage)
           }
         }, [address])
-        return h('iframe', { ref: frame, src: address.href, title, style: FRAME, allow: 'clipboard-write', onLoad: tellLook })
+        const attributes = { src: address.href, title, style: FRAME, allow: 'clipboard-write' }
+        return h('iframe', { ...attributes, ref: frame, onLoad: tellLook })
       }
 
       function Panel({ t }) {
@@ -79,8 +81,9 @@ window.__ModuleLoader__.load({
 
       const add = (seat, view) => ctx.slots.inject(seat.name, () => ctx.slots.register(seat, view))
       const label = () => ctx.locale.bind('dshdb')('history')
+      const Icon = ({ size }) => h(IconDatabaseOutlineRegular, { size })
       add({ name: 'main', key: 'dshdb', locale: 'dshdb' }, Panel)
-      add({ name: 'sidebar.panellist', id: 'dshdb', order: 20, label }, ({ size }) => h(IconDatabaseOutlineRegular, { size }))
+      add({ name: 'sidebar.panellist', id: 'dshdb', order: 20, label }, Icon)
     }
 
     return { services: ['slots', 'locale', 'theme', 'layout', 'sessions', 'workspaces', 'uiWorkspace'], start }

@@ -7,7 +7,8 @@ window.__ModuleLoader__.load({
 
     async function ask(route, body = {}, signal = undefined) {
       const headers = { 'content-type': 'application/json', 'x-dshdb-plugin': '1' }
-      const response = await fetch(`api/dshdb/${route}`, { method: 'POST', headers, body: JSON.stringify(body), signal })
+      const options = { method: 'POST', headers, body: JSON.stringify(body), signal }
+      const response = await fetch(`api/dshdb/${route}`, options)
       const answer = await response.json().catch(() => null)
       if (response.ok && answer) return answer
       const { type, message } = answer?.error ?? { message: `HTTP ${response.status}` }

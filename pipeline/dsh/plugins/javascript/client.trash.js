@@ -65,7 +65,8 @@ window.__ModuleLoader__.load({
 
         async function confirm() {
           setState({ ...state, isBusy: true })
-          const run = await carryOut(isInUse(state.item) ? await makePlan({ ...request, when_closed: true }) : state.plan)
+          const plan = isInUse(state.item) ? await makePlan({ ...request, when_closed: true }) : state.plan
+          const run = await carryOut(plan)
           const [{ outcome, reason }] = run.items
           if (outcome !== 'done' && outcome !== 'pending') return setState({ item: { ...state.item, outcome, reason } })
           const [word, wordAfterUndo] = outcome === 'done' ? ['trashed', 'restored'] : ['pending', 'kept']
@@ -76,11 +77,12 @@ window.__ModuleLoader__.load({
         const { item, isBusy } = state
         const description = item?.title || title || sessionId
         const action = item && (isInUse(item) ? 'trashWhenClosed' : !item.outcome && 'trash')
+        const onConfirm = () => confirm().catch(fail)
         const footer = h(
           Fragment,
           null,
           h(Button, { variant: 'outline', disabled: isBusy, onClick: close }, t('cancel')),
-          action && h(Button, { variant: 'primary', disabled: isBusy, onClick: () => confirm().catch(fail) }, t(action)),
+          action && h(Button, { variant: 'primary', disabled: isBusy, onClick: onConfirm }, t(action)),
         )
         return h(
           Modal,
