@@ -48,11 +48,15 @@ class Model(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         if not self.path.endswith("/messages"):
             return self.send_error(404)
-        self.asked.append(json.loads(body))
+        self.asked.append(request := json.loads(body))
+        events = self.answer(request)
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
-        return self.wfile.write("".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in ANSWER).encode())
+        return self.wfile.write("".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode())
+
+    def answer(self, request):
+        return ANSWER
 
     def log_message(self, *_):
         pass
@@ -156,9 +160,13 @@ def read(home):
     print(json.dumps({"histories": histories, "refusals": refusals}))
 
 
-if __name__ == "__main__":
+def start_model(model=Model):
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "the host must not reach a network"
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
+    server = ThreadingHTTPServer(("127.0.0.1", 0), model)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     os.environ["DEEPSEEK_BASE_URL"] = f"http://127.0.0.1:{server.server_port}"
+
+
+if __name__ == "__main__":
+    start_model()
     {"talk": talk, "look": look, "read": read}[sys.argv[2]](sys.argv[1], *sys.argv[3:])

@@ -18,8 +18,8 @@ def turn(session_id, words, image=None, is_new=False):
     return {"id": session_id, "parts": parts, "is_new": is_new}
 
 
-@contextmanager
-def _driving(home, *arguments):
+def isolated(script, *arguments):
+    """The arguments of `Popen` for one of this folder's scripts."""
     (project := Path.home() / "project").mkdir(exist_ok=True)
     environment = {name: os.environ[name] for name in ("HOME", "TMPDIR")} | {
         "PATH": "/usr/sbin:/usr/bin:/sbin:/bin",
@@ -27,9 +27,14 @@ def _driving(home, *arguments):
         "DSH_TELEMETRY_DISABLED": "1",
         "DEEPSEEK_API_KEY": "dummy",
     }
-    command = [*LOOPBACK_ONLY, sys.executable, Path(__file__).with_name("driver.py"), home, *arguments]
+    command = [*LOOPBACK_ONLY, sys.executable, Path(__file__).with_name(script), *arguments]
+    return {"args": command, "env": environment, "cwd": project}
+
+
+@contextmanager
+def _driving(home, *arguments):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, env=environment, cwd=project, **pipes) as driver:
+    with subprocess.Popen(**isolated("driver.py", home, *arguments), **pipes) as driver:
         yield json.loads(driver.stdout.readline())
     assert driver.returncode == 0
 
