@@ -1,0 +1,273 @@
+"""Uses the plugin as a person would, inside the network namespace that `test_plugin.py` starts this script in.
+
+    plugin_tour.py HOME DB everything   from the install to the removal
+    plugin_tour.py HOME DB broken       with dshdb gone, on a host whose plugin API is another
+
+It fails with a traceback at the first step that goes wrong.
+"""
+
+import json
+import re
+import stat
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import driver
+import psutil
+from host_window import chromium, running_host, wait_for, window
+from playwright.sync_api import expect
+
+HOME, DB = Path(sys.argv[1]), sys.argv[2]
+LINK, PATCH, PLUGIN = HOME / "dshdb/host-link.json", HOME / "cordis.patch.yml", HOME / "dshdb/plugin"
+PAST_ANSWER = "The warehouse is called Quokka Yard."
+QUESTION = "What did we call the warehouse?"
+CALL_OF_SEARCH = [
+    driver.ANSWER[0],
+    {
+        "type": "content_block_start",
+        "index": 0,
+        "content_block": {"type": "tool_use", "id": "call_1", "name": "mcp__dshdb__search", "input": {}},
+    },
+    {
+        "type": "content_block_delta",
+        "index": 0,
+        "delta": {"type": "input_json_delta", "partial_json": '{"text": "warehouse"}'},
+    },
+    {"type": "content_block_stop", "index": 0},
+    {"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 20}},
+    {"type": "message_stop"},
+]
+
+
+class SearchingModel(driver.Model):
+    def answer(self, request):
+        is_asked = request.get("tools") and QUESTION in json.dumps(request["messages"])
+        return CALL_OF_SEARCH if is_asked and not tool_results([request]) else driver.ANSWER
+
+
+def tool_results(requests):
+    contents = [message["content"] for request in requests for message in request["messages"]]
+    blocks = [block for content in contents if isinstance(content, list) for block in content]
+    return [json.dumps(block) for block in blocks if block["type"] == "tool_result"]
+
+
+def dshdb(*arguments):
+    command = [sys.executable, "-m", "dshdb", "--home", HOME, "--db", DB, *arguments, "--yes"]
+    subprocess.run(command, check=True)
+
+
+def post(url, body, **headers):
+    """The status and the text of the answer, to a caller that has no cookie."""
+    request = urllib.request.Request(url, json.dumps(body).encode(), {"content-type": "application/json", **headers})
+    try:
+        with urllib.request.urlopen(request) as response:
+            return response.status, response.read().decode()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read().decode()
+
+
+def index():
+    return json.loads((HOME / "storages/workspace.json").read_bytes())
+
+
+def row(page, name):
+    return page.locator(f'[data-row-key="session:session-{name}"]')
+
+
+def button(page, name, **options):
+    return page.get_by_role("button", name=name, exact=True, **options)
+
+
+def composer(page):
+    return page.locator('[contenteditable="true"]')
+
+
+def send(page, words):
+    composer(page).fill(words)
+    composer(page).press("Enter")
+
+
+def choose_trash(page, name, label="Move to trash"):
+    row(page, name).hover()
+    row(page, name).get_by_role("button").first.click()
+    page.get_by_role("menuitem", name=label).click()
+    return page.get_by_role("dialog", name=label)
+
+
+def open_history(page, label="History"):
+    button(page.get_by_role("navigation"), label).click()
+    frame = page.locator("iframe").element_handle().content_frame()
+    frame.wait_for_url(re.compile("^http"))
+    return frame
+
+
+def open_reader(page, name):
+    frame = open_history(page)
+    frame.goto(re.sub(r"(:\d+)/[^?]*", rf"\1/read/session-{name}", frame.url, count=1))
+    return frame
+
+
+def servers_of(host):
+    return [child for child in psutil.Process(host.process.pid).children() if "serve" in child.cmdline()]
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def strangers_get_nothing(host, page):
+    wait_for(LINK.exists)
+    link = json.loads(LINK.read_bytes())
+    assert (link["version"], link["pid"], stat.S_IMODE(LINK.stat().st_mode)) == (1, host.process.pid, 0o600)
+    pin = {"method": "pin", "sessionId": "session-kept"}
+    assert post(link["url"], pin)[0] == post(link["url"], pin, authorization="Bearer wrong")[0] == 401
+    unknown = post(link["url"], pin | {"sessionId": "nobody"}, authorization=f"Bearer {link['secret']}")
+    assert (unknown[0], json.loads(unknown[1])["error"]["code"]) == (200, "session/not-found")
+
+    own = {"origin": host.address, "x-dshdb-plugin": "1"}
+    for route in ("window", "call", "changes"):
+        url = f"{host.address}/api/dshdb/{route}"
+        assert post(url, {}, **own) == (401, "unauthorized")
+        # These two have the host's login.
+        assert page.request.post(url, data={}, headers=own | {"origin": "http://127.0.0.1:1"}).status == 403
+        assert page.request.post(url, data={}, headers={"origin": host.address}).status == 403
+    query = {"method": "POST", "path": "/sql", "body": {"sql": "select 1"}}
+    assert page.request.post(f"{host.address}/api/dshdb/call", data=query, headers=own).status == 404
+    assert servers_of(host) == []
+
+
+def trash_undo_and_resume(page):
+    dialog = choose_trash(page, "trashed")
+    expect(dialog).to_contain_text("Subagents that move with it: 1")
+    button(dialog, "Move to trash").click()
+    expect(row(page, "trashed")).to_have_count(0)
+    button(page, "Undo").click()
+    row(page, "trashed").click()
+    expect(page.get_by_text("Count the boxes.").last).to_be_visible()
+    send(page, "And the crates?")
+    expect(page.get_by_text("Understood.").last).to_be_visible()
+    sent = [json.dumps(request["messages"]) for request in driver.Model.asked]
+    assert any("Count the boxes." in messages and "And the crates?" in messages for messages in sent)
+
+
+def trash_when_closed_and_undo(page):
+    button(choose_trash(page, "trashed"), "Move to trash when closed").click()
+    expect(page.get_by_text("It will move to the trash once it is closed.")).to_be_visible()
+    button(page, "Undo").click()
+    expect(page.get_by_text("The conversation stays.")).to_be_visible()
+
+
+def quote_and_open(page):
+    composer(page).fill("My own words.")
+    frame = open_reader(page, "kept")
+    frame.get_by_text(PAST_ANSWER).last.select_text()
+    button(frame, "Quote in DSH").click()
+    expect(composer(page)).to_contain_text(
+        re.compile(rf"^My own words\.\s*> {PAST_ANSWER}.*“Naming”.*session-kept", re.S)
+    )
+    button(open_reader(page, "kept"), "Open in DSH").click()
+    expect(row(page, "kept")).to_have_attribute("aria-selected", "true")
+
+
+def model_searches(page):
+    row(page, "trashed").click()
+    expect(page.get_by_text("And the crates?").last).to_be_visible()
+    send(page, QUESTION)
+    assert "Quokka Yard" in wait_for(lambda: tool_results(driver.Model.asked))[0]
+
+
+def restore_from_the_command_line(page):
+    """It went to the trash before this host started, so the host has never seen it in its workspace."""
+    expect(row(page, "kept")).to_be_visible()
+    expect(row(page, "restored")).to_have_count(0)
+    dshdb("trash", "restore", "session-restored")
+    expect(row(page, "restored")).to_be_visible()
+    (workspace,) = index()["tables"]["workspaces"].values()
+    assert "session-restored" in workspace["sessionIds"]
+
+
+def trash_when_closed(page):
+    row(page, "restored").click()
+    expect(page.get_by_text("Hello", exact=True).last).to_be_visible()
+    button(choose_trash(page, "restored", "移到回收站"), "关闭后移到回收站").click()
+    expect(page.get_by_text("会话关闭后将移到回收站。")).to_be_visible()
+
+
+def history_in_chinese_and_dark(page):
+    frame = open_history(page, "历史")
+    expect(frame.locator("html")).to_have_attribute("lang", re.compile("^zh"))
+    expect(frame.get_by_text("Naming").first).to_be_visible()
+    expect(frame.locator("html")).to_have_attribute("data-theme", "dark")
+    page.emulate_media(color_scheme="light")
+    expect(frame.locator("html")).to_have_attribute("data-theme", "light")
+
+
+def everything(browser):
+    original = PATCH.read_bytes()
+    dshdb("plugin", "install")
+    with running_host(HOME) as host, window(browser, host.login_url) as page:
+        strangers_get_nothing(host, page)
+        trash_undo_and_resume(page)
+        trash_when_closed_and_undo(page)
+        quote_and_open(page)
+        model_searches(page)
+        dshdb("pin", "session-kept")
+        dshdb("delete", "session-restored")
+        expect(row(page, "restored")).to_have_count(0)
+        (server,) = servers_of(host)
+        host.process.kill()
+        wait_for(lambda: has_ended(server))
+
+    chinese_and_dark = {"locale": "zh-CN", "color_scheme": "dark"}
+    with running_host(HOME) as host:
+        with window(browser, host.login_url.replace("127.0.0.1", "localhost"), **chinese_and_dark) as page:
+            restore_from_the_command_line(page)
+            expect(button(row(page, "kept"), "取消置顶", include_hidden=True)).to_have_count(1)
+            history_in_chinese_and_dark(page)
+            trash_when_closed(page)
+        (server,) = servers_of(host)
+    wait_for(lambda: has_ended(server))
+    assert not LINK.exists()
+    assert not list(HOME.glob("sessions/*/session-restored"))
+
+    dshdb("plugin", "remove")
+    assert PATCH.read_bytes() == original
+    with running_host(HOME) as host, window(browser, host.login_url) as page:
+        expect(row(page, "kept")).to_be_visible()
+        expect(row(page, "restored")).to_have_count(0)
+        expect(button(page, "History")).to_have_count(0)
+        assert not LINK.exists()
+
+
+def broken(browser):
+    dshdb("plugin", "install")
+    PATCH.write_text(PATCH.read_text().replace(sys.executable, str(HOME / "no-python")))
+    # Another API, as the plugin would meet it: a service, a method and a component are not where they were.
+    for name, old, new in (
+        ("link.js", "ctx.effect(", "ctx.gone("),
+        ("client.refresh.js", "['sessions']", "['gone']"),
+        ("client.quote.js", "ctx.slots.inject(", "ctx.slots.gone("),
+        ("client.notices.js", "notice.use()", "ctx.locale.gone()"),
+        ("client.trash.js", "dsh-client-ui-primitives", "gone"),
+    ):
+        code = (PLUGIN / name).read_text()
+        assert old in code
+        (PLUGIN / name).write_text(code.replace(old, new))
+    with running_host(HOME) as host, window(browser, host.login_url) as page:
+        button(page, "History").click()
+        expect(page.get_by_role("alert")).to_contain_text("dshdb did not start")
+        row(page, "kept").click()
+        send(page, "Are you there?")
+        expect(page.get_by_text("Understood.").last).to_be_visible()
+
+
+if __name__ == "__main__":
+    driver.start_model(SearchingModel)
+    with chromium() as browser:
+        {"everything": everything, "broken": broken}[sys.argv[3]](browser)
