@@ -166,6 +166,7 @@ def trash_when_closed_and_undo(page):
 def quote_and_open(page):
     composer(page).fill("My own words.")
     frame = open_reader(page, "kept")
+    page.evaluate("postMessage({ source: 'dshdb', type: 'quote', text: 'Not from the frame.' }, '*')")
     frame.get_by_text(PAST_ANSWER).last.select_text()
     button(frame, "Quote in DSH").click()
     expect(composer(page)).to_contain_text(
@@ -202,6 +203,7 @@ def trash_when_closed(page):
 def history_in_chinese_and_dark(page):
     frame = open_history(page, "历史")
     expect(frame.locator("html")).to_have_attribute("lang", re.compile("^zh"))
+    frame.get_by_role("navigation").get_by_role("link", name="对话").click()
     expect(frame.get_by_text("Naming").first).to_be_visible()
     expect(frame.locator("html")).to_have_attribute("data-theme", "dark")
     page.emulate_media(color_scheme="light")
