@@ -1,0 +1,64 @@
+// Follows the server's state, and says when what is on screen may be out of date.
+
+import { get, pause } from "./api.js";
+import { store } from "./store.js";
+
+const RETRY_MILLISECONDS = 2000;
+// A sync reports every log that it reads, which is more often than anybody can look.
+const BETWEEN_POLLS = 100;
+
+/** The answer of `status`, and `trouble` while there is none. */
+export const live = store({});
+
+/** It is set whenever the catalog has changed. `isOwn` means that this window changed it. */
+export const news = store({ isOwn: false });
+
+let isChanging = false;
+
+/** Screens are left alone during a run, since what they show may be half moved. */
+export async function whileChanging(work) {
+  isChanging = true;
+  try {
+    return await work();
+  } finally {
+    isChanging = false;
+    // By then the screens have been drawn again, so one that was just left asks for nothing.
+    setTimeout(() => news.set({ isOwn: true }));
+  }
+}
+
+export const canChange = () => !live.value.is_read_only;
+
+export async function followServer() {
+  for (;;) {
+    while (document.hidden && live.value.is_ready) await visibilityChange();
+    // A browser has six connections to a server, so hidden tabs must not hold one each.
+    const hidden = new AbortController();
+    const abort = () => hidden.abort();
+    document.addEventListener("visibilitychange", abort);
+    try {
+      const after = live.value.trouble ? undefined : live.value.generation;
+      accept(await get("status", { after }, hidden.signal));
+      await pause(BETWEEN_POLLS);
+    } catch (error) {
+      if (hidden.signal.aborted) continue;
+      live.update({ trouble: error.type === "unauthorized" ? "unauthorized" : "offline" });
+      await pause(RETRY_MILLISECONDS);
+    } finally {
+      document.removeEventListener("visibilitychange", abort);
+    }
+  }
+}
+
+function visibilityChange() {
+  return new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+}
+
+function accept(status) {
+  const { generation, ...shown } = status;
+  const { generation: generationBefore, ...shownBefore } = live.value;
+  // A new generation alone is no reason to draw the whole window again.
+  if (JSON.stringify(shown) === JSON.stringify(shownBefore)) live.value.generation = generation;
+  else live.set(status);
+  if ((generation !== generationBefore || shownBefore.trouble) && !isChanging) news.set({ isOwn: false });
+}
