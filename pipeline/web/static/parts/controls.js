@@ -1,0 +1,48 @@
+// Small controls, each with its label.
+
+import { html } from "../core/preact.js";
+import { t } from "../core/words.js";
+
+/** `options` are pairs of a value and its label. A value from the address that is not among them is added. */
+export function Select({ label, value = "", options, onChange }) {
+  const all = options.some(([each]) => each === value) ? options : [...options, [value, value]];
+  return html`
+    <label class="labelled">
+      <span>${label}</span>
+      <select aria-label=${label} value=${value} onChange=${(event) => onChange(event.target.value)}>
+        ${all.map(([each, text]) => html`<option key=${each} value=${each}>${text}</option>`)}
+      </select>
+    </label>
+  `;
+}
+
+export function Check({ label, checked, onChange }) {
+  return html`
+    <label class="check">
+      <input type="checkbox" checked=${Boolean(checked)} onChange=${(event) => onChange(event.target.checked)} />
+      ${label}
+    </label>
+  `;
+}
+
+/** A few options side by side, of which one is on. */
+export function Switch({ label, value, options, onChange }) {
+  return html`
+    <div class="switch" role="group" aria-label=${label}>
+      ${options.map(([each, text]) => html`<button aria-pressed=${each === value} onClick=${() => onChange(each)}>${text}</button>`)}
+    </div>
+  `;
+}
+
+export function Pager({ offset, limit, total, onChange }) {
+  if (total <= limit && !offset) return null;
+  const last = Math.min(offset + limit, total);
+  const lastPage = Math.max(0, Math.ceil(total / limit) - 1) * limit;
+  return html`
+    <div class="pager">
+      <span class="dim">${offset < total && t("pager.range", { first: offset + 1, last, total })}</span>
+      <button disabled=${!offset} onClick=${() => onChange(Math.min(Math.max(0, offset - limit), lastPage))}>${t("pager.previous")}</button>
+      <button disabled=${last >= total} onClick=${() => onChange(offset + limit)}>${t("pager.next")}</button>
+    </div>
+  `;
+}

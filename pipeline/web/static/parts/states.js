@@ -1,0 +1,72 @@
+// Loading, empty, failed and warned: the states that every screen has.
+
+import { html } from "../core/preact.js";
+import { fromServer, t } from "../core/words.js";
+import { Icon } from "./icons.js";
+
+export function Loading({ text = t("common.loading") }) {
+  return html`<p class="loading" role="status">${text}</p>`;
+}
+
+export function Empty({ icon, title, children }) {
+  return html`
+    <div class="empty">
+      ${icon && html`<${Icon} name=${icon} />`}
+      <p class="strong">${title}</p>
+      ${children}
+    </div>
+  `;
+}
+
+/** `kind` is "warn", "bad" or "good". */
+export function Notice({ kind = "warn", children }) {
+  return html`
+    <div class=${`notice ${kind}`} role=${kind === "bad" ? "alert" : "status"}>
+      <${Icon} name=${kind === "good" ? "check" : "warning"} />
+      <div>${children}</div>
+    </div>
+  `;
+}
+
+export function Failure({ error, retry }) {
+  if (!error) return null;
+  const hasDetail = !["offline", "unauthorized"].includes(error.type);
+  return html`
+    <${Notice} kind="bad">
+      <p class="strong">${t(`error.${error.type ?? "failed"}`)}</p>
+      ${hasDetail && html`<p class="detail">${error.message}</p>`}
+      ${retry && html`<button onClick=${retry}>${t("common.retry")}</button>`}
+    <//>
+  `;
+}
+
+export function Warnings({ warnings }) {
+  if (!warnings?.length) return null;
+  return html`<${Notice}>${[...new Set(warnings)].map((warning) => html`<p>${fromServer(warning)}</p>`)}<//>`;
+}
+
+/** Shows an answer of `useAnswer`. Its child is a function of the data. */
+export function Answer({ answer, waiting, children }) {
+  if (answer.error) return html`<${Failure} error=${answer.error} retry=${answer.reload} />`;
+  if (!answer.data) return html`<${Loading} text=${waiting} />`;
+  return html`
+    <div class="answer" aria-busy=${Boolean(answer.isStale)}>
+      <${Warnings} warnings=${answer.data.warnings} />
+      ${children(answer.data)}
+    </div>
+  `;
+}
+
+export function Progress({ stage, done, total }) {
+  const label = stage ? fromServer(stage) : t("common.starting");
+  return html`
+    <div class="progress">
+      ${total ? html`<progress aria-label=${label} value=${done} max=${total} />` : html`<progress key="unknown" aria-label=${label} />`}
+      <p class="dim">${label}${total > 0 && ` · ${Math.floor((100 * done) / total)}%`}</p>
+    </div>
+  `;
+}
+
+export function Badge({ kind = "", children }) {
+  return html`<span class=${`badge ${kind}`}>${children}</span>`;
+}
