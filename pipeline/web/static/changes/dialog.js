@@ -1,0 +1,39 @@
+// Shows the change under way, at whichever stage it is.
+
+import { html } from "../core/preact.js";
+import { useStore } from "../core/store.js";
+import { t } from "../core/words.js";
+import { Dialog } from "../parts/dialog.js";
+import { Failure, Loading, Progress } from "../parts/states.js";
+import { apply, cancel, change, dismiss, propose } from "./flow.js";
+import { PlanView } from "./plan.js";
+import { ResultView } from "./result.js";
+
+export function ChangeDialog() {
+  const current = useStore(change);
+  if (!current) return null;
+  const { action } = current;
+  const title = action.permanent ? t("action.purge") : t(`action.${action.action}`);
+  return html`
+    <${Dialog} title=${action.tag ? `${title} · ${action.tag}` : title} onClose=${current.isApplying ? null : dismiss}>
+      <${Stage} ...${current} />
+    <//>
+  `;
+}
+
+function Stage({ action, onDone, plan, skip, run, error, isApplying, isCancelling, isOver }) {
+  if (error) {
+    // Applying a plan again only finds its run, so this is safe after a lost connection.
+    const retry = plan && error.type === "offline" ? () => apply(skip) : () => propose(action, onDone);
+    return html`<div class="dialog-body"><${Failure} error=${error} retry=${retry} /></div>`;
+  }
+  if (!plan) return html`<div class="dialog-body"><${Loading} text=${t("plan.making")} /></div>`;
+  if (isOver) return html`<${ResultView} action=${action} run=${run} />`;
+  if (!isApplying) return html`<${PlanView} key=${plan.id} action=${action} plan=${plan} onDone=${onDone} />`;
+  return html`
+    <div class="dialog-body"><${Progress} stage=${run?.stage} done=${run?.done} total=${run?.total} /></div>
+    <div class="dialog-foot">
+      <button disabled=${isCancelling} onClick=${cancel}>${t(isCancelling ? "run.cancelling" : "common.cancel")}</button>
+    </div>
+  `;
+}
