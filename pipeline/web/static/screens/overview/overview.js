@@ -1,0 +1,126 @@
+// The home at a glance. Every figure is a link to what it is made of.
+
+import { SELDOM, useAnswer } from "../../core/answers.js";
+import { tz } from "../../core/api.js";
+import { costs, joined, shortNumber, number, size, sum } from "../../core/format.js";
+import { html } from "../../core/preact.js";
+import { listUrl, useTitle } from "../../core/router.js";
+import { fromServer, named, t } from "../../core/words.js";
+import { Ranking } from "../../parts/charts.js";
+import { Answer, Badge, Notice } from "../../parts/states.js";
+import { Usage } from "./usage.js";
+
+const MOST_PROBLEMS = 20;
+const BEHIND_DISK = {
+  sessions: listUrl({ sort: "largest" }),
+  "old generations": listUrl({ sort: "largest" }),
+  attachments: "/cleanup",
+  trash: "/trash",
+};
+
+export function Overview({ place }) {
+  useTitle(t("screen.overview"));
+  const answer = useAnswer("overview", { query: { tz }, every: SELDOM });
+  const home = answer.data;
+  return html`
+    <div class="heading">
+      <h1>${t("screen.overview")}</h1>
+      ${home && html`<span class="dim clip home-path">${home.home}</span>`}
+      ${home?.host && html`<${Badge} kind="good">${t("overview.hostRunning")}<//>`}
+    </div>
+    <div class="tiles-place">
+      <${Answer} answer=${answer} waiting=${t("overview.looking")}>${(data) => html`<${Tiles} home=${data} />`}<//>
+    </div>
+    <${Usage} query=${place.query} />
+    ${home && html`<div class="cards"><${Disk} home=${home} /><${Freeable} home=${home} /><${Problems} home=${home} /></div>`}
+  `;
+}
+
+function Tiles({ home }) {
+  const { month } = home;
+  const source = home.other_homes.length ? "local" : null;
+  const atLeast = (text, isPartial = home.is_partial) => (isPartial ? `≥ ${text}` : text);
+  const freeable = [home.to_trash, home.orphans];
+  const freeableBytes = sum(freeable, (amount) => amount?.bytes ?? 0) + (home.disk.trash ?? 0);
+  const isUnknown = freeable.includes(null);
+
+  let [monthCost, monthNote] = [t("common.unknown"), t("overview.seeProblems")];
+  if (month && !month.calls) [monthCost, monthNote] = ["–", t("usage.noCalls")];
+  if (month?.calls) {
+    const isPriced = Object.keys(month.costs).length > 0;
+    monthCost = atLeast(costs(month.costs), isPriced && (home.is_partial || month.unpriced_calls > 0));
+    monthNote = joined(
+      t("count.tokens", { amount: shortNumber(month.total_tokens) }),
+      t("count.calls", { count: month.calls }),
+    );
+  }
+
+  return html`
+    ${home.is_partial && html`<${Notice}>${t("overview.partial")}<//>`}
+    <div class="tiles">
+      <${Tile} href=${listUrl({ source })} label=${t("screen.conversations")} figure=${atLeast(number(home.conversations))}
+        note=${joined(t("count.subagents", { count: home.subagents }), t("overview.inTrash", { count: home.trashed }))} />
+      <${Tile} href=${listUrl({ source, called_since: month?.name, status: "all" })} label=${t("overview.thisMonth")} figure=${monthCost} note=${monthNote} />
+      <${Tile} href=${listUrl({ source, sort: "largest" })} label=${t("overview.onDisk")} figure=${size(sum(Object.values(home.disk), Number))}
+        note=${t("overview.catalog", { size: size(home.catalog_bytes) })} />
+      <${Tile} href="/cleanup" label=${t("overview.freeable")} figure=${isUnknown && !freeableBytes ? t("common.unknown") : atLeast(size(freeableBytes), isUnknown)}
+        note=${t(home.has_policy ? "overview.byPolicy" : "overview.byStarter")} />
+    </div>
+    ${source && html`<p class="dim small">${t("overview.otherHomes", { names: home.other_homes.join(", ") })}</p>`}
+  `;
+}
+
+function Tile({ href, label, figure, note }) {
+  return html`<a class="tile" href=${href}><span class="dim">${label}</span><b>${figure}</b><span class="dim small">${note}</span></a>`;
+}
+
+function Disk({ home }) {
+  const rows = Object.entries(home.disk).map(([kind, bytes]) => ({
+    label: named("disk", kind),
+    value: bytes,
+    text: size(bytes),
+    href: BEHIND_DISK[kind],
+  }));
+  return html`
+    <section class="card">
+      <h2>${t("overview.disk")}</h2>
+      ${rows.length ? html`<${Ranking} rows=${rows} />` : html`<p class="dim">${t("overview.noFiles")}</p>`}
+    </section>
+  `;
+}
+
+function Freeable({ home }) {
+  const row = (label, amount, href) => ({
+    label: joined(label, amount && number(amount.count)),
+    value: amount?.bytes,
+    text: size(amount?.bytes),
+    href,
+    series: 1,
+  });
+  const rows = [
+    row(t("overview.old"), home.to_trash, "/cleanup"),
+    row(t("orphans.title"), home.orphans, "/cleanup"),
+    row(t("screen.trash"), { count: home.trashed, bytes: home.disk.trash ?? 0 }, "/trash"),
+  ];
+  return html`<section class="card"><h2>${t("overview.freeable")}</h2><${Ranking} rows=${rows} /></section>`;
+}
+
+function Problems({ home: { problems, policy_error } }) {
+  const isWell = !problems.length && !policy_error;
+  return html`
+    <section class=${isWell ? "card" : "card problems"}>
+      <h2>${t("overview.problems")}</h2>
+      ${isWell && html`<${Notice} kind="good">${t("overview.noProblems")}<//>`}
+      ${policy_error && html`<${Notice}><a href="/cleanup">${t("overview.badPolicy")}</a><p class="detail">${policy_error}</p><//>`}
+      ${problems.slice(0, MOST_PROBLEMS).map(
+        ({ problem, subject, detail, remedy }) => html`
+        <${Notice}>
+          <p class="strong">${named("problem", problem)}</p>
+          <p class="detail">${joined(subject, detail)}</p>
+          <p>${fromServer(remedy)}</p>
+        <//>`,
+      )}
+      ${!isWell && html`<p><a href=${`/sql#${encodeURIComponent("from findings")}`}>${t("overview.allProblems")}</a></p>`}
+    </section>
+  `;
+}

@@ -1,0 +1,45 @@
+// Sorts days into days, weeks or months, whichever gives a chart that can be read.
+
+import { day, isoDay, month, shortDay } from "../../core/format.js";
+import { t } from "../../core/words.js";
+
+const DAY = 86_400_000;
+const MOST_PERIODS = 120;
+const shifted = (date, days) => new Date(date.getFullYear(), date.getMonth(), date.getDate() + days);
+const midnight = (text) => new Date(`${text}T00:00`);
+
+// `start(date, n)` is the first day of the nth period after the one that holds the date.
+const DAYS = { start: shifted, label: shortDay, name: day };
+const WEEKS = {
+  start: (date, n) => shifted(date, 7 * n - ((date.getDay() + 6) % 7)),
+  label: shortDay,
+  name: (date) => t("usage.weekOf", { day: day(date) }),
+};
+const MONTHS = { start: (date, n) => new Date(date.getFullYear(), date.getMonth() + n, 1), label: month, name: month };
+
+/** The first of the last so many days, today included. */
+export const firstOfLast = (days) => isoDay(shifted(new Date(), 1 - days));
+
+/** Every period from `since` to today, or without it from the first row to the last, each with its rows. */
+export function periodsOf(rows, since) {
+  const dated = rows.filter((row) => row.day);
+  const days = [...dated.map((row) => row.day), ...(since ? [since, isoDay(new Date())] : [])].sort();
+  if (!days.length) return [];
+  const [first, last] = [midnight(days[0]), midnight(days.at(-1))];
+  const length = (last - first) / DAY;
+  const kind = length <= 62 ? DAYS : length <= 400 ? WEEKS : MONTHS;
+
+  const periods = [];
+  for (let start = kind.start(last, 0); periods.length < MOST_PERIODS; start = kind.start(start, -1)) {
+    const [from, until] = [isoDay(start), isoDay(kind.start(start, 1))];
+    periods.unshift({
+      since: since > from ? since : from,
+      until,
+      label: kind.label(start),
+      name: kind.name(start),
+      rows: dated.filter((row) => row.day >= from && row.day < until),
+    });
+    if (start <= first) break;
+  }
+  return periods;
+}
