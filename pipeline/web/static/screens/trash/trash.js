@@ -1,0 +1,69 @@
+// What is in the trash, to read, restore or remove for good.
+
+import { ActionButton } from "../../changes/buttons.js";
+import { useAnswer } from "../../core/answers.js";
+import { joined, moment, size, titleOf } from "../../core/format.js";
+import { html, useMemo } from "../../core/preact.js";
+import { readerUrl, setQuery, wholeNumber } from "../../core/router.js";
+import { store } from "../../core/store.js";
+import { named, t } from "../../core/words.js";
+import { Pager } from "../../parts/controls.js";
+import { SelectionBar, SelectOne, SelectPage, useSelection } from "../../parts/selection.js";
+import { Answer, Empty } from "../../parts/states.js";
+import { Heading } from "./heading.js";
+
+const PAGE = 50;
+
+export function Trash({ place }) {
+  const offset = wholeNumber(place.query.offset) ?? 0;
+  const answer = useAnswer("trash", { query: { offset, limit: PAGE }, every: 2000 });
+  const chosen = useMemo(() => store(new Set()), []);
+  const selection = useSelection(chosen, answer.data?.items.map((item) => item.session_key) ?? []);
+  const holdsAny = answer.data?.total > 0 || answer.data?.set_aside.length > 0;
+  const buttons = (keys) =>
+    ["restore", "purge"].map(
+      (action) => html`<${ActionButton} action=${action} keys=${keys} onDone=${selection.clear} />`,
+    );
+
+  const row = (item) => html`
+    <li key=${item.session_key}>
+      <${SelectOne} selection=${selection} id=${item.session_key} title=${titleOf(item)} />
+      <div class="grow">
+        <a class="clip" href=${readerUrl(item.session_key)}>${titleOf(item)}</a>
+        <p class="dim small">
+          ${joined(item.source !== "local" && item.source, item.workspace, size(item.bytes), item.subagents && t("count.subagents", { count: item.subagents }), t("trash.since", { time: moment(item.trashed_at) }))}
+        </p>
+      </div>
+      <div class="row">${buttons([item.session_key])}</div>
+    </li>
+  `;
+
+  const list = ({ items, total, total_bytes, set_aside }) => html`
+    ${!holdsAny && html`<${Empty} icon="trash" title=${t("trash.empty")}><p>${t("trash.emptyHint")}</p><//>`}
+    ${
+      total > 0 &&
+      html`
+      <div class="list">
+        <div class="list-head"><${SelectPage} selection=${selection} />${joined(t("count.conversations", { count: total }), size(total_bytes))}</div>
+        <ul class="items">${items.map(row)}</ul>
+      </div>`
+    }
+    <${Pager} offset=${offset} limit=${PAGE} total=${total} onChange=${(offset) => setQuery({ offset: offset || null })} />
+    ${
+      set_aside.length > 0 &&
+      html`
+      <section class="card">
+        <h2>${t("trash.setAside")}</h2>
+        ${set_aside.map(({ kind, count, bytes }) => html`<p>${joined(named("disk", kind), t("count.items", { count }), size(bytes))}</p>`)}
+        <p class="dim small">${t("trash.setAsideHint")}</p>
+      </section>`
+    }
+    ${holdsAny && html`<p class="dim small">${t("trash.hint")}</p>`}
+  `;
+
+  return html`
+    <${Heading} current="trash">${holdsAny && html`<${ActionButton} action="empty-trash" onDone=${selection.clear} />`}<//>
+    <${Answer} answer=${answer}>${list}<//>
+    <${SelectionBar} selection=${selection}>${buttons([...selection.keys])}<//>
+  `;
+}
