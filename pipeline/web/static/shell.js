@@ -1,0 +1,140 @@
+// What is around every screen: the top bar, the first sync, and the dialog for changes.
+
+import { ChangeDialog } from "./changes/dialog.js";
+import { isEmbedded } from "./core/embedding.js";
+import { live } from "./core/live.js";
+import { choose, look } from "./core/look.js";
+import { html, useEffect, useErrorBoundary, useLayoutEffect, useRef } from "./core/preact.js";
+import { address, go } from "./core/router.js";
+import { useStore } from "./core/store.js";
+import { fromServer, t } from "./core/words.js";
+import { Icon } from "./parts/icons.js";
+import { Badge, Failure, Loading, Notice, Progress } from "./parts/states.js";
+import { Cleanup } from "./screens/cleanup/cleanup.js";
+import { Conversations } from "./screens/conversations/conversations.js";
+import { Overview } from "./screens/overview/overview.js";
+import { Reader } from "./screens/reader/reader.js";
+import { Sql } from "./screens/sql/sql.js";
+import { History } from "./screens/trash/history.js";
+import { Trash } from "./screens/trash/trash.js";
+
+const SCREENS = {
+  "": Overview,
+  conversations: Conversations,
+  read: Reader,
+  cleanup: Cleanup,
+  trash: Trash,
+  history: History,
+  sql: Sql,
+};
+const TABS = [
+  { name: "overview", href: "/", screens: [""] },
+  { name: "conversations", href: "/conversations", screens: ["conversations", "read"] },
+  { name: "cleanup", href: "/cleanup", screens: ["cleanup"] },
+  { name: "trash", href: "/trash", screens: ["trash", "history"] },
+  { name: "sql", href: "/sql", screens: ["sql"] },
+];
+
+export function Shell() {
+  useStore(look);
+  const server = useStore(live);
+  const place = useStore(address);
+  const main = useRef();
+  const screen = place.path.split("/")[1];
+
+  useEffect(() => {
+    addEventListener("keydown", searchOnShortcut);
+    return () => removeEventListener("keydown", searchOnShortcut);
+  }, []);
+  useLayoutEffect(() => {
+    if (place.scroll !== undefined) scrollTo(0, place.scroll);
+  }, [place]);
+  useLayoutEffect(() => {
+    // The link that was followed is gone, so the keyboard would otherwise start again from the top bar.
+    if (place.scroll !== undefined && document.activeElement === document.body)
+      main.current.focus({ preventScroll: true });
+  }, [place.path]);
+
+  return html`
+    <button class="skip" onClick=${() => main.current.focus()}>${t("shell.skip")}</button>
+    <${TopBar} screen=${screen} server=${server} />
+    <main ref=${main} tabindex="-1" class=${`screen-${screen || "overview"}`}>
+      ${server.trouble && html`<${Notice} kind="bad">${t(`error.${server.trouble}`)}<//>`}
+      ${server.error && html`<${Notice} kind="bad">${t("shell.syncFailed", { error: server.error })}<//>`}
+      ${
+        server.is_ready
+          ? html`<${Screen} key=${place.path} component=${SCREENS[screen]} place=${place} />`
+          : html`<${FirstSync} server=${server} />`
+      }
+    </main>
+    <${ChangeDialog} />
+  `;
+}
+
+function Screen({ component, place }) {
+  const [error, retry] = useErrorBoundary(console.error);
+  return error ? html`<${Failure} error=${error} retry=${retry} />` : html`<${component} place=${place} />`;
+}
+
+function TopBar({ screen, server }) {
+  const { theme, lang } = look.value;
+  const otherTheme = theme === "dark" ? "light" : "dark";
+  return html`
+    <header class="top">
+      ${!isEmbedded && html`<a class="brand" href="/"><img src="/static/icon.svg" alt="" width="22" height="22" />dshdb</a>`}
+      <nav aria-label=${t("shell.screens")}>
+        ${TABS.map(
+          (tab) => html`
+          <a href=${tab.href} aria-current=${tab.screens.includes(screen) ? "page" : null}>
+            <${Icon} name=${tab.name} />${t(`screen.${tab.name}`)}
+          </a>`,
+        )}
+      </nav>
+      <div class="row">
+        ${server.is_ready && server.stage && html`<span class="dim small">${fromServer(server.stage)}…</span>`}
+        ${server.user && html`<${Badge}>${server.user}<//>`}
+        ${server.is_read_only && html`<${Badge} kind="warn">${t("shell.readOnly")}<//>`}
+        <button class="find" onClick=${search} aria-keyshortcuts="Control+K">
+          <${Icon} name="search" />${t("shell.search")}<kbd aria-hidden="true">Ctrl K</kbd>
+        </button>
+        ${
+          !isEmbedded &&
+          html`
+          <button class="quiet" lang=${lang === "zh" ? "en" : "zh-Hans"} onClick=${() => choose({ lang: lang === "zh" ? "en" : "zh" })}>
+            ${lang === "zh" ? "English" : "中文"}
+          </button>
+          <button class="quiet" aria-label=${t(`theme.${otherTheme}`)} title=${t(`theme.${otherTheme}`)} onClick=${() => choose({ theme: otherTheme })}>
+            <${Icon} name=${otherTheme} />
+          </button>`
+        }
+      </div>
+    </header>
+  `;
+}
+
+function FirstSync({ server }) {
+  if (server.generation === undefined) return !server.trouble && html`<${Loading} />`;
+  return html`
+    <div class="empty">
+      <h1>${t("shell.firstSync")}</h1>
+      <p>${t("shell.firstSyncHint")}</p>
+      <${Progress} stage=${server.stage} done=${server.done} total=${server.total} />
+    </div>
+  `;
+}
+
+function searchOnShortcut(event) {
+  if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "k") return;
+  event.preventDefault();
+  if (!document.querySelector("dialog[open]")) search();
+}
+
+function search() {
+  if (address.value.path !== "/conversations") go("/conversations");
+  // Preact draws in a microtask, so the field is there before the next key arrives.
+  queueMicrotask(() => {
+    const field = document.getElementById("search");
+    field?.focus();
+    field?.select();
+  });
+}
