@@ -22,7 +22,7 @@ const REASONS = [
   [/run `dshdb recover`$/, "reason.interrupted"],
   [/^it is already tagged (.+)$/, "reason.alreadyTagged"],
   [/^it is not tagged (.+)$/, "reason.notTagged"],
-  [/cancelled/, "reason.cancelled"],
+  [/^interrupted before it was started/, "reason.cancelled"],
 ];
 
 export function explain(reason) {
