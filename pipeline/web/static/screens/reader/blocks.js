@@ -19,7 +19,6 @@ export function Blocks({ source, state: { summary, blocks, older, newer, error }
         html`<p key="fork" class="divider">${t("reader.forkBegins")}</p>`,
       html`<${Block} key=${block.position} sessionKey=${summary.session_key} block=${block} isSought=${block.position === sought} />`,
       endsTurn &&
-        turnCosts.has(block.turn) &&
         html`<${TurnCost} key=${`cost-${block.position}`} turn=${block.turn} rows=${turnCosts.get(block.turn)} />`,
     ];
   });
@@ -38,11 +37,13 @@ export function costOf(rows) {
   return (priced.length && priced.length < rows.length ? "≥ " : "") + costs(byCurrency);
 }
 
+/** The line is there before the costs have come, so that their arrival does not move the text. */
 function TurnCost({ turn, rows }) {
+  if (!rows) return html`<p class="turn-cost clip">${t("reader.turn", { turn })}</p>`;
   const metered = rows.filter((row) => row.total_tokens !== null);
   const tokens = metered.length && t("count.tokens", { amount: shortNumber(sum(metered, (row) => row.total_tokens)) });
   const calls = t("count.calls", { count: sum(rows, (row) => row.calls) });
-  return html`<p class="turn-cost">${joined(t("reader.turn", { turn }), calls, tokens, t("reader.cost", { cost: costOf(rows) }))}</p>`;
+  return html`<p class="turn-cost clip">${joined(t("reader.turn", { turn }), calls, tokens, t("reader.cost", { cost: costOf(rows) }))}</p>`;
 }
 
 /** It loads by itself when it comes near the screen. */

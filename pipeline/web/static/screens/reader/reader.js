@@ -16,7 +16,7 @@ import { Blocks } from "./blocks.js";
 import { Facts } from "./facts.js";
 import { useHighlight } from "./highlight.js";
 import { OpenInHost, QuoteInHost } from "./host.js";
-import { currentPosition, useScrolling } from "./scrolling.js";
+import { notedPlace, notePlace, useScrolling } from "./scrolling.js";
 import { transcript } from "./transcript.js";
 
 export function Reader({ place: { path, query } }) {
@@ -29,13 +29,14 @@ export function Reader({ place: { path, query } }) {
   const [surroundings, setSurroundings] = useState();
   const [showsFacts, setShowsFacts] = useState(false);
   const text = useRef();
-  const resumeAt = useRef(history.state?.place?.position ?? sought);
+
   const { summary, error } = state;
 
   useTitle(summary ? titleOf(summary) : t("screen.conversations"));
   useHighlight(text, query.q);
   useLayoutEffect(() => {
-    source.open(resumeAt.current);
+    const noted = notedPlace();
+    source.open(noted === undefined ? sought : noted?.position);
     const stopListening = news.listen(source.refresh);
     return () => {
       stopListening();
@@ -44,8 +45,8 @@ export function Reader({ place: { path, query } }) {
   }, [source]);
 
   function setDialogue(dialogue) {
-    resumeAt.current = currentPosition();
-    setQuery({ dialogue }, { replace: true });
+    setQuery({ dialogue }, { replace: true, keepScroll: true });
+    notePlace(source);
   }
 
   const jump = (name, position) => html`

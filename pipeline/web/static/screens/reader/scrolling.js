@@ -17,6 +17,12 @@ function placeNow() {
   return block && { position: Number(block.dataset.position), top: block.getBoundingClientRect().top };
 }
 
+const isAtNewest = (source) => isAtEnd() && !source.state.value.newer;
+
+/** For Back and for a reload. Null stands for the end, wherever that will be by then. */
+export const notePlace = (source) => noteForBack({ place: isAtNewest(source) ? null : placeNow() });
+export const notedPlace = () => history.state?.place;
+
 function returnTo({ position, top }) {
   const block = blockAt(position);
   if (block) scrollBy(0, block.getBoundingClientRect().top - top);
@@ -34,7 +40,7 @@ function showOpened({ openedAt, blocks }, remembered) {
 export function useScrolling(source, state) {
   const [hasUnseen, setUnseen] = useState(false);
   const before = useRef({});
-  const remembered = useRef(history.state?.place);
+  const remembered = useRef();
 
   // A store tells its listeners before the page is drawn again, so this still measures the old page.
   useLayoutEffect(
@@ -58,12 +64,11 @@ export function useScrolling(source, state) {
 
   useLayoutEffect(() => {
     let timer;
-    const isAtNewest = () => isAtEnd() && !source.state.value.newer;
-    const note = () => noteForBack({ place: isAtNewest() ? null : placeNow() });
+    remembered.current = notedPlace();
     function onScroll() {
-      if (isAtNewest()) setUnseen(false);
+      if (isAtNewest(source)) setUnseen(false);
       clearTimeout(timer);
-      timer = setTimeout(note, NOTE_AFTER_MILLISECONDS);
+      timer = setTimeout(notePlace, NOTE_AFTER_MILLISECONDS, source);
     }
     addEventListener("scroll", onScroll, { passive: true });
     return () => {
@@ -74,5 +79,3 @@ export function useScrolling(source, state) {
 
   return hasUnseen;
 }
-
-export const currentPosition = () => (isAtEnd() ? undefined : placeNow()?.position);

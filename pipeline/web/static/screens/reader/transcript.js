@@ -13,8 +13,14 @@ const NEWEST = 20; // enough for most appends, and quick to render
 export function transcript(key, dialogue) {
   const state = store({ blocks: [] });
   const stopped = new AbortController();
+  // The address may hold a prefix, or `last`, which could come to mean another conversation.
+  const wholeKey = () => state.value.summary?.session_key ?? key;
   const read = (query) =>
-    get(`transcripts/${encodeURIComponent(key)}`, { html: true, dialogue, limit: PAGE, ...query }, stopped.signal);
+    get(
+      `transcripts/${encodeURIComponent(wholeKey())}`,
+      { html: true, dialogue, limit: PAGE, ...query },
+      stopped.signal,
+    );
   const lastPosition = () => state.value.blocks.at(-1)?.position ?? -1;
 
   // One request at a time, so that each builds on the blocks of the one before. Asking twice in a row asks once.
