@@ -1,10 +1,10 @@
 // The items of a plan or of a run.
 
+import { explain } from "../core/explaining.js";
 import { day, joined, size } from "../core/format.js";
 import { html, useState } from "../core/preact.js";
 import { named, t } from "../core/words.js";
 import { Badge } from "../parts/states.js";
-import { explain } from "./reasons.js";
 
 const AT_A_TIME = 100;
 const BADGES = { done: "good", blocked: "warn", failed: "bad" };

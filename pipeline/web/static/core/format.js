@@ -63,6 +63,9 @@ export function isoDay(date) {
     .join("-");
 }
 
+/** A workspace without a title goes by its path, whose end says the most. */
+export const shortPlace = (workspace) => workspace?.replace(/^(?:[a-z]:)?[\\/].{10,}([\\/][^\\/]+[\\/]?)$/i, "…$1");
+
 export const titleOf = (conversation) => conversation.title || t("common.untitled");
 export const sum = (items, amountOf) => items.reduce((total, item) => total + amountOf(item), 0);
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");

@@ -1,5 +1,6 @@
 // Loading, empty, failed and warned: the states that every screen has.
 
+import { explain } from "../core/explaining.js";
 import { html } from "../core/preact.js";
 import { fromServer, t } from "../core/words.js";
 import { Icon } from "./icons.js";
@@ -42,16 +43,16 @@ export function Failure({ error, retry }) {
 
 export function Warnings({ warnings }) {
   if (!warnings?.length) return null;
-  return html`<${Notice}>${[...new Set(warnings)].map((warning) => html`<p>${fromServer(warning)}</p>`)}<//>`;
+  return html`<${Notice}>${[...new Set(warnings)].map((warning) => html`<p>${explain(warning)}</p>`)}<//>`;
 }
 
-/** Shows an answer of `useAnswer`. Its child is a function of the data. */
-export function Answer({ answer, waiting, children }) {
+/** Shows an answer of `useAnswer`. Its child is a function of the data. Warnings may be hidden if a twin shows them. */
+export function Answer({ answer, waiting, hidesWarnings, children }) {
   if (answer.error) return html`<${Failure} error=${answer.error} retry=${answer.reload} />`;
   if (!answer.data) return html`<${Loading} text=${waiting} />`;
   return html`
     <div class="answer" aria-busy=${Boolean(answer.isStale)}>
-      <${Warnings} warnings=${answer.data.warnings} />
+      ${!hidesWarnings && html`<${Warnings} warnings=${answer.data.warnings} />`}
       ${children(answer.data)}
     </div>
   `;

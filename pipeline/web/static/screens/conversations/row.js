@@ -1,6 +1,6 @@
 // One conversation in the list, with the passages that a search found.
 
-import { joined, moment, size, titleOf, when } from "../../core/format.js";
+import { joined, moment, shortPlace, size, titleOf, when } from "../../core/format.js";
 import { html } from "../../core/preact.js";
 import { listUrl, readerUrl } from "../../core/router.js";
 import { named, t } from "../../core/words.js";
@@ -23,7 +23,7 @@ export function Row({ item, words, selection }) {
         ${item.subagents > 0 && html`<span class="dim small">${t("count.subagents", { count: item.subagents })}</span>`}
       </div>
       <div class="entry-facts">
-        <span class="clip">${joined(item.source !== "local" && item.source, item.workspace)}</span>
+        <span class="clip" title=${item.workspace}>${joined(item.source !== "local" && item.source, shortPlace(item.workspace))}</span>
         <span class="figure">${item.state === "missing" ? "–" : size(item.bytes)}</span>
         <span class="figure" title=${moment(item.last_active_at)}>${when(item.last_active_at)}</span>
       </div>

@@ -2,7 +2,7 @@
 
 import { useAnswer } from "../../core/answers.js";
 import { tz } from "../../core/api.js";
-import { costs, joined, money, shortNumber, sum } from "../../core/format.js";
+import { costs, joined, money, shortNumber, shortPlace, sum } from "../../core/format.js";
 import { html, useState } from "../../core/preact.js";
 import { listUrl, setQuery, wholeNumber } from "../../core/router.js";
 import { t } from "../../core/words.js";
@@ -56,7 +56,7 @@ export function Usage({ query }) {
   const models = modelsOf(overTime.data?.rows ?? [], measure, since);
   const workspaces = (rows) =>
     rows.map((row) => ({
-      label: row.workspace ?? t("common.noWorkspace"),
+      label: shortPlace(row.workspace) ?? t("common.noWorkspace"),
       value: measure.of([row]),
       text: measure.describe([row]),
       href: row.workspace_key && callersUrl({ workspace: row.workspace_key, called_since: since }),
@@ -78,7 +78,7 @@ export function Usage({ query }) {
       </section>
       <section class="card">
         <h2>${t("usage.byWorkspace")}</h2>
-        <${Answer} answer=${byWorkspace}>${(usage) => html`<${Largest} rows=${workspaces(usage.rows)} />`}<//>
+        <${Answer} answer=${byWorkspace} hidesWarnings>${(usage) => html`<${Largest} rows=${workspaces(usage.rows)} />`}<//>
       </section>
     </div>
   `;
@@ -113,9 +113,8 @@ function OverTime({ usage: { rows, total, list_prices }, models, measure, since 
     ),
   }));
   const caveats = [
-    total.unpriced_calls && t("usage.unpriced", { count: total.unpriced_calls }),
     total.unmetered_calls && t("usage.unmetered", { count: total.unmetered_calls }),
-    total.incomplete_sessions && t("usage.incomplete", { count: total.incomplete_sessions }),
+
     list_prices && t("usage.listPrices"),
   ];
   const isCostPartial = Object.keys(total.costs ?? {}).length > 0 && (lacksTokens(total) || total.unpriced_calls > 0);

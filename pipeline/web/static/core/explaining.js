@@ -1,10 +1,15 @@
-// The executor gives its reasons as English sentences. The common ones are told again, with what to do about them.
+// The server gives reasons and warnings in English. The common ones are told again, with what to do about them.
 
-import { fromServer, t } from "../core/words.js";
+import { fromServer, t } from "./words.js";
 
 // The first that matches counts.
-const REASONS = [
-  [/is in use/, "reason.inUse"],
+const KNOWN = [
+  [/^The cost leaves out ([\d,]+) calls?, as there is no price for (.+)\. A prices file/, "warning.unpriced"],
+  [/^([\d,]+) logs? (?:is|are) incomplete/, "warning.incomplete"],
+  [/^(.+) holds no sessions: /, "warning.noSessions"],
+  [/^A host is running .* will stay pending/, "warning.editsPending"],
+  [/^A copy of (\S+) stays in (.+)\.$/, "warning.copyStays"],
+  [/^\S+ is in use/, "reason.inUse"],
   [/restore it, or run `dshdb unpin`/, "reason.protectedInTrash"],
   [/ is pinned$/, "reason.pinned"],
   [/ is tagged keep$/, "reason.tagged"],
@@ -25,10 +30,10 @@ const REASONS = [
   [/^interrupted before it was started/, "reason.cancelled"],
 ];
 
-export function explain(reason) {
-  for (const [pattern, key] of REASONS) {
-    const match = pattern.exec(reason);
-    if (match) return t(key, { name: match[1] });
+export function explain(sentence) {
+  for (const [pattern, key] of KNOWN) {
+    const match = pattern.exec(sentence);
+    if (match) return t(key, { name: match[1], detail: match[2] });
   }
-  return fromServer(reason);
+  return fromServer(sentence);
 }
