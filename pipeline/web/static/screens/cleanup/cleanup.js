@@ -2,7 +2,7 @@
 
 import { ActionButton } from "../../changes/buttons.js";
 import { SELDOM, useAnswer, useSettled } from "../../core/answers.js";
-import { html } from "../../core/preact.js";
+import { html, useEffect } from "../../core/preact.js";
 import { useTitle, wholeNumber } from "../../core/router.js";
 import { store, useStore } from "../../core/store.js";
 import { t } from "../../core/words.js";
@@ -27,6 +27,9 @@ export function Cleanup({ place }) {
 function Workbench({ saved, query }) {
   const text = useStore(draft) ?? saved.text;
   const isEdited = text !== saved.text;
+  useEffect(() => {
+    if (!isEdited) draft.set(null);
+  }, [isEdited]);
   const policy = useSettled(text, PAUSE_MILLISECONDS);
   const kept = Boolean(query.kept);
   const offset = wholeNumber(query.offset) ?? 0;
@@ -43,7 +46,7 @@ function Workbench({ saved, query }) {
         </div>
         <${PolicyForm} text=${text} onChange=${(next) => draft.set(next)} />
         <div class="row">
-          <${ActionButton} action="save-policy" policy=${text} disabled=${isInvalid || !(isEdited || saved.is_starter)} onDone=${() => draft.set(null)} />
+          <${ActionButton} action="save-policy" policy=${text} disabled=${isInvalid || !(isEdited || saved.is_starter)} />
           ${isEdited && html`<button class="link" onClick=${() => draft.set(null)}>${t("policy.revert")}</button>`}
         </div>
       </section>
