@@ -87,7 +87,8 @@ export function Usage({ query }) {
 /** Colours go by tokens, so that a model keeps its own when the measure is switched. */
 function modelsOf(rows, measure, since) {
   const tokens = measureOf("tokens").of;
-  return [...new Set(rows.map((row) => row.model))]
+  // An unreadable log has a row too, with no call and so no model.
+  return [...new Set(rows.filter((row) => row.calls).map((row) => row.model))]
     .map((model) => ({ model, own: rows.filter((row) => row.model === model) }))
     .sort((a, b) => tokens(b.own) - tokens(a.own))
     .map(({ model, own }, rank) => ({
