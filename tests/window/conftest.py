@@ -1,0 +1,54 @@
+"""Chromium on a real server. Every test fails on a console error, or on a request to any other host."""
+
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from dshdb.service.context import Context
+from dshdb.web.doors import OneUser
+
+from ..web.conftest import serving
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-sync",
+    "--no-pings",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (program := shutil.which("chromium")):
+        pytest.skip("chromium is not on the PATH")
+    with playwright.sync_playwright() as driver:
+        launched = driver.chromium.launch(executable_path=program, args=QUIET)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def closing():
+    """What is entered last closes first, so a page is gone before its server is."""
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def open_window(browser, dsh, closing):
+    """Starts a server on the test's home, once that has been filled, and opens one of its screens."""
+    from .window import Window
+
+    def start(path="/", is_read_only=False, **browser_options):
+        door = OneUser(Context(dsh.home, dsh.db), is_read_only)
+        origin = closing.enter_context(serving(door))
+        window = closing.enter_context(Window(browser, [origin], **browser_options))
+        window.page.goto(f"{origin}{path}{'&' if '?' in path else '?'}token={door.token}")
+        return window
+
+    return start

@@ -1,0 +1,181 @@
+"""Plans, runs and results, from each screen that starts them."""
+
+import threading
+from functools import partial
+
+import pytest
+from dshdb.executor import applying
+from dshdb.service import orphans, runs
+
+from ..builder import T0, Log, png
+from .window import expect
+
+pytestmark = pytest.mark.slow
+
+
+def add(home, *titles):
+    """Conversations that were last used long ago, the first of them last."""
+    logs = [
+        Log(f"session-{title.lower()}", at=T0 - 10**11 - number * 1000).turn().title(title)
+        for number, title in enumerate(titles)
+    ]
+    for log in logs:
+        home.add(log, days_old=400)
+    return logs
+
+
+def test_a_delete_shows_its_plan_its_result_and_can_be_undone(home, open_window):
+    add(home, "Goes", "Skipped", "Pinned")
+    home.index(pinned=["session-pinned"])
+    before = home.files("sessions")
+    window = open_window("/conversations")
+    window.field("Select this page").check()
+    window.button("Move to trash").click()
+    expect(window.dialog.get_by_role("listitem").filter(has_text="Blocked")).to_contain_text("Unpin it first.")
+    window.field("Include Skipped").uncheck()
+    assert home.files("sessions") == before
+
+    window.apply("Blocked: 1 · Done: 1")
+    assert home.present() == {"session-skipped", "session-pinned"}
+    expect(window.titles).to_have_text(["Skipped", "Pinned"])
+    window.button("Undo").click()
+    window.finish()
+    expect(window.titles).to_have_count(3)
+    assert home.files("sessions") == before
+
+
+def test_a_run_can_be_cancelled(home, open_window, monkeypatch):
+    add(home, "First", "Second")
+    started, cancelled, perform, start = threading.Event(), [], applying._perform, runs.Runs.start
+
+    def start_and_note(*arguments):
+        run = start(*arguments)
+        cancelled.append(run.cancel)
+        started.set()
+        return run
+
+    def perform_once_cancelled(*arguments):
+        started.wait()
+        cancelled[0].wait()
+        return perform(*arguments)
+
+    monkeypatch.setattr(runs.Runs, "start", start_and_note)
+    monkeypatch.setattr(applying, "_perform", perform_once_cancelled)
+    window = open_window("/conversations")
+    window.field("Select this page").check()
+    window.button("Move to trash").click()
+    window.button("Apply to 2 items").click()
+    expect(window.dialog.get_by_role("progressbar")).to_be_visible()
+    window.button("Cancel").click()
+    expect(window.dialog).to_contain_text("The run was cancelled before its turn.")
+    assert home.present() != set()
+
+
+def test_the_trash_is_read_restored_and_purged_and_the_history_undoes(dsh, home, open_window):
+    add(home, "Back", "Gone")
+    dsh.change("delete", "session-back", "session-gone")
+    window = open_window("/trash")
+    page = window.page
+    window.link("Back").click()
+    expect(page.locator(".prompt")).to_contain_text("Hello")
+    window.button("Restore").click()
+    window.finish()
+    assert home.present() == {"session-back"}
+
+    expect(window.link("Back")).to_have_count(0)
+    window.button("Delete for good").click()
+    expect(window.dialog.get_by_role("alert")).to_contain_text("This cannot be undone.")
+    expect(window.button("Apply to 1 item, for good")).to_be_disabled()
+    window.field("I understand that this cannot be undone").check()
+    window.finish()
+    expect(page.get_by_text("The trash is empty.")).to_be_visible()
+
+    window.link("History").click()
+    page.get_by_role("listitem").filter(has_text="Restore").get_by_role("button", name="Undo").click()
+    window.finish()
+    assert home.present() == set()
+
+
+def test_an_exported_conversation_is_imported_again(dsh, home, open_window):
+    add(home, "Traveller")
+    window = open_window("/conversations")
+    window.field("Select Traveller").check()
+    package = window.download("Export")
+    dsh.change("delete", "session-traveller", "--permanent")
+    expect(window.titles).to_have_count(0)
+    with window.page.expect_file_chooser() as opened:
+        window.button("Import").click()
+    opened.value.set_files(package)
+    window.finish()
+    expect(window.titles).to_have_text(["Traveller"])
+
+
+def test_editing_the_policy_changes_the_candidates_and_one_can_be_spared(home, open_window, monkeypatch):
+    add(home, "Newest", "Spared", "Oldest")
+    home.image(png("blue"))
+    # A test cannot make a file's change time old, so the listing does without its grace period.
+    monkeypatch.setattr(orphans, "orphan_attachments", partial(orphans.orphan_attachments, grace=0))
+    window = open_window("/cleanup")
+    page = window.page
+    expect(page.get_by_text("No conversation would go.")).to_be_visible()
+    page.locator(".gallery").scroll_into_view_if_needed()
+    expect(page.locator(".gallery img")).to_have_js_property("naturalWidth", 16)
+
+    window.field("Keep the newest in each workspace").fill("1")
+    expect(page.locator(".steps")).to_contain_text("2 items")
+    spared = page.get_by_role("listitem").filter(has=window.link("Spared"))
+    expect(spared).to_contain_text("Unused for too long")
+    spared.get_by_role("button", name="Spare").click()
+    window.finish()
+    window.button("Would stay").click()
+    expect(spared).to_contain_text("Tagged “keep”")
+
+    window.field("Compress logs after").fill("9000d")
+    window.button("Save the policy").click()
+    window.finish()
+    saved = (home / "dshdb/policy.toml").read_text("utf-8")
+    assert "\nkeep = 1 " in saved and '\ncompress_after = "9000d"     # shrink the logs' in saved
+    window.button("Review and clean up").click()
+    window.finish()
+    assert home.present() == {"session-newest", "session-spared"}
+
+
+def test_sql_completes_runs_draws_saves_and_selects(dsh, home, open_window):
+    add(home, "One", "Two")
+    window = open_window("/sql")
+    page = window.page
+    window.field("SQL query").click()
+    page.keyboard.press("Control+a")
+    page.keyboard.type("from session_gr")
+    page.keyboard.press("Control+Space")
+    expect(page.get_by_role("option").first).to_contain_text("session_groups")
+    page.keyboard.press("Enter")
+    page.keyboard.type(" select session_key, title, 9007199254740993 as n order by 2")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("tbody tr")).to_contain_text(["One9007199254740993", "Two"])
+    assert "session-one,One," in window.download("Download CSV").read_text("utf-8-sig")
+    window.button("Chart").click()
+    expect(page.locator(".ranking li")).to_contain_text(["One", "Two"])
+
+    window.button("Save the query").click()
+    window.field("Name").fill("Mine")
+    page.keyboard.press("Enter")
+    expect(window.button("Mine")).to_be_visible()
+    window.button("Select 2 conversations").click()
+    window.button("Tag").click()
+    window.field("Name of the tag").fill("found")
+    page.keyboard.press("Enter")
+    window.finish("Done: 2")
+    assert sorted(dsh.ids("list", "--tag", "found")) == ["session-one", "session-two"]
+
+    window.refusals.add(400)
+    window.field("SQL query").click()
+    page.keyboard.press("Control+a")
+    page.keyboard.type("select 1 +")
+    window.button("Run").click()
+    expect(page.get_by_role("alert")).to_contain_text("syntax error")
+    page.go_back()
+    expect(page.locator("tbody tr")).to_have_count(2)
+    window.button("Cookbook").click()
+    window.button("The share spent by subagents").click()
+    expect(page.locator("tbody td")).to_have_text(["false", "240"])

@@ -1,0 +1,130 @@
+"""What holds on every screen: it is accessible, fits a phone, speaks Chinese, and runs nothing from a conversation."""
+
+import json
+import shutil
+
+import pytest
+
+from ..builder import Log
+from ..conftest import ROOT
+from .window import PHONE, expect
+
+pytestmark = pytest.mark.slow
+
+HOSTILE = '<img src="/probe" onerror="window.ran=1"><script>window.ran=1</script>'
+
+
+def tour(window):
+    """Stops at each screen of the example home, in either language."""
+    page = window.page
+
+    def follow(selector):
+        page.locator(selector).first.click()
+
+    expect(page.locator(".column").first).to_be_visible()
+    yield "overview"
+    follow("nav [href='/conversations']")
+    page.locator("#search").fill("three packs")
+    expect(window.titles).to_have_count(1)
+    follow(".entry input")
+    yield "conversations"
+    follow(".selection-bar .danger")
+    expect(window.dialog.get_by_role("listitem")).to_be_visible()
+    yield "plan"
+    page.keyboard.press("Escape")
+    follow(".hit")
+    follow(".step summary:has(b:text-is('edit'))")
+    expect(page.locator(".difference")).to_be_visible()
+    yield "reader"
+    follow("nav [href='/cleanup']")
+    follow(".switch button:last-child")
+    expect(page.locator(".items")).to_be_visible()
+    yield "cleanup"
+    follow("nav [href='/trash']")
+    yield "trash"
+    follow("[href='/history']")
+    yield "history"
+    follow("nav [href='/sql']")
+    follow(".choice")
+    expect(page.locator("tbody tr")).to_have_count(10)
+    expect(page.locator(".CodeMirror")).to_be_visible()
+    yield "sql"
+
+
+@pytest.fixture
+def example(dsh):
+    shutil.copytree(ROOT / "fixtures" / "home", dsh.home, dirs_exist_ok=True)
+    dsh.change("tag", "shop", "session-e754")
+
+
+def test_every_screen_is_accessible_in_the_light_theme(example, open_window):
+    window = open_window(color_scheme="light")
+    for screen in tour(window):
+        window.settle()
+        assert window.serious_findings() == [], screen
+
+
+def test_every_screen_is_accessible_and_fits_in_chinese_in_the_dark_on_a_phone(example, open_window):
+    window = open_window(color_scheme="dark", locale="zh-CN", viewport=PHONE)
+    page = window.page
+    expect(page.locator("h1")).to_have_text("概览")
+    for screen in tour(window):
+        window.settle()
+        assert window.serious_findings() == [], screen
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], screen
+
+
+def test_the_chosen_language_and_theme_are_kept_and_colour_the_code(home, open_window):
+    home.add(Log("session-a").turn(reply="```python\nimport os\n```"))
+    window = open_window("/read/session-a", color_scheme="dark")
+    keyword = window.page.locator(".code .kn")
+    expect(keyword).to_have_css("color", "rgb(245, 139, 189)")
+    window.button("Switch to the light theme").click()
+    window.button("中文").click()
+    expect(window.link("对话")).to_be_visible()
+    window.page.reload()
+    expect(window.link("对话")).to_be_visible()
+    expect(keyword).to_have_css("color", "rgb(176, 37, 107)")
+
+
+def test_hostile_text_and_attachments_stay_inert(dsh, home, open_window):
+    svg = home.image(b'<svg xmlns="http://www.w3.org/2000/svg" onload="window.ran=1"/>', mediaType="image/svg+xml")
+    links = "[bad](javascript:window.ran=1) ![picture](/probe) [good](https://example.invalid/)"
+    log = Log("session-a", model=HOSTILE).start_turn().say(HOSTILE, svg, home.upload(HOSTILE.encode(), "page.html"))
+    log.answer(f"{HOSTILE}\n\n{links}", reasoning=HOSTILE).tool(HOSTILE, HOSTILE, json.dumps({HOSTILE: HOSTILE}))
+    home.add(log.end_turn().title(HOSTILE))
+    tag = '<img src="/probe" onerror="window.ran=1">'
+    dsh.change("tag", tag, "session-a")
+    window = open_window()
+    page = window.page
+
+    def shows_as_text(selector, text=HOSTILE):
+        expect(page.locator(selector).first).to_contain_text(text)
+        expect(page.locator("body script, [onerror], [src='/probe'], [href^='javascript']")).to_have_count(0)
+
+    shows_as_text(".usage .ranking")
+    window.visit("Conversations")
+    shows_as_text(".tag", tag)
+    window.field("Search conversations").fill("onerror")
+    shows_as_text(".hit")
+    window.titles.click()
+    shows_as_text(".reply")
+    page.locator(".step summary").last.click()
+    shows_as_text(".step .unfolded .code")
+    expect(window.link("good")).to_have_attribute("target", "_blank")
+    expect(page.locator(".file")).to_have_count(2)
+    for link in page.locator(".file").all():
+        with page.expect_download() as started:
+            link.click()
+        assert b"window.ran" in started.value.path().read_bytes()
+    window.button("Move to trash").click()
+    shows_as_text("dialog .items")
+    page.keyboard.press("Escape")
+
+    window.visit("SQL")
+    window.button("Run").click()
+    shows_as_text("tbody")
+    window.button("Chart").click()
+    shows_as_text(".ranking")
+    assert page.evaluate("window.ran") is None
+    assert [url for url in window.requests if url.endswith("/probe")] == []
