@@ -28,7 +28,7 @@ export function Items({ items, skipped, onToggle, destroys }) {
             <div class="grow">
               <p class="clip" title=${item.key}>${name}</p>
               ${facts && html`<p class="dim small">${facts}</p>`}
-              ${item.reason && html`<${Reason} reason=${item.reason} />`}
+              ${item.reason && html`<${Reason} reason=${named("take", item.reason)} />`}
             </div>
             ${destroys?.(item) && html`<${Badge} kind="bad">${t("plan.forGood")}<//>`}
             ${item.outcome && html`<${Badge} kind=${BADGES[item.outcome]}>${named("outcome", item.outcome)}<//>`}
