@@ -16,14 +16,14 @@ function ticksFor(low, high) {
   return Array.from({ length: last - first + 1 }, (_, index) => (first + index) * step);
 }
 
-/** Each column has a `label`, a `description`, perhaps an `href`, and `values`, which are stacked. */
+/** Each column has a `label`, a `description`, perhaps an `href`, and `values`, which are stacked. One that `isUnknown` is marked. */
 export function Columns({ label, columns, write }) {
   const totals = columns.map((column) => sum(column.values, (value) => value ?? 0));
   const ticks = ticksFor(Math.min(0, ...totals), Math.max(0, ...totals));
   const [low, span] = [ticks[0], ticks.at(-1) - ticks[0]];
   const labelEvery = Math.ceil(columns.length / MOST_LABELS);
 
-  function drawColumn({ label, description, href, values }, index) {
+  function drawColumn({ label, description, href, values, isUnknown }, index) {
     const total = totals[index];
     const extent = { bottom: percent((Math.min(0, total) - low) / span), height: percent(Math.abs(total) / span) };
     const tag = href ? "a" : "span";
@@ -36,6 +36,7 @@ export function Columns({ label, columns, write }) {
             ${values.map((value, series) => html`<span class=${`series-${series}`} style=${{ height: percent((value ?? 0) / total) }} />`)}
           </span>`
         }
+        ${isUnknown && html`<span class="column-unknown">?</span>`}
         <span class="tip">${description}</span>
         ${index % labelEvery === 0 && html`<span class="column-label">${label}</span>`}
       <//>

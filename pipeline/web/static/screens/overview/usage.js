@@ -109,6 +109,7 @@ function OverTime({ usage: { rows, total, list_prices }, models, measure, since 
     label: period.label,
     description: joined(period.name, period.rows.length ? measure.describe(period.rows) : t("usage.noCalls")),
     href: period.rows.length ? callersUrl({ called_since: period.since, called_until: period.until }) : undefined,
+    isUnknown: period.rows.length > 0 && measure.of(period.rows) === null,
     values: Array.from({ length: COLOURS }, (_, series) =>
       measure.of(period.rows.filter((row) => seriesOf.get(row.model) === series)),
     ),

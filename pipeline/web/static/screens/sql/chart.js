@@ -35,7 +35,7 @@ export function Chart({ result: { columns, types, rows } }) {
       </div>
       ${
         hasAxis
-          ? html`<${Columns} label=${t("sql.chart")} write=${shortNumber} columns=${bars.map(({ label, value, text }) => ({ label: label.slice(0, 10), description: `${label} · ${text}`, values: [value] }))} />`
+          ? html`<${Columns} label=${t("sql.chart")} write=${shortNumber} columns=${bars.map(({ label, value, text }) => ({ label: label.slice(0, 10), description: `${label} · ${text}`, values: [value], isUnknown: value === null }))} />`
           : html`<${Ranking} rows=${bars} />`
       }
       ${rows.length > MOST_BARS && html`<p class="dim small">${t("sql.firstRows", { count: MOST_BARS })}</p>`}
