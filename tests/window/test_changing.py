@@ -144,7 +144,7 @@ def test_sql_completes_runs_draws_saves_and_selects(dsh, home, open_window):
     add(home, "One", "Two")
     window = open_window("/sql")
     page = window.page
-    window.field("SQL query").click()
+    page.locator(".CodeMirror").click()
     page.keyboard.press("Control+a")
     page.keyboard.type("from session_gr")
     page.keyboard.press("Control+Space")
@@ -169,7 +169,7 @@ def test_sql_completes_runs_draws_saves_and_selects(dsh, home, open_window):
     assert sorted(dsh.ids("list", "--tag", "found")) == ["session-one", "session-two"]
 
     window.refusals.add(400)
-    window.field("SQL query").click()
+    page.locator(".CodeMirror").click()
     page.keyboard.press("Control+a")
     page.keyboard.type("select 1 +")
     window.button("Run").click()

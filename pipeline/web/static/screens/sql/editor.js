@@ -58,7 +58,7 @@ export function Editor(props) {
       value: latest.current.text,
       mode: "text/x-pgsql",
       theme: "dshdb",
-      inputStyle: "contenteditable",
+
       lineWrapping: true,
       matchBrackets: true,
       screenReaderLabel: t("sql.editor"),
