@@ -2,7 +2,7 @@
 
 import { ActionButton } from "../../changes/buttons.js";
 import { SELDOM, useAnswer } from "../../core/answers.js";
-import { day, joined, size } from "../../core/format.js";
+import { day, size } from "../../core/format.js";
 import { html, useState } from "../../core/preact.js";
 import { t } from "../../core/words.js";
 import { Attachment } from "../../parts/attachment.js";
@@ -28,7 +28,7 @@ export function Orphans() {
           (item) => html`
           <li key=${item.attachment_id}>
             <${Attachment} attachment=${item} isThumbnail />
-            <p class="dim small">${joined(size(item.bytes), day(item.changed_at))}</p>
+            <p class="dim small">${size(item.bytes)}<br />${day(item.changed_at)}</p>
           </li>`,
         )}
       </ul>`
