@@ -14,6 +14,7 @@ QUIET = [
     "--disable-component-update",
     "--disable-default-apps",
     "--disable-domain-reliability",
+    "--disable-gpu",
     "--disable-sync",
     "--no-pings",
     "--no-proxy-server",
@@ -32,6 +33,14 @@ def browser():
         launched.close()
 
 
+@pytest.fixture(scope="module")
+def shared_page(browser):
+    """A new page costs more than most tests do. Each server has a port of its own, and so storage of its own."""
+    from .window import new_page
+
+    return new_page(browser)
+
+
 @pytest.fixture
 def closing():
     """What is entered last closes first, so a page is gone before its server is."""
@@ -40,14 +49,15 @@ def closing():
 
 
 @pytest.fixture
-def open_window(browser, dsh, closing):
+def open_window(browser, shared_page, dsh, closing):
     """Starts a server on the test's home, once that has been filled, and opens one of its screens."""
-    from .window import Window
+    from .window import Window, new_page
 
     def start(path="/", is_read_only=False, **browser_options):
         door = OneUser(Context(dsh.home, dsh.db), is_read_only)
         origin = closing.enter_context(serving(door))
-        window = closing.enter_context(Window(browser, [origin], **browser_options))
+        page = closing.enter_context(new_page(browser, **browser_options)) if browser_options else shared_page
+        window = closing.enter_context(Window(page, [origin]))
         window.page.goto(f"{origin}{path}{'&' if '?' in path else '?'}token={door.token}")
         return window
 

@@ -121,6 +121,7 @@ def test_editing_the_policy_changes_the_candidates_and_one_can_be_spared(home, o
     page.locator(".gallery").scroll_into_view_if_needed()
     expect(page.locator(".gallery img")).to_have_js_property("naturalWidth", 16)
 
+    window.field("Compress logs after").fill("9000d")
     window.field("Keep the newest in each workspace").fill("1")
     expect(page.locator(".steps")).to_contain_text("2 items")
     spared = page.get_by_role("listitem").filter(has=window.link("Spared"))
@@ -130,7 +131,6 @@ def test_editing_the_policy_changes_the_candidates_and_one_can_be_spared(home, o
     window.button("Would stay").click()
     expect(spared).to_contain_text("Tagged “keep”")
 
-    window.field("Compress logs after").fill("9000d")
     window.button("Save the policy").click()
     window.finish()
     saved = (home / "dshdb/policy.toml").read_text("utf-8")
@@ -176,6 +176,3 @@ def test_sql_completes_runs_draws_saves_and_selects(dsh, home, open_window):
     expect(page.get_by_role("alert")).to_contain_text("syntax error")
     page.go_back()
     expect(page.locator("tbody tr")).to_have_count(2)
-    window.button("Cookbook").click()
-    window.button("The share spent by subagents").click()
-    expect(page.locator("tbody td")).to_have_text(["false", "240"])

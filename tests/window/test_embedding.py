@@ -37,13 +37,13 @@ def host(closing):
     return f"http://127.0.0.1:{server.server_port}"
 
 
-def test_in_a_frame_it_follows_the_host_and_opens_and_quotes_there(browser, dsh, home, host, closing):
+def test_in_a_frame_it_follows_the_host_and_opens_and_quotes_there(shared_page, dsh, home, host, closing):
     home.add(Log("session-a").turn("What is it?", reply="Forty-two.").title("The question"))
     server = closing.enter_context(dsh.spawn("serve", "--port", 0, "--no-browser", "--embed-in", host))
     closing.callback(server.terminate)
     url = server.stdout.readline().split()[-1]
     origin = url.partition("/?")[0]
-    page = closing.enter_context(Window(browser, [origin, host])).page
+    page = closing.enter_context(Window(shared_page, [origin, host])).page
     page.goto(host)
     framed = f"{url}&embed=1&theme=dark&lang=zh&parent={host}"
     page.locator("iframe").evaluate("(frame, url) => frame.src = url", framed)

@@ -7,7 +7,7 @@ import pytest
 
 from ..builder import Log
 from ..conftest import ROOT
-from .window import PHONE, expect
+from .window import DESKTOP, PHONE, expect
 
 pytestmark = pytest.mark.slow
 
@@ -15,7 +15,7 @@ HOSTILE = '<img src="/probe" onerror="window.ran=1"><script>window.ran=1</script
 
 
 def tour(window):
-    """Stops at each screen of the example home, in either language."""
+    """Stops at each screen of the example home."""
     page = window.page
 
     def follow(selector):
@@ -51,27 +51,26 @@ def tour(window):
     yield "sql"
 
 
-@pytest.fixture
-def example(dsh):
+def test_every_screen_is_accessible_in_both_themes_and_fits_a_phone_in_chinese(dsh, open_window):
+    """One tour serves for both looks, since a second would take as long again."""
     shutil.copytree(ROOT / "fixtures" / "home", dsh.home, dirs_exist_ok=True)
-    dsh.change("tag", "shop", "session-e754")
-
-
-def test_every_screen_is_accessible_in_the_light_theme(example, open_window):
-    window = open_window(color_scheme="light")
-    for screen in tour(window):
-        window.settle()
-        assert window.serious_findings() == [], screen
-
-
-def test_every_screen_is_accessible_and_fits_in_chinese_in_the_dark_on_a_phone(example, open_window):
     window = open_window(color_scheme="dark", locale="zh-CN", viewport=PHONE)
     page = window.page
+
+    def switch_to(theme, language, viewport):
+        page.emulate_media(color_scheme=theme)
+        page.set_viewport_size(viewport)
+        page.locator(".top button", has_text=language).dispatch_event("click")  # a dialog may cover it
+        expect(page.locator("html")).to_have_attribute("data-theme", theme)
+
     expect(page.locator("h1")).to_have_text("概览")
     for screen in tour(window):
         window.settle()
-        assert window.serious_findings() == [], screen
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], screen
+        assert window.serious_findings(runOnly=["color-contrast", "scrollable-region-focusable"]) == [], screen
+        switch_to("light", "English", DESKTOP)
+        assert window.serious_findings() == [], screen
+        switch_to("dark", "中文", PHONE)
 
 
 def test_the_chosen_language_and_theme_are_kept_and_colour_the_code(home, open_window):

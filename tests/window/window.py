@@ -7,32 +7,44 @@ axe = pytest.importorskip("axe_playwright_python.sync_playwright")
 
 # Only a failing test waits this long, so it can be generous to a loaded machine.
 PATIENCE_MILLISECONDS = 90_000
-PHONE = {"width": 390, "height": 800}
+DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
 
 expect = playwright.expect
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 
+def new_page(browser, **options):
+    # Without a graphics card, drawing a spinner takes the time that the server needs.
+    usual = {"locale": "en-US", "timezone_id": "UTC", "viewport": DESKTOP, "reduced_motion": "reduce"}
+    page = browser.new_page(**usual | options)
+    page.set_default_timeout(PATIENCE_MILLISECONDS)
+    return page
+
+
 class Window:
-    def __init__(self, browser, origins, **options):
-        usual = {"locale": "en-US", "timezone_id": "UTC", "viewport": {"width": 1280, "height": 800}}
-        self._context = browser.new_context(**usual | options)
-        self._context.set_default_timeout(PATIENCE_MILLISECONDS)
-        self._own = tuple(f"{scheme}{origin}/" for origin in origins for scheme in ("", "blob:"))
+    """One test's use of a page, which it leaves blank for the next."""
+
+    def __init__(self, page, origins):
+        self.page, self.dialog, self.titles = page, page.get_by_role("dialog"), page.locator(".entry-name > a.clip")
         self.errors, self.requests = [], []
         self.refusals = set()  # the HTTP statuses that the test provokes, which the browser logs as errors
-        self._context.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
-        self._context.on("weberror", lambda error: self.errors.append(str(error.error)))
-        self._context.on("request", lambda request: self.requests.append(request.url))
-        self.page = self._context.new_page()
-        self.dialog = self.page.get_by_role("dialog")
-        self.titles = self.page.locator(".entry-name > a.clip")
+        self._own = tuple(f"{scheme}{origin}/" for origin in origins for scheme in ("", "blob:"))
+        self._listeners = {
+            "console": lambda message: message.type == "error" and self.errors.append(message.text),
+            "pageerror": lambda error: self.errors.append(str(error)),
+            "request": lambda request: self.requests.append(request.url),
+        }
 
     def __enter__(self):
+        for event, listener in self._listeners.items():
+            self.page.on(event, listener)
         return self
 
     def __exit__(self, *_):
-        self._context.close()
+        for event, listener in self._listeners.items():
+            self.page.remove_listener(event, listener)
+        self.page.goto("about:blank")
+        self.page.unroute_all(behavior="ignoreErrors")
         assert [error for error in self.errors if not any(f"status of {n}" in error for n in self.refusals)] == []
         assert [url for url in self.requests if not url.startswith(self._own)] == []
 
