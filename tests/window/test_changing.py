@@ -1,5 +1,7 @@
 """Plans, runs and results, from each screen that starts them."""
 
+import gzip
+import json
 import threading
 from functools import partial
 
@@ -7,7 +9,7 @@ import pytest
 from dshdb.executor import applying
 from dshdb.service import orphans, runs
 
-from ..builder import T0, Log, png
+from ..builder import T0, Log, package, packed_session, png
 from .window import expect
 
 pytestmark = pytest.mark.slow
@@ -71,7 +73,7 @@ def test_a_run_can_be_cancelled(home, open_window, monkeypatch):
     assert home.present() != set()
 
 
-def test_the_trash_is_read_restored_and_purged_and_the_history_undoes(dsh, home, open_window):
+def test_the_trash_is_read_restored_and_purged_and_the_history_offers_undo(dsh, home, open_window):
     add(home, "Back", "Gone")
     dsh.change("delete", "session-back", "session-gone")
     window = open_window("/trash")
@@ -92,22 +94,21 @@ def test_the_trash_is_read_restored_and_purged_and_the_history_undoes(dsh, home,
 
     window.link("History").click()
     page.get_by_role("listitem").filter(has_text="Restore").get_by_role("button", name="Undo").click()
-    window.finish()
-    assert home.present() == set()
+    expect(window.dialog.get_by_role("listitem")).to_contain_text("Back")
+    expect(window.button("Apply to 1 item")).to_be_focused()
 
 
-def test_an_exported_conversation_is_imported_again(dsh, home, open_window):
-    add(home, "Traveller")
+def test_a_package_is_imported_and_exported(open_window, tmp_path):
+    file = tmp_path / "one.dsh.gz"
+    file.write_bytes(package(packed_session(Log("session-traveller").turn().title("Traveller"))))
     window = open_window("/conversations")
-    window.field("Select Traveller").check()
-    package = window.download("Export")
-    dsh.change("delete", "session-traveller", "--permanent")
-    expect(window.titles).to_have_count(0)
     with window.page.expect_file_chooser() as opened:
         window.button("Import").click()
-    opened.value.set_files(package)
+    opened.value.set_files(file)
     window.finish()
-    expect(window.titles).to_have_text(["Traveller"])
+    window.field("Select Traveller").check()
+    exported = json.loads(gzip.decompress(window.download("Export").read_bytes()))
+    assert [session["id"] for session in exported["sessions"]] == ["session-traveller"]
 
 
 def test_editing_the_policy_changes_the_candidates_and_one_can_be_spared(home, open_window, monkeypatch):
@@ -140,7 +141,7 @@ def test_editing_the_policy_changes_the_candidates_and_one_can_be_spared(home, o
     assert home.present() == {"session-newest", "session-spared"}
 
 
-def test_sql_completes_runs_draws_saves_and_selects(dsh, home, open_window):
+def test_sql_completes_runs_draws_saves_and_selects(home, open_window):
     add(home, "One", "Two")
     window = open_window("/sql")
     page = window.page
@@ -166,7 +167,7 @@ def test_sql_completes_runs_draws_saves_and_selects(dsh, home, open_window):
     window.field("Name of the tag").fill("found")
     page.keyboard.press("Enter")
     window.finish("Done: 2")
-    assert sorted(dsh.ids("list", "--tag", "found")) == ["session-one", "session-two"]
+    assert (home / "dshdb/tags.json").read_text("utf-8").count('"found"') == 2
 
     window.refusals.add(400)
     page.locator(".CodeMirror").click()

@@ -72,5 +72,5 @@ def test_in_a_frame_it_follows_the_host_and_opens_and_quotes_there(shared_page, 
     passage = {"text": "Forty-two.", "title": "The question", "sessionKey": "session-a", "position": position}
     assert quoted == {"source": "dshdb", "type": "quote", **passage}
 
-    page.goto(origin)
+    page.goto(f"{origin}/history")
     expect(page.get_by_role("button", name="Switch to the dark theme")).to_be_visible()

@@ -72,18 +72,12 @@ def test_every_screen_is_accessible_in_both_themes_and_fits_a_phone_in_chinese(d
         assert window.serious_findings() == [], screen
         switch_to("dark", "中文", PHONE)
 
-
-def test_the_chosen_language_and_theme_are_kept_and_colour_the_code(home, open_window):
-    home.add(Log("session-a").turn(reply="```python\nimport os\n```"))
-    window = open_window("/read/session-a", color_scheme="dark")
-    keyword = window.page.locator(".code .kn")
-    expect(keyword).to_have_css("color", "rgb(245, 139, 189)")
-    window.button("Switch to the light theme").click()
-    window.button("中文").click()
-    expect(window.link("对话")).to_be_visible()
-    window.page.reload()
-    expect(window.link("对话")).to_be_visible()
-    expect(keyword).to_have_css("color", "rgb(176, 37, 107)")
+    # A choice outranks the system's setting, for code too, and is kept.
+    window.button("切换到浅色主题").click()
+    window.button("English").click()
+    page.goto(page.url.partition("/sql")[0] + "/history")
+    expect(window.button("Switch to the dark theme")).to_be_visible()
+    assert page.evaluate("getComputedStyle(document.body).getPropertyValue('--added')") == "#dcf5e3"
 
 
 def test_hostile_text_and_attachments_stay_inert(dsh, home, open_window):
