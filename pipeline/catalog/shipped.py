@@ -1,6 +1,7 @@
 """Makes a connection run the SQL that dshdb ships, whatever a user has put in the catalog under the same names."""
 
-from typing import TYPE_CHECKING
+import re
+from typing import TYPE_CHECKING, Any, cast
 
 from . import definitions
 from .query import identifier, quoted
@@ -24,8 +25,29 @@ def prefer_users_functions(connection: "DuckDBPyConnection") -> None:
     connection.execute(f"set search_path = {quoted(path.partition(',')[2] or path)}")
 
 
-def use_for_decisions(connection: "DuckDBPyConnection") -> None:
-    use(connection, [query.name for query in definitions.queries() if query.topic in _DECIDING_TOPICS])
+def for_decisions(connection: "DuckDBPyConnection") -> "DuckDBPyConnection":
+    return cast("DuckDBPyConnection", _Deciding(connection))
+
+
+class _Deciding:
+    """Before each statement, installs the decisions that it can reach. Installing all takes longer than most do."""
+
+    def __init__(self, connection: "DuckDBPyConnection") -> None:
+        self._connection, self._reached = connection, set[str]()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._connection, name)
+
+    def execute(self, sql: str, parameters: object = None) -> "DuckDBPyConnection":
+        queries, waiting, needed = {query.name: query for query in definitions.queries()}, [sql], []
+        while waiting:  # by every word, since one too many only costs time
+            for name in (set(re.findall(r"\w+", waiting.pop().lower())) & queries.keys()) - self._reached:
+                self._reached.add(name)
+                waiting.append(queries[name].sql)
+                needed += [name] if queries[name].topic in _DECIDING_TOPICS else []
+        if needed:
+            use(self._connection, needed)
+        return self._connection.execute(sql, parameters)
 
 
 def use(connection: "DuckDBPyConnection", names: list[str]) -> None:

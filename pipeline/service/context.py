@@ -118,7 +118,7 @@ class Call:
         with opening as connection:
             shipped.prefer_built_in_functions(connection)
             if for_decisions and not self.auto_sync:
-                shipped.use_for_decisions(connection)
+                connection = shipped.for_decisions(connection)
             has_sessions = self.workspaces is None or confine(connection, self.workspaces, self.job)
             if warn and has_sessions:
                 warn_of_faults(connection, self.job)

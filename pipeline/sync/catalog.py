@@ -63,8 +63,7 @@ class Catalog:
         with ExitStack() as held, self._connect_synced(held, scope, for_decisions) as connection:
             if for_decisions:
                 shipped.prefer_built_in_functions(connection)
-                shipped.use_for_decisions(connection)
-            yield connection
+            yield shipped.for_decisions(connection) if for_decisions else connection
 
     @contextmanager
     def reading_as_last_synced(self) -> Iterator[DuckDBPyConnection]:
