@@ -10,6 +10,7 @@ from dshdb.executor import applying
 from dshdb.service import orphans, runs
 
 from ..builder import T0, Log, package, packed_session, png
+from ..client import held_open
 from .window import expect
 
 pytestmark = pytest.mark.slow
@@ -44,6 +45,24 @@ def test_a_delete_shows_its_plan_its_result_and_can_be_undone(home, open_window)
     window.finish()
     expect(window.titles).to_have_count(3)
     assert home.files("sessions") == before
+
+
+def test_a_conversation_in_use_can_go_when_closed_and_be_taken_back(home, open_window, closing):
+    (log,) = add(home, "Open")
+    closing.enter_context(held_open(home, log))
+    window = open_window("/conversations")
+    window.field("Select Open").check()
+    window.button("Move to trash").click()
+    expect(window.dialog).to_contain_text("DSH has it open.")
+    window.button("Move to trash when closed").click()
+    window.finish("Waiting until closed: 1")
+    badge = window.page.get_by_text("Goes to the trash when closed")
+    expect(badge).to_be_visible()
+
+    window.button("Take it back").click()
+    window.finish()
+    expect(badge).to_have_count(0)
+    assert home.present() == {"session-open"}
 
 
 def test_a_run_can_be_cancelled(home, open_window, monkeypatch):

@@ -13,7 +13,7 @@ export function ChangeDialog() {
   const current = useStore(change);
   if (!current) return null;
   const { action } = current;
-  const title = action.permanent ? t("action.purge") : t(`action.${action.action}`);
+  const title = t(action.when_closed ? "pending.offer" : `action.${action.permanent ? "purge" : action.action}`);
   return html`
     <${Dialog} title=${action.tag ? `${title} · ${action.tag}` : title} onClose=${current.isApplying ? null : dismiss}>
       <${Stage} ...${current} />

@@ -26,7 +26,7 @@ export async function apply(skip) {
     try {
       const run = await followRun(await post(`plans/${plan.id}/apply`, { skip }));
       change.update({ run, isApplying: false, isOver: true });
-      if (run.items.some((item) => item.outcome === "done")) onDone?.();
+      if (run.items.some((item) => ["done", "pending"].includes(item.outcome))) onDone?.();
     } catch (error) {
       change.update({ error, isApplying: false });
     }

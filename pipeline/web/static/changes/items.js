@@ -7,7 +7,7 @@ import { named, t } from "../core/words.js";
 import { Badge } from "../parts/states.js";
 
 const AT_A_TIME = 100;
-const BADGES = { done: "good", blocked: "warn", failed: "bad" };
+const BADGES = { done: "good", pending: "accent", blocked: "warn", failed: "bad" };
 
 /** With `onToggle`, an item that is still open can be left out. */
 export function Items({ items, skipped, onToggle, destroys }) {

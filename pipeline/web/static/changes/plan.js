@@ -7,6 +7,7 @@ import { Check } from "../parts/controls.js";
 import { Empty, Notice, Warnings } from "../parts/states.js";
 import { apply, dismiss, propose } from "./flow.js";
 import { Items } from "./items.js";
+import { isInUse, OfferWhenClosed } from "./when-closed.js";
 
 // The flags of an action that can be switched in its plan, which is then made again.
 const OPTIONS = { delete: ["backup", "permanent"], import: ["skip_existing"] };
@@ -22,9 +23,10 @@ export function PlanView({ action, plan, onDone }) {
   const firstFocus = useRef();
   useLayoutEffect(() => firstFocus.current.focus(), []);
 
-  // Compressing cannot be undone either, but it loses nothing.
+  // Compressing, and taking back a waiting delete, cannot be undone either, but they lose nothing.
+  const takesBack = action.action === "cancel-delete";
   const compresses = (item) => (item.step ?? action.action) === "compress";
-  const destroys = (item) => !item.outcome && !item.is_reversible && !compresses(item);
+  const destroys = (item) => !item.outcome && !item.is_reversible && !compresses(item) && !takesBack;
   const decided = plan.items.filter((item) => item.outcome);
   const open = plan.items.filter((item) => !item.outcome);
   const chosen = open.filter((item) => !skipped.has(item.key));
@@ -44,7 +46,8 @@ export function PlanView({ action, plan, onDone }) {
       <${Warnings} warnings=${plan.warnings} />
       ${!plan.items.length && html`<${Empty} icon="check" title=${t("plan.nothing")} />`}
       ${destroyed.length > 0 && html`<${Notice} kind="bad">${t("plan.destroys", { count: destroyed.length })}<//>`}
-      ${isSafe && html`<p class="dim">${t(chosen.some(compresses) ? "plan.compresses" : "plan.reversible")}</p>`}
+      ${isSafe && !takesBack && html`<p class="dim">${t(chosen.some(compresses) ? "plan.compresses" : "plan.reversible")}</p>`}
+      ${action.when_closed && html`<p>${t("pending.explained")}</p>`}
       ${decided.length > 0 && html`<h3>${t("plan.leftOut")} <span class="dim">${amount(decided)}</span></h3>${list(decided)}`}
       ${[...new Set(open.map((item) => item.step))].map(
         (step) => html`
@@ -52,15 +55,19 @@ export function PlanView({ action, plan, onDone }) {
         ${list(open.filter((item) => item.step === step))}`,
       )}
       <div class="row">
-        ${OPTIONS[action.action]?.map(
-          (name) => html`
+        ${
+          !action.when_closed &&
+          OPTIONS[action.action]?.map(
+            (name) => html`
           <${Check} label=${t(`option.${name}`)} checked=${action[name]} onChange=${(isOn) => propose({ ...action, [name]: isOn }, onDone)} />`,
-        )}
+          )
+        }
       </div>
     </div>
     <div class="dialog-foot">
       ${destroyed.length > 0 && html`<${Check} label=${t("plan.understood")} checked=${isUnderstood} onChange=${setUnderstood} />`}
       <button ref=${isSafe ? null : firstFocus} onClick=${dismiss}>${t("common.cancel")}</button>
+      <${OfferWhenClosed} action=${action} items=${[...decided.filter(isInUse), ...chosen]} onDone=${onDone} />
       ${
         open.length > 0 &&
         html`

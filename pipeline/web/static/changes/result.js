@@ -7,9 +7,10 @@ import { Icon } from "../parts/icons.js";
 import { Failure, Notice, Warnings } from "../parts/states.js";
 import { dismiss, propose } from "./flow.js";
 import { Items } from "./items.js";
+import { isInUse, OfferWhenClosed } from "./when-closed.js";
 
 // What needs attention comes first.
-const ORDER = ["failed", "blocked", "done", "already_done"];
+const ORDER = ["failed", "blocked", "pending", "done", "already_done"];
 const CHANGES_SPACE = ["delete", "purge", "empty-trash", "clean", "compress", "gc-attachments"];
 
 export function ResultView({ action, run }) {
@@ -37,6 +38,7 @@ export function ResultView({ action, run }) {
       <${Items} items=${ORDER.flatMap(withOutcome)} />
     </div>
     <div class="dialog-foot">
+      <${OfferWhenClosed} action=${action} items=${run.items.filter(isInUse)} />
       ${run.can_be_undone && html`<button onClick=${() => propose({ action: "undo", run: run.id })}><${Icon} name="undo" />${t("action.undo")}</button>`}
       <button ref=${done} class="primary" onClick=${dismiss}>${t("run.close")}</button>
     </div>

@@ -27,6 +27,7 @@ const KNOWN = [
   [/run `dshdb recover`$/, "reason.interrupted"],
   [/^it is already tagged (.+)$/, "reason.alreadyTagged"],
   [/^it is not tagged (.+)$/, "reason.notTagged"],
+  [/^it goes to the trash once the host closes it/, "pending.explained"],
   [/^interrupted before it was started/, "reason.cancelled"],
 ];
 

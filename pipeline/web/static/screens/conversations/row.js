@@ -1,5 +1,6 @@
 // One conversation in the list, with the passages that a search found.
 
+import { PendingMark } from "../../changes/when-closed.js";
 import { joined, moment, shortPlace, size, titleOf, when } from "../../core/format.js";
 import { html } from "../../core/preact.js";
 import { listUrl, readerUrl } from "../../core/router.js";
@@ -43,7 +44,9 @@ function marked(parts) {
 }
 
 /** A conversation's state and tags, as badges. */
-export function Marks({ conversation: { state, kind, is_pinned, is_archived, incomplete_sessions, tags } }) {
+export function Marks({ conversation }) {
+  const { session_key, state, kind, is_pinned, is_archived, is_delete_pending, incomplete_sessions, tags } =
+    conversation;
   return html`
     ${is_pinned && html`<${Badge} kind="accent"><${Icon} name="pin" />${t("state.pinned")}<//>`}
     ${is_pinned === null && state === "present" && html`<${Badge} kind="warn">${t("keep.pins_unknown")}<//>`}
@@ -51,6 +54,7 @@ export function Marks({ conversation: { state, kind, is_pinned, is_archived, inc
     ${state !== "present" && html`<${Badge} kind="warn">${named("state", state)}<//>`}
     ${(kind === "fork" || kind === "subagent") && html`<${Badge}>${t(`kind.${kind}`)}<//>`}
     ${incomplete_sessions > 0 && html`<${Badge} kind="warn">${t("list.incomplete")}<//>`}
+    ${is_delete_pending && html`<${PendingMark} sessionKey=${session_key} />`}
     ${tags.map((tag) => html`<a class="badge tag" href=${listUrl({ tag })}>${tag}</a>`)}
   `;
 }

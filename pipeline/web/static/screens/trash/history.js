@@ -12,7 +12,7 @@ import { Answer, Badge, Empty } from "../../parts/states.js";
 import { Heading } from "./heading.js";
 
 const PAGE = 50;
-const WITHOUT_REVERSE = ["purge", "empty-trash", "compress", "decompress"];
+const WITHOUT_REVERSE = ["purge", "empty-trash", "compress", "decompress", "cancel-delete", "drop-delete"];
 
 export function History({ place }) {
   const offset = wholeNumber(place.query.offset) ?? 0;

@@ -1,0 +1,22 @@
+// A conversation that DSH has open cannot be moved now, but it can be marked to go once DSH lets go of it.
+
+import { html } from "../core/preact.js";
+import { t } from "../core/words.js";
+import { Badge } from "../parts/states.js";
+import { ActionButton } from "./buttons.js";
+
+export const isInUse = (item) => item.outcome === "blocked" && Boolean(item.reason?.includes("is in use"));
+
+/** Offers to plan `items` again, if one of them is in use. */
+export function OfferWhenClosed({ action, items, onDone }) {
+  if (action.action !== "delete" || action.when_closed || !items.some(isInUse)) return null;
+  const keys = items.map((item) => item.key);
+  return html`<${ActionButton} action="delete" keys=${keys} when_closed=${true} label=${t("pending.offer")} onDone=${onDone} />`;
+}
+
+export function PendingMark({ sessionKey }) {
+  return html`
+    <${Badge} kind="warn">${t("pending.badge")}<//>
+    <${ActionButton} action="cancel-delete" keys=${[sessionKey]} kind="link small" label=${t("pending.takeBack")} />
+  `;
+}
