@@ -5,7 +5,8 @@ from .context import Call, service
 from .results import Answer, Row
 
 _SESSION = """
-    select session_key, session_id, source, root_key, state, is_pinned, is_archived, is_writable
+    select session_key, session_id, source, root_key, state, is_pinned, is_archived, is_writable,
+        session_key in (select session_key from pending_deletes() where drop_reason is null) as is_delete_pending
     from sessions join sources using (source) where session_key = $key
 """
 _TAGS = "select tag from tags where session_key = $key order by lower(tag)"

@@ -128,5 +128,6 @@ def test_the_server_carries_out_a_delete_once_the_lock_is_free(serve, home):
             True,
             False,
         ]
+        assert api.ask("conversations/session-a")["session"]["is_delete_pending"]
     eventually(lambda: api.listed() == ["session-b"])
     assert trashed(home) == GROUP

@@ -160,6 +160,7 @@ class Session(Struct):
     is_pinned: bool | None
     is_archived: bool | None
     is_writable: bool
+    is_delete_pending: bool
 
 
 class TurnCost(Struct):
