@@ -127,6 +127,7 @@ class Clean(Request, frozen=True, tag="clean"):
 
 class SavePolicy(Request, frozen=True, tag="save-policy"):
     text: str
+    replaces: str | None = None  # the text that was edited; any other policy is then left alone
 
 
 class InstallPlugin(Request, frozen=True, tag="install-plugin"):

@@ -84,7 +84,10 @@ class Clean(Action, tag="clean"):
 
 
 class SavePolicy(Action, tag="save-policy"):
+    """With `replaces`, the text that was edited, it is blocked if the policy is by now another."""
+
     policy: PolicyText
+    replaces: PolicyText | None = None
 
 
 class Undo(Action, tag="undo"):
@@ -146,7 +149,7 @@ def request_for(desk: Desk, action: AnyAction) -> requests.AnyRequest:
                 return requests.Clean(policies.policy(desk.follower.strict_context()).policy)
             return requests.Clean(policies.policy_from_text(action.policy))
         case SavePolicy():
-            return requests.SavePolicy(action.policy)
+            return requests.SavePolicy(action.policy, action.replaces)
         case Undo():
             return requests.Undo(action.run)
         case Import():

@@ -64,7 +64,9 @@ def test_a_policy_is_tried_saved_and_taken_back(serve, home):
     assert [(item["session_key"], item["take_reason"]) for item in preview["items"]] == [("session-a", "age")]
     assert "'kep'" in api.tell("plans", 400, action="save-policy", policy="kep = 1")["message"]
     assert api.do("save-policy", policy="keep = 1") == {places.POLICY: "done"}
-    stale = api.tell("plans", action="save-policy", policy="keep = 2")
+    assert api.do("save-policy", policy="keep = 0", replaces="keep = 9") == {places.POLICY: "blocked"}
+    stale = api.tell("plans", action="save-policy", policy="keep = 2", replaces="keep = 1")
+    assert outcomes(stale) == {places.POLICY: None}
     home.write(places.POLICY, b"keep = 1 # by hand")
     assert outcomes(api.finish(api.tell(f"plans/{stale['id']}/apply"))) == api.do("undo") == {places.POLICY: "blocked"}
     home.write(places.POLICY, b"keep = 1")

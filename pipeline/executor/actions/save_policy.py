@@ -13,7 +13,7 @@ from ...dsh import disk
 from ...journal import places
 from .. import fs
 from ..batch import HomeBatch, Proposal
-from ..groups import already_done
+from ..groups import already_done, blocked
 from ..operations import new_op
 from ..plans import Blocked, Item
 from ..requests import SavePolicy
@@ -21,7 +21,11 @@ from ..requests import SavePolicy
 
 def propose(connection: DuckDBPyConnection, request: SavePolicy) -> list[Proposal]:
     parse_policy(request.text.encode(), "that was to be saved")
-    return [propose_text(source_home(connection, LOCAL), LOCAL, request.text)]
+    home = source_home(connection, LOCAL)
+    proposal, current = propose_text(home, LOCAL, request.text), policy_text(home)
+    if proposal.perform and current is not None and request.replaces not in (None, current.removeprefix("\ufeff")):
+        return [blocked(proposal.item, "somebody has saved another policy since this one was edited")]
+    return [proposal]
 
 
 def policy_text(home: Path) -> str | None:

@@ -28,6 +28,7 @@ const KNOWN = [
   [/^it is already tagged (.+)$/, "reason.alreadyTagged"],
   [/^it is not tagged (.+)$/, "reason.notTagged"],
   [/^it goes to the trash once the host closes it/, "pending.explained"],
+  [/^somebody has saved another policy/, "reason.policyChanged"],
   [/^interrupted before it was started/, "reason.cancelled"],
 ];
 

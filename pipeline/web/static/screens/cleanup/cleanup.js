@@ -12,7 +12,8 @@ import { PolicyForm } from "./policy-form.js";
 import { PAGE, Steps, Verdicts } from "./preview.js";
 
 const PAUSE_MILLISECONDS = 450;
-// The edited text, or null. It is kept outside the screen, so that reading a candidate does not lose it.
+// The edited `text` and the one that it `replaces`, or null. It is
+// kept outside the screen, so that reading a candidate does not lose it.
 const draft = store(null);
 
 export function Cleanup({ place }) {
@@ -25,7 +26,8 @@ export function Cleanup({ place }) {
 }
 
 function Workbench({ saved, query }) {
-  const text = useStore(draft) ?? saved.text;
+  const text = useStore(draft)?.text ?? saved.text;
+  const replaces = draft.value?.replaces ?? saved.text;
   const isEdited = text !== saved.text;
   useEffect(() => {
     if (!isEdited) draft.set(null);
@@ -44,9 +46,9 @@ function Workbench({ saved, query }) {
           <h2 class="grow" title=${saved.path}>${t("policy.title")}</h2>
           ${isEdited ? html`<${Badge} kind="warn">${t("policy.unsaved")}<//>` : saved.is_starter && html`<${Badge}>${t("policy.starter")}<//>`}
         </div>
-        <${PolicyForm} text=${text} onChange=${(next) => draft.set(next)} />
+        <${PolicyForm} text=${text} onChange=${(next) => draft.set({ text: next, replaces })} />
         <div class="row">
-          <${ActionButton} action="save-policy" policy=${text} disabled=${isInvalid || !(isEdited || saved.is_starter)} />
+          <${ActionButton} action="save-policy" policy=${text} replaces=${replaces} disabled=${isInvalid || !(isEdited || saved.is_starter)} />
           ${isEdited && html`<button class="link" onClick=${() => draft.set(null)}>${t("policy.revert")}</button>`}
         </div>
       </section>
