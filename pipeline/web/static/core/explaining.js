@@ -7,6 +7,7 @@ const KNOWN = [
   [/^The cost leaves out ([\d,]+) calls?, as there is no price for (.+)\. A prices file/, "warning.unpriced"],
   [/^([\d,]+) logs? (?:is|are) incomplete/, "warning.incomplete"],
   [/^(.+) holds no sessions: /, "warning.noSessions"],
+  [/^A host is running \(or may be.* will stay pending/, "warning.editsMayWait"],
   [/^A host is running .* will stay pending/, "warning.editsPending"],
   [/^A copy of (\S+) stays in (.+)\.$/, "warning.copyStays"],
   [/^\S+ is in use/, "reason.inUse"],

@@ -40,10 +40,12 @@ export function SelectPage({ selection: { keys, pageKeys, mark } }) {
 /** Its children are what can be done with the selection. */
 export function SelectionBar({ selection, children }) {
   if (!selection.keys.size) return null;
+  const unseen = selection.keys.size - new Set(selection.pageKeys.filter((key) => selection.keys.has(key))).size;
   return html`
     <section class="selection-bar" aria-label=${t("selection.bar")}>
       <button class="quiet" aria-label=${t("selection.clear")} title=${t("selection.clear")} onClick=${selection.clear}><${Icon} name="close" /></button>
       <span class="strong" role="status">${t("selection.count", { count: selection.keys.size })}</span>
+      ${unseen > 0 && html`<span class="dim">${t("selection.unseen", { count: unseen })}</span>`}
       ${children}
     </section>
   `;

@@ -8,6 +8,12 @@ import { readKey, writeKey } from "./policy-text.js";
 export function PolicyForm({ text, onChange }) {
   const [showsText, setShowsText] = useState(/^[ \t]*\[/m.test(text));
 
+  // With only one of these two, the other has its default, which is the example.
+  function placeholder(key, example) {
+    const partner = { keep: "older_than", older_than: "keep" }[key];
+    return partner && readKey(text, partner) ? example : t("policy.off");
+  }
+
   function field(key, example) {
     function write({ target: { value } }) {
       const isCount = key === "keep" && /^(0|[1-9]\d*)$/.test(value);
@@ -18,7 +24,7 @@ export function PolicyForm({ text, onChange }) {
     return html`
       <label class="setting">
         <span>${t(`policy.${key}`)}</span>
-        <input value=${readKey(text, key)} placeholder=${t("policy.off")} title=${t("policy.example", { example })} spellcheck=${false} onInput=${write} />
+        <input value=${readKey(text, key)} placeholder=${placeholder(key, example)} title=${t("policy.example", { example })} spellcheck=${false} onInput=${write} />
       </label>
     `;
   }

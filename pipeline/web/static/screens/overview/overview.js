@@ -26,7 +26,7 @@ export function Overview({ place }) {
     <div class="heading">
       <h1>${t("screen.overview")}</h1>
       ${home && html`<span class="dim clip home-path">${home.home}</span>`}
-      ${home?.host && html`<${Badge} kind="good">${t("overview.hostRunning")}<//>`}
+      ${home?.host && html`<${Badge} kind="good">${t(home.host.startsWith("or may be") ? "overview.hostMayRun" : "overview.hostRunning")}<//>`}
     </div>
     <div class="tiles-place">
       <${Answer} answer=${answer} waiting=${t("overview.looking")}>${(data) => html`<${Tiles} home=${data} />`}<//>

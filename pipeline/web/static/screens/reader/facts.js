@@ -19,8 +19,8 @@ export function Facts({ summary, surroundings }) {
     ["facts.turns", number(summary.turn_count)],
     ["usage.tokens", shortNumber(summary.total_tokens)],
     ["facts.withSubagents", summary.subagents_total && shortNumber(summary.tokens_with_subagents)],
-    ["usage.cost", surroundings?.turns.length && costOf(surroundings.turns)],
-    ["facts.size", size(summary.bytes)],
+    [summary.subagents_total ? "facts.ownCost" : "usage.cost", surroundings?.turns.length && costOf(surroundings.turns)],
+    [summary.subagents_total ? "facts.ownSize" : "facts.size", size(summary.bytes)],
   ];
   const parent = summary.parent_key && {
     session_key: summary.parent_key,
