@@ -64,7 +64,7 @@ export function ImportButton() {
       throw Object.assign(new Error(t("import.tooLarge")), { type: "too_large" });
     const uploads = [];
     for (const file of files) uploads.push((await post("uploads", file)).id);
-    if (uploads.length) propose({ action: "import", uploads });
+    if (uploads.length) propose({ action: "import", uploads, skip_existing: true });
   }
   return html`
     <button disabled=${task.isBusy} onClick=${() => picker.current.click()}>

@@ -46,3 +46,6 @@ async function followRun(run) {
 
 export const cancel = () => change.update({ isCancelling: true });
 export const dismiss = () => change.set(null);
+
+// Back leaves the screen that a plan was about. A run goes on, and stays in view.
+addEventListener("popstate", () => change.value?.isApplying || dismiss());
