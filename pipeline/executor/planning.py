@@ -22,7 +22,7 @@ from ..journal.tags import read_tags
 from ..sync import database
 from ..sync.catalog import Catalog
 from . import requests
-from .actions import PROPOSERS, clean, delete, scope_for, undo
+from .actions import PROPOSERS, clean, delete, scope_for, undo, when_closed
 from .batch import Proposal, require_log_backend
 from .cwd_warnings import warn_of_mappings
 from .groups import blocked
@@ -64,6 +64,12 @@ def _remark_on(connection: DuckDBPyConnection, request: AnyRequest, items: list[
         case requests.Tag() if request.verb == "tag" and len(request.tag) > 3:
             if len(named := Names(connection).matches(request.tag)) == 1:
                 job.warn(f"The tag {request.tag} also names the session {named[0]}. The tag's name comes first.")
+        case requests.Rename() | requests.RemovePlugin():
+            waiting = when_closed.waiting_keys(connection)
+            for key in sorted(
+                waiting & {item.key for item in items} if isinstance(request, requests.Rename) else waiting
+            ):
+                job.warn(f"{key} still goes to the trash once the host closes it. Cancel that delete to keep it.")
         case requests.Clean():
             if request.policy.collect_orphans:
                 warn_of_unfollowed_links(connection, LOCAL, job)

@@ -23,6 +23,7 @@ def test_it_is_shown_and_then_carried_out_by_the_next_change(dsh, home):
         assert "--when-closed" in dsh.run("delete", "session-a", "--yes", status=1).stderr
         assert dsh.change("delete", "session-a", "--when-closed") == {"session-a": "pending"}
         assert dsh.recover() == []
+        assert "still goes to the trash" in dsh.run("rename", "session-a", "Keep this", "--dry-run").stderr
         assert waiting(dsh) == ["session-a"]
         parent.emit("session/end-seed", {})  # as the host logs on merely opening it
         home.add(parent)
