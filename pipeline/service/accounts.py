@@ -6,7 +6,6 @@ import os
 import re
 import secrets
 import shutil
-import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
@@ -17,6 +16,7 @@ from msgspec import Meta, Struct
 from ..catalog.settings import Source
 from ..dsh import disk, layout, paths, profiles
 from ..errors import BadInput, NotFound, Refused
+from ..sync.side_files import replace_privately
 from .context import Call, Context, PathName, guarded, typed_errors
 
 Name = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,63}\Z")]
@@ -83,10 +83,7 @@ def remove_account(path: Path, name: str) -> None:
 
 def _write(path: Path, accounts: list[Account]) -> None:
     """A catalog that no longer belongs to anyone goes too, since it holds conversations that no purge would reach."""
-    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}")
-    with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(msgspec.json.format(msgspec.json.encode(_Document(1, accounts)), indent=2) + b"\n")
-    os.replace(partial, path)
+    replace_privately(path, msgspec.json.format(msgspec.json.encode(_Document(1, accounts)), indent=2) + b"\n")
     in_use = {_folder_of(path, account) for account in accounts}
     for name in disk.names_in(_catalogs(path)):
         if _catalogs(path) / name not in in_use and re.fullmatch(r".+-[0-9a-f]{16}", name):

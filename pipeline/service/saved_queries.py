@@ -1,8 +1,6 @@
 """Queries to run again: the cookbook's, and the user's own, which are kept in a file beside the catalog."""
 
-import os
 import re
-import uuid
 from importlib import resources
 from pathlib import Path
 
@@ -11,6 +9,7 @@ from filelock import FileLock
 from msgspec import Struct
 
 from ..errors import BadInput, NotFound, Refused
+from ..sync.side_files import replace_privately
 from .context import Call, service
 from .results import Answer
 
@@ -80,8 +79,5 @@ def save_query(call: Call, name: str, sql: str | None) -> Queries:
             raise NotFound(f"no saved query is called {name!r}.")
         if len(saved) > MOST_SAVED:
             raise Refused(f"at most {MOST_SAVED} queries can be saved. Remove one first.")
-        partial = Path(f"{path}.{uuid.uuid4().hex}")
-        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(msgspec.json.format(msgspec.json.encode(saved), indent=2))
-        os.replace(partial, path)
+        replace_privately(path, msgspec.json.format(msgspec.json.encode(saved), indent=2))
     return _answer(saved)

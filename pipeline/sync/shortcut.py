@@ -4,7 +4,6 @@ The file is only a cache. Without it, or with one that does not fit the catalog,
 """
 
 import os
-import uuid
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +18,7 @@ from ..scan.inventory import Inventory
 from ..scan.scope import Scope
 from ..scan.snapshot import Snapshot
 from ..scan.survey import homes_of, store_of
+from .side_files import replace_privately
 
 _WORTHWHILE_PATHS = 500
 _MOST_GROWN = 200
@@ -65,14 +65,8 @@ def keep_snapshot_of(inventory: Inventory, catalog: Path, home: Path, state: Cat
 
 
 def keep(snapshot: Snapshot, catalog: Path) -> None:
-    partial = Path(f"{_path(catalog)}.{uuid.uuid4().hex}")
     with suppress(OSError, UnicodeError):  # the disk may be full or read-only, and a name may not be valid text
-        try:
-            with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(msgspec.msgpack.encode(snapshot))
-            os.replace(partial, _path(catalog))
-        finally:
-            partial.unlink(missing_ok=True)
+        replace_privately(_path(catalog), msgspec.msgpack.encode(snapshot))
 
 
 def _path(catalog: Path) -> Path:

@@ -1,12 +1,12 @@
 """A spare copy of the settings beside the catalog, for when the catalog is corrupt or cannot be opened."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from ..catalog.settings import Settings
+from .side_files import replace_privately
 
 
 def read(catalog: Path) -> Settings | None:
@@ -17,14 +17,12 @@ def read(catalog: Path) -> Settings | None:
 
 
 def write(catalog: Path, settings: Settings) -> None:
-    """A copy that cannot be written is left out, or left unreadable. It is never left out of date."""
+    """A copy that cannot be written is left out. It is never left out of date."""
     if read(catalog) == settings:
         return
     _path(catalog).unlink(missing_ok=True)
-    with suppress(OSError), open(_path(catalog), "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(msgspec.json.encode(settings))
-        file.flush()
-        os.fsync(file.fileno())
+    with suppress(OSError):
+        replace_privately(_path(catalog), msgspec.json.encode(settings))
 
 
 def _path(catalog: Path) -> Path:
