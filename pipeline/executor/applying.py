@@ -25,7 +25,6 @@ from .requests import AnyRequest
 from .wishes import settle_wishes
 
 _EXISTING = "select session_key from sessions where state <> 'missing' union all select attachment_id from attachments"
-_PRESENT = "select path from sessions where state = 'present' and source = $source"
 
 
 @dataclass(frozen=True)
@@ -150,7 +149,7 @@ def _ask_again(
     with reading_for(catalog.for_job(catalog.job.to_the_end()), request) as connection:
         proposals = {proposal.item.key: proposal for proposal in propose(connection, request)}
         for source, batch in batches.items():
-            batch.guards.listing.expect(column(connection, _PRESENT, source=source))
+            batch.expect_sessions_of(connection)
             batch.vouched = vouched_locations(connection, source, requests.vouched_paths(request))
         return _SecondAnswer(proposals, set(column(connection, _EXISTING)))
 

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from duckdb import DuckDBPyConnection
 from filelock import FileLock, Timeout
 
+from ..catalog.query import column
 from ..catalog.settings import LOCAL, Source
 from ..dsh import layout, paths
 from ..dsh.host.links import HostLink
@@ -25,6 +27,7 @@ from .plans import AlreadyDone, Item, Pending
 from .through_host import find_link
 
 _WAIT_SECONDS = 10
+_PRESENT = "select path from sessions where state = 'present' and source = $source"
 
 
 @dataclass
@@ -45,6 +48,10 @@ class HomeBatch:
     @cached_property
     def host_link(self) -> HostLink | None:
         return find_link(self.catalog, self.source, self.home)
+
+    def expect_sessions_of(self, connection: DuckDBPyConnection) -> None:
+        """The guards then know which directories have appeared since the catalog was asked."""
+        self.guards.listing.expect(column(connection, _PRESENT, source=self.source))
 
     def warn(self, message: str) -> None:
         self.catalog.job.warn(message)

@@ -1,6 +1,6 @@
 """Carries out, or drops, the deletes that wait for a host to close a session."""
 
-from ..catalog.query import column, rows
+from ..catalog.query import rows
 from ..errors import DshdbError, describe
 from ..scan.scope import WHOLE_LOGS
 from .actions.delete import Deleter
@@ -12,7 +12,6 @@ from .plans import Blocked, InUse, Result
 from .requests import Disposal
 
 _WISHES = "from pending_deletes() where source = $source"
-_PRESENT = "select path from sessions where state = 'present' and source = $source"
 _WHY_DROPPED = {
     "gone": "it is no longer there",
     "continued": "it was continued",
@@ -28,7 +27,7 @@ def settle_wishes(batch: HomeBatch) -> list[Result]:
     with batch.catalog.reading(WHOLE_LOGS, for_decisions=True) as connection:
         wishes, sessions = rows(connection, _WISHES, source=batch.source), Sessions(connection)
         deleter = Deleter(sessions, Disposal(), [])
-        batch.guards.listing.expect(column(connection, _PRESENT, source=batch.source))
+        batch.expect_sessions_of(connection)
     results = []
     for wish in wishes:
         key, intent = wish["session_key"], batch.journal.state.wishes.get(wish["session_id"])
@@ -43,11 +42,8 @@ def settle_wishes(batch: HomeBatch) -> list[Result]:
                 results.append(Result(key, "already_done", f"its waiting delete is dropped: {_WHY_DROPPED[reason]}"))
             else:
                 deleter.delete(key, batch)
-                results.append(
-                    Result(
-                        key, "done", "it went to the trash, now that the host has closed it", sessions.item(key).bytes
-                    )
-                )
+                what = "it went to the trash, now that the host has closed it"
+                results.append(Result(key, "done", what, sessions.item(key).bytes))
         except InUse:
             continue
         except (Blocked, DshdbError, OSError) as error:

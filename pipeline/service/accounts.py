@@ -18,8 +18,9 @@ from ..dsh import disk, layout, paths, profiles
 from ..errors import BadInput, NotFound, Refused
 from ..sync.side_files import replace_privately
 from .context import Call, Context, PathName, guarded, typed_errors
+from .sources import NAME
 
-Name = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,63}\Z")]
+Name = Annotated[str, Meta(pattern=NAME.pattern)]
 
 
 class Account(Struct, frozen=True, forbid_unknown_fields=True):
@@ -63,7 +64,7 @@ def read_accounts(path: Path) -> list[Account]:
 
 def add_account(path: Path, name: str, homes: Sequence[PathName]) -> str:
     """Returns the secret, which cannot be had again. A user who exists gets a new one, and these homes."""
-    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+    if not NAME.match(name):
         raise BadInput(f"{name!r} cannot name a user. Use letters, digits, '.', '_' or '-'.")
     resolved = list(dict.fromkeys(map(layout.resolve_home, homes)))
     for home in resolved:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from ..catalog.query import as_json, column
 from ..dsh import layout
+from ..dsh.folder import change_token
 from ..errors import Cancelled, DshdbError
 from ..journal import places
 from ..sync.database import read_state
@@ -21,6 +22,14 @@ _OF_NO_INTEREST = (layout.LOCK, "lock", "reserve")
 _PAUSE_SECONDS = 0.25  # between two syncs, so that a log that never stops growing leaves time for the readers
 # Not every filesystem reports changes, so the home is also looked at this often while somebody is reading.
 _STALE_SECONDS, _STALE_SECONDS_UNWATCHED = 20, 1
+
+
+def stamp_of(path: Path) -> str | None:
+    """It changes whenever the file does."""
+    try:
+        return change_token(path.stat())
+    except OSError:
+        return None
 
 
 class Following(Struct, frozen=True):
@@ -41,7 +50,7 @@ class Follower:
         self._context, self._prepare = context, prepare
         self._is_due, self._is_stopped, self._syncing = threading.Event(), threading.Event(), threading.RLock()
         self._version, self._synced_at, self._is_watching = "", 0.0, False
-        self._file_stamp: object = None
+        self._file_stamp: str | None = None
         self._homes: list[str] = []
         self._threads = [threading.Thread(target=work, daemon=True) for work in (self._keep_syncing, self._watch)]
 
@@ -97,13 +106,9 @@ class Follower:
             self._version = version
             self._announce(Following(generation, is_ready=True, error=error))
 
-    def _stamp_of_file(self) -> object:
+    def _stamp_of_file(self) -> str | None:
         """Another dshdb may have added a source, or somebody may have removed the file."""
-        try:
-            status = Call(self._context).catalog.path.stat()
-        except OSError:
-            return None
-        return status.st_mtime_ns, status.st_size
+        return stamp_of(Call(self._context).catalog.path)
 
     def _on_progress(self, stage: str, done: int, total: int) -> None:
         self._announce(replace(self.state, stage=stage, done=done, total=total))

@@ -10,7 +10,7 @@ from ..errors import BadInput, NotFound, Refused
 from .context import Call, PathName, service
 from .results import Rows, query
 
-_NAME = re.compile(r"\w[\w.-]{0,63}")
+NAME = re.compile(r"^\w[\w.-]{0,63}\Z")  # of a source or a user; it is safe in a key and in a file's name
 _RESERVED = (LOCAL, "trash", "backup", "purged", "sha256")
 _SOURCES = """
     select source, home, is_writable, is_reachable,
@@ -37,7 +37,7 @@ def add_source(call: Call, directory: PathName, name: str | None = None, *, writ
     layout.require_home(home)
     if name is None:
         name = re.sub(r"[^\w.-]+", "-", home.name).strip(".-")
-    if not _NAME.fullmatch(name) or name.lower() in _RESERVED:
+    if not NAME.match(name) or name.lower() in _RESERVED:
         raise BadInput(
             f"{name!r} cannot name a source. Use letters, digits, '.', '_' or '-', and none of: {', '.join(_RESERVED)}."
         )

@@ -11,6 +11,7 @@ from ..errors import DshdbError
 from ..service import accounts
 from ..service.accounts import Account
 from ..service.context import Context
+from ..service.following import stamp_of
 from .desk import Desk
 
 
@@ -41,7 +42,7 @@ class SeveralUsers:
 
     def __init__(self, path: Path, is_read_only: bool) -> None:
         self._path, self._is_read_only, self._lock = path.absolute(), is_read_only, threading.Lock()
-        self._stamp, self._accounts = self._stamp_of_file(), accounts.read_accounts(path)
+        self._stamp, self._accounts = stamp_of(self._path), accounts.read_accounts(path)
         self._desks: dict[Account, Desk] = {}
 
     def desk_for(self, secret: str) -> Desk | None:
@@ -58,15 +59,8 @@ class SeveralUsers:
     def desks(self) -> list[Desk]:
         return list(self._desks.values())
 
-    def _stamp_of_file(self) -> object:
-        try:
-            status = self._path.stat()
-        except OSError:
-            return None
-        return status.st_mtime_ns, status.st_size, status.st_ino
-
     def _follow_file(self) -> None:
-        if (stamp := self._stamp_of_file()) == self._stamp:
+        if (stamp := stamp_of(self._path)) == self._stamp:
             return
         self._stamp = stamp
         try:
