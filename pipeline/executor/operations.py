@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from ..dsh import disk, layout
-from ..dsh.workspace import Index, IndexEdit
+from ..dsh.workspace import IndexEdit
 from ..errors import describe
 from ..journal import places
-from ..journal.host_edits import is_shown
 from ..journal.records import WRITING_INDEX, Commit, End, Indexed, Intent, Move, TagEdit
 from ..journal.runs import new_run
 from . import fs
 from .guards import Guards, locked
+from .in_place import has_taken_place
 from .journal import Journal
 from .moves import Mover, backwards, is_ours, remove_unlinked
 from .plans import Blocked, Item, Result
@@ -119,6 +119,8 @@ class Operations:
                 results.append(Result(intent.key, "blocked", f"{why}. Put that right, then run `dshdb recover`"))
             else:
                 how = "finished" if self._journal.state.outcomes[intent.op] == "done" else "undone"
+                if intent.renamed:
+                    how = "given up; the host may have changed the title all the same"
                 what = "edit" if intent.action == WRITING_INDEX else intent.action
                 results.append(Result(intent.key, "done", f"an interrupted {what} was {how}", intent.bytes))
         return results
@@ -175,10 +177,8 @@ class Operations:
         self._guards.listing.refresh()
         if intent.action == WRITING_INDEX:
             self._recover_index(intent)
-        elif intent.op in self._journal.state.committed:
+        elif intent.op in self._journal.state.committed or has_taken_place(self._home, intent):
             self._finish(intent)
-        elif intent.host_edits and is_shown(Index.read(self._home), intent.host_edits[-1]):
-            self._finish(intent)  # the host had made the change
         elif any(map(_adds, self._mover.made(intent.moves))):
             self._recover_addition(intent)
         else:

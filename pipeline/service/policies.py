@@ -93,9 +93,9 @@ def policy_from_text(text: str) -> Policy:
 def policy_text(call: Call) -> PolicyText:
     """What an editor starts from, even if it is no valid policy."""
     from ..catalog.policy_file import starter_text
-    from ..executor.actions import save_policy
+    from ..executor import in_place
 
     call.catalog.check_homes()
-    text = save_policy.policy_text(call.catalog.home)
+    text = in_place.policy_text(call.catalog.home)
     shown = starter_text() if text is None else text.removeprefix("\ufeff")
     return PolicyText(shown, str(call.catalog.home / places.POLICY), is_starter=text is None)

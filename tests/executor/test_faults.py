@@ -13,11 +13,13 @@ from dshdb.dsh import layout
 from dshdb.executor import fs
 from dshdb.journal import places
 from dshdb.journal.records import Start, encode_record
+from dshdb.journal.runs import finished_runs
 from dshdb.journal.state import read_journal
 
 from ..builder import Log, package, packed_file, packed_session
-from ..faults import watching
-from .scenes import CHILD, family, listed, side_chat
+from ..client import held_open
+from ..faults import killed_at, watching
+from .scenes import CHILD, GROUP, family, listed, side_chat, trashed
 
 pytestmark = pytest.mark.slow
 
@@ -84,6 +86,18 @@ def residue_set_aside(dsh):
     return requests.Undo()
 
 
+def with_settings(*earlier, then):
+    def prepare(dsh):
+        dsh.home.write("cordis.patch.yml", b"# mine\r\n- id: model\r\n")
+        dsh.home.write(places.POLICY, b"keep = 10\n")
+        for request in earlier:
+            dsh.do(request)
+        return then
+
+    return prepare
+
+
+PLUGIN = requests.InstallPlugin(only="plugin")
 FOR_GOOD = requests.Disposal(permanent=True, collecting=AT_ONCE)
 BACKED_UP = requests.Delete(HEAD, disposal=requests.Disposal(backup=True, permanent=True))
 ACTIONS = {
@@ -105,13 +119,17 @@ ACTIONS = {
     "clean": after(then=requests.Clean(requests.Policy(keep=1, older_than=365 * 86_400, max_size=0))),
     "undo a delete": after(requests.Delete(HEAD), then=requests.Undo()),
     "undo gc residue": residue_set_aside,
+    "save a policy": with_settings(then=requests.SavePolicy("keep = 0\n")),
+    "install the plugin": with_settings(then=PLUGIN),
+    "remove the plugin": with_settings(PLUGIN, then=requests.RemovePlugin(only="plugin")),
 }
-NEED_THE_JOURNAL = ("undo a delete", "undo gc residue")
+NEED_THE_JOURNAL = ("undo a delete", "undo gc residue", "remove the plugin")
 
 
 def state(home):
-    """Sessions, trash, backups and stores, without what differs from one run to the next; then loose content."""
-    files = home.files() | {name: data for name, data in home.files(places.OWN).items() if name == places.TAGS}
+    """Sessions, trash, backups and settings, without what differs from run to run; loose content; runs."""
+    users_own = {name: data for name, data in home.files(places.OWN).items() if name in (places.TAGS, places.POLICY)}
+    files = home.files() | users_own
     placed = {
         re.sub(r"\d{8}T\d{6}Z|\d{4}-\d\d-\d\dT[^/]+", "STAMP", name): (
             re.sub(rb'"(updatedAt|deletedAt|restoreHint)": ".*', b"", data) if name.endswith(".json") else data
@@ -119,7 +137,8 @@ def state(home):
         for name, data in files.items()
         if not name.startswith(layout.STORE) and not name.endswith(".tmp")
     }
-    return placed, home.files(layout.STORE), set(home.files(places.ASIDE).values())
+    runs = finished_runs(read_journal(home.path))
+    return placed, home.files(layout.STORE), set(home.files(places.ASIDE).values()), len(runs)
 
 
 def shape(home):
@@ -133,12 +152,13 @@ def shape(home):
 def assert_whole(dsh, before, done, moment):
     """Returns whether the change took place."""
     assert {result.outcome for result in dsh.recover()} <= {"done"}, moment
-    placed, stored, aside = state(dsh.home)
+    placed, stored, aside, runs = state(dsh.home)
     assert placed in (before[0], done[0]), moment
     if before[0] == done[0]:  # only attachments move, each with all its names
         assert stored in (before[1], done[1]), moment
     else:
         assert stored.items() >= (before if placed == before[0] else done)[1].items(), moment
+        assert placed == before[0] or runs > before[3], moment  # or the history would not show it, nor undo find it
     assert aside | {*stored.values(), *placed.values()} >= done[2], moment  # residue is set aside from `placed`
     assert not read_journal(dsh.home.path).unfinished, moment
     assert dsh.home.files(places.DOOMED) == dsh.home.files("dshdb/scratch") == {}, moment
@@ -238,6 +258,26 @@ def test_undo_brings_everything_back_after_a_crash_at_every_step_of_a_long_run(d
         after_undo = home.files()
         assert sorted(listed(home)) == ["session-a", "session-b"], moment
         assert after_undo | {layout.INDEX: b""} == before | {layout.INDEX: b""}, moment
+
+
+def test_a_crash_at_every_step_of_a_delete_that_waited(dsh, home, tmp_path):
+    parent = family(home)
+    before = home.files(layout.SESSIONS)
+    with held_open(home, parent):
+        assert [result.outcome for result in dsh.do(requests.Delete(HEAD, when_closed=True))] == ["pending"]
+    copy_home(home.path, tmp_path / "waiting")
+    for step in count():
+        copy_home(tmp_path / "waiting", home.path)
+        results = None
+        with killed_at(step):
+            results = dsh.recover()
+        dsh.recover()
+        assert (trashed(home), listed(home)) == (GROUP, ["session-b"]), step
+        assert [result.outcome for result in dsh.do(requests.Undo())] == ["done"], step
+        assert (dsh.recover(), home.files(layout.SESSIONS)) == ([], before), step
+        if results is not None:
+            break
+    assert step > 5
 
 
 @each_action

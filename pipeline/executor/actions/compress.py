@@ -101,5 +101,6 @@ def _compress(session: Row, must_be_unprotected: list[str], batch: HomeBatch) ->
 
             batch.operations.perform(op, "compress", session["session_key"], swap, bytes=saved)
         finally:
-            fs.remove(dense)
+            if op not in batch.journal.state.unfinished:  # else recovery tells by it that the log is still the old one
+                fs.remove(dense)
     return saved

@@ -9,7 +9,6 @@ import os
 import stat
 from functools import partial
 from pathlib import Path
-from typing import cast
 
 import msgspec
 from duckdb import DuckDBPyConnection
@@ -25,6 +24,7 @@ from ...journal.records import Intent
 from .. import fs
 from ..batch import HomeBatch, Proposal
 from ..groups import already_done, blocked
+from ..in_place import has_files_for, patch_content, plugin_change
 from ..operations import new_op
 from ..plans import Item
 from ..requests import InstallPlugin, RemovePlugin
@@ -48,13 +48,11 @@ def propose_removal(connection: DuckDBPyConnection, request: RemovePlugin) -> li
 
 
 def propose_reverse(home: Path, source: str, intent: Intent) -> Proposal:
-    assert intent.host_rows
-    part = cast(own.Part, intent.key)
-    before, after = (json.loads(text) if text else None for text in intent.host_rows)
+    part, before, after = plugin_change(intent)
     proposal = _propose(home, source, part, before)
     if not proposal.perform:
         return proposal
-    is_as_left = own.installed_rows(_patch_content(home)).get(part) in (before, after)
+    is_as_left = own.installed_rows(patch_content(home)).get(part) in (before, after)
     return proposal if is_as_left else blocked(proposal.item, "it has been changed since")
 
 
@@ -62,9 +60,9 @@ def _propose(home: Path, source: str, part: own.Part, row: Row | None) -> Propos
     """Without a row, the part is removed."""
     item = Item(key=part, source=source, title=_TITLES[part])
     try:
-        content = _patch_content(home)
+        content = patch_content(home)
         before = own.installed_rows(content).get(part)
-        if before == row and _has_files_for(home, part, row) and not own.is_set_up_by_hand(content, part):
+        if before == row and has_files_for(home, part, row) and not own.is_set_up_by_hand(content, part):
             return already_done(item, "it is installed already" if row else "it is not installed")
         _edited(home, content, part, row)
     except Refused as refusal:
@@ -83,14 +81,6 @@ def _effect(part: own.Part, row: Row | None) -> str:
     return f"the model will be able to read past conversations in {workspaces}"
 
 
-def _patch_content(home: Path) -> bytes | None:
-    return disk.content_of(paths.on_disk(home, patch_file.NAME))
-
-
-def _has_files_for(home: Path, part: own.Part, row: Row | None) -> bool:
-    return part != "plugin" or own.copied_files(home) == (own.shipped_files() if row else {})
-
-
 def _edited(home: Path, content: bytes | None, part: own.Part, row: Row | None) -> bytes | None:
     for name in (patch_file.NAME, own.FOLDER) if part == "plugin" else (patch_file.NAME,):
         if disk.is_link(paths.on_disk(home, name)):
@@ -101,7 +91,7 @@ def _edited(home: Path, content: bytes | None, part: own.Part, row: Row | None) 
 
 
 def _change(part: own.Part, row: Row | None, batch: HomeBatch) -> None:
-    content = _patch_content(batch.home)  # again, since the other part may just have changed it
+    content = patch_content(batch.home)  # again, since the other part may just have changed it
     edited, before = _edited(batch.home, content, part, row), own.installed_rows(content).get(part)
     op = new_op()
     scratch = batch.home / places.SCRATCH / op

@@ -15,6 +15,7 @@ from .. import attachments
 from ..batch import HomeBatch, Proposal
 from ..groups import Sessions, already_done, blocked
 from ..guards import locked
+from ..in_place import policy_text
 from ..moves import is_behind_link
 from ..operations import new_op
 from ..plans import AlreadyDone, Blocked, Item, Pending
@@ -66,7 +67,7 @@ class Reversals:
             case "save-policy" if intent.policies:
                 before, after = intent.policies
                 proposal = save_policy.propose_text(self._home, self._source, before)
-                is_as_saved = save_policy.policy_text(self._home) in (before, after)
+                is_as_saved = policy_text(self._home) in (before, after)
                 yield proposal if is_as_saved else blocked(proposal.item, "it has been edited since")
             case "delete-when-closed" if intent.wish:
                 yield self._wished(intent.wish.session_id)

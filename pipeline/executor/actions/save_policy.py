@@ -14,6 +14,7 @@ from ...journal import places
 from .. import fs
 from ..batch import HomeBatch, Proposal
 from ..groups import already_done, blocked
+from ..in_place import policy_text
 from ..operations import new_op
 from ..plans import Blocked, Item
 from ..requests import SavePolicy
@@ -26,11 +27,6 @@ def propose(connection: DuckDBPyConnection, request: SavePolicy) -> list[Proposa
     if proposal.perform and current is not None and request.replaces not in (None, current.removeprefix("\ufeff")):
         return [blocked(proposal.item, "somebody has saved another policy since this one was edited")]
     return [proposal]
-
-
-def policy_text(home: Path) -> str | None:
-    content = disk.content_of(home / places.POLICY)
-    return None if content is None else content.decode(errors="replace")
 
 
 def propose_text(home: Path, source: str, text: str | None) -> Proposal:
