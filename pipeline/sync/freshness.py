@@ -22,6 +22,8 @@ def is_current(connection: DuckDBPyConnection, listed: Listed, check_seal: bool)
     progress = listed.state.progress
     if progress.version != definitions.version() or progress.purges != listed.inventory.purges:
         return False
+    if not _has_listing(progress, listed.inventory):  # before the seal, which takes longer
+        return False
     if check_seal:
         shipped.prefer_built_in_functions(connection)
         if seal(connection) != progress.seal:
@@ -30,8 +32,12 @@ def is_current(connection: DuckDBPyConnection, listed: Listed, check_seal: bool)
 
 
 def is_up_to_date(connection: DuckDBPyConnection, progress: Progress, inventory: Inventory) -> bool:
-    is_unchanged = inventory.fingerprints().items() <= progress.fingerprints.items()
-    return is_unchanged and progress.prices == location.fingerprint() and not deferred_files(connection, inventory)
+    has_prices = progress.prices == location.fingerprint()
+    return _has_listing(progress, inventory) and has_prices and not deferred_files(connection, inventory)
+
+
+def _has_listing(progress: Progress, inventory: Inventory) -> bool:
+    return inventory.fingerprints().items() <= progress.fingerprints.items()
 
 
 def deferred_files(connection: DuckDBPyConnection, inventory: Inventory) -> set[tuple[str, str]]:
