@@ -23,13 +23,21 @@ from .waiting_deletes import waiting_deletes
 
 MOST_PLANS = 100
 _LOOK_SECONDS, _RETRY_SECONDS = 2, 30
-_RUNS = """
+# The journal holds no titles, so a purged conversation has none. A key in the trash is `trash:STAMP-ID`.
+_TITLED = """(
+    select history.*, named.title from history
+    left join (select source, session_id, max(title) as title from sessions group by all) as named
+        on named.source = history.source
+        and named.session_id = regexp_replace(substr(key, length(_key_prefix(history.source)) + 1), '^trash:[^-]*-', '')
+)"""
+_RUNS = f"""
     select
         run, min(time) as time, list(distinct action order by action) as actions, count(distinct key) as items,
-        sum(bytes)::bigint as bytes, count(*) filter (outcome = 'unfinished') as unfinished, min(key) as first_key
-    from history group by run order by time desc, max(position) desc limit $size offset $skipped
+        sum(bytes)::bigint as bytes, count(*) filter (outcome = 'unfinished') as unfinished, min(key) as first_key,
+        arg_min(title, position) as first_title
+    from {_TITLED} group by run order by time desc, max(position) desc limit $size offset $skipped
 """
-_OPERATIONS = "select key, action, outcome, bytes from history where run = $run order by source, position"
+_OPERATIONS = f"select key, title, action, outcome, bytes from {_TITLED} where run = $run order by source, position"
 
 State = Literal["waiting", "running", "finished", "cancelled", "failed"]
 

@@ -36,6 +36,18 @@ def test_a_plan_changes_nothing_and_is_carried_out_once(serve, dsh, home):
     assert [row["actions"] for row in api.ask("runs")["items"]] == [["restore"], ["delete"]]
 
 
+def test_the_history_has_the_titles_of_what_is_still_there(serve, dsh, home):
+    for name in ("Back", "Gone", "Trashed"):
+        home.add(Log(f"session-{name.lower()}").turn().title(name))
+    dsh.change("delete", "session-back", "session-trashed")
+    dsh.change("trash", "restore", "session-back")
+    dsh.change("delete", "session-gone", "--permanent")
+    api = serve()
+    runs = api.ask("runs")["items"]
+    assert [run["first_title"] for run in runs] == [None, "Back", "Back"]
+    assert [item["title"] for item in api.ask(f"runs/{runs[-1]['run']}")["items"]] == ["Back", "Trashed"]
+
+
 @pytest.mark.thorough
 def test_cancelling_finishes_the_current_item_and_skipping_leaves_one_out(serve, home, monkeypatch):
     for name in "abc":

@@ -112,7 +112,9 @@ def test_the_trash_is_read_restored_and_purged_and_the_history_offers_undo(dsh, 
     expect(page.get_by_text("The trash is empty.")).to_be_visible()
 
     window.link("History").click()
-    page.get_by_role("listitem").filter(has_text="Restore").get_by_role("button", name="Undo").click()
+    restoring = page.get_by_role("listitem").filter(has_text="Restore")
+    expect(restoring).to_contain_text("Back")
+    restoring.get_by_role("button", name="Undo").click()
     expect(window.dialog.get_by_role("listitem")).to_contain_text("Back")
     expect(window.button("Apply to 1 item")).to_be_focused()
 

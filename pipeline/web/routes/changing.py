@@ -118,7 +118,8 @@ def run(desk: Desk, id: str) -> Run:
         return _run(own)
     operations = runs_service.operations_of(desk.context, id).rows
     items = [
-        RunItem(row["key"], None, _PAST_OUTCOMES[row["outcome"]], row["action"], row["bytes"]) for row in operations
+        RunItem(row["key"], row["title"], _PAST_OUTCOMES[row["outcome"]], row["action"], row["bytes"])
+        for row in operations
     ]
     return Run(id=id, state="finished", done=len(items), total=len(items), items=items)
 
@@ -149,6 +150,7 @@ class PastRun(Struct):
     bytes: int
     unfinished: int
     first_key: str
+    first_title: str | None
 
 
 class History(Answered):
