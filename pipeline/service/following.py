@@ -15,6 +15,7 @@ from ..dsh.folder import change_token
 from ..errors import Cancelled, DshdbError
 from ..journal import places
 from ..sync.database import read_state
+from ..sync.temporary_copy import private_folder
 from .context import Call, Context, followed, typed_errors
 
 _WATCHED = (layout.SESSIONS, layout.TRASH, layout.BACKUPS, "storages", "attachments", places.OWN)
@@ -75,6 +76,11 @@ class Follower:
     def strict_context(self) -> Context:
         """For what must see the home as it is at this moment."""
         return self._context
+
+    def new_folder(self) -> Path:
+        """For files that hold conversations. Even if the program is killed, they do not outlast a purge."""
+        catalog = Call(self._context).catalog.path
+        return private_folder(catalog, catalog.parent)
 
     def notice_reader(self) -> None:
         longest = _STALE_SECONDS if self._is_watching and not self.state.error else _STALE_SECONDS_UNWATCHED

@@ -15,13 +15,18 @@ class TemporaryCopy:
     """Its directory is removed once nothing refers to this object any more."""
 
     def __init__(self, catalog: Path, parent: Path, why: str) -> None:
-        folder = Path(tempfile.mkdtemp(prefix=f"{catalog.name}.copy-{os.getpid()}-", dir=parent))
+        folder = private_folder(catalog, parent)
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         self.file, self.why = folder / catalog.name, why
         database.copy_files(catalog, self.file)
         if catalog.exists() and not self.file.exists() and spare_settings.read(catalog) is None:
             # Without the sources and limits, a new catalog would give other answers than the real one.
             raise Busy(f"the catalog {catalog} {why}, and cannot be copied. Put that right and try again.")
+
+
+def private_folder(catalog: Path, parent: Path) -> Path:
+    """If it lies beside the catalog and this process is killed, the next sync removes it."""
+    return Path(tempfile.mkdtemp(prefix=f"{catalog.name}.copy-{os.getpid()}-", dir=parent))
 
 
 def remove_abandoned_copies(catalog: Path) -> None:

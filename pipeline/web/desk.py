@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 import shutil
-import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -82,7 +81,7 @@ class Desk:
     @cached_property
     def folder(self) -> Path:
         """For packages on their way in or out. Only the server's own account can read it."""
-        return Path(tempfile.mkdtemp(prefix="dshdb-serve-"))
+        return self.follower.new_folder()
 
     def keep_upload(self, content: bytes) -> str:
         upload_id = secrets.token_hex(8)

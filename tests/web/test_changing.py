@@ -102,6 +102,25 @@ def test_a_package_goes_out_and_comes_back(serve, home):
     assert home.files(layout.SESSIONS) == before
 
 
+@pytest.mark.thorough
+def test_what_a_killed_server_was_sent_does_not_outlast_a_purge(dsh, home, tmp_path):
+    home.add(Log("s").turn())
+
+    def uploads():
+        return [path.read_bytes() for path in tmp_path.rglob("upload-*")]
+
+    with dsh.spawn("serve", "--port", 0, "--no-browser", stderr=subprocess.DEVNULL) as server:
+        try:
+            api = Api(*server.stdout.readline().split()[-1].split("/?token="))
+            api.post("uploads", content=b"a package", headers={"content-type": "application/octet-stream"})
+        finally:
+            server.kill()
+    del server  # on Windows, a process is there for as long as anyone holds its handle
+    assert uploads() == [b"a package"]
+    dsh.change("delete", "s", "--permanent")
+    assert uploads() == []
+
+
 @pytest.mark.slow
 def test_killing_the_server_during_a_clean_up_loses_nothing_beside_a_second_one(dsh, home):
     for number in range(300):
