@@ -35,7 +35,7 @@ function Run({ run }) {
       <details class="grow" onToggle=${(event) => setOpen(event.target.open)}>
         <summary>
           <b>${run.actions.map((action) => named("action", action)).join(", ")}</b>
-          ${run.first_title && html`<span>${run.first_title}${run.items > 1 && " …"}</span>`}
+          ${run.first_title && html`<span class="name">${run.first_title}${run.items > 1 && " …"}</span>`}
           <span class="dim small">${joined(t("count.items", { count: run.items }), run.bytes && size(run.bytes), moment(run.time))}</span>
           ${run.unfinished > 0 && html`<${Badge} kind="bad">${t("problem.unfinished")}<//>`}
         </summary>
