@@ -26,6 +26,8 @@ from .records import (
     Trashed,
 )
 
+_LINES, _RECORDS = msgspec.json.Decoder(Line), msgspec.json.Decoder(AnyRecord)
+
 
 class JournalState:
     """What the records so far add up to."""
@@ -96,12 +98,13 @@ def read_journal(home: Path) -> JournalState:
     """A last record without its newline was never relied on, so it is left out. Other damage raises."""
     path, state = Path(paths.for_people(home), places.JOURNAL), JournalState()
     *lines, _ = (disk.content_of(path) or b"").split(b"\n")
-    decode_line, decode_record = msgspec.json.Decoder(Line).decode, msgspec.json.Decoder(AnyRecord).decode
     for number, text in enumerate(lines, 1):
         try:
-            line = decode_line(text)
-            record = decode_record(line.record)
-            if zlib.crc32(line.record) != line.crc or isinstance(record, Start) != (number == 1):
+            line = _LINES.decode(text)
+            if zlib.crc32(line.record) != line.crc:
+                raise ValueError
+            record = _whole_record(line.record, path)
+            if isinstance(record, Start) != (number == 1):
                 raise ValueError
             state.add(record)
         except (msgspec.DecodeError, ValueError, KeyError, RecursionError):
@@ -114,3 +117,12 @@ def read_journal(home: Path) -> JournalState:
             raise Refused(f"the journal {path} has format {record.version}, from a newer dshdb. Upgrade dshdb.")
         state.size += len(text) + 1
     return state
+
+
+def _whole_record(body: msgspec.Raw, path: Path) -> AnyRecord:
+    """Its checksum holds, so a field or a type that is unknown here is no damage, and the journal must be kept."""
+    try:
+        record: AnyRecord = _RECORDS.decode(body)
+    except msgspec.ValidationError as error:
+        raise Refused(f"the journal {path} has a record from a newer dshdb ({error}). Upgrade dshdb.") from None
+    return record

@@ -1,5 +1,7 @@
 """The journal is never taken for empty."""
 
+import zlib
+
 import pytest
 from dshdb.journal import places
 from dshdb.journal.records import Start, encode_record
@@ -53,3 +55,11 @@ def test_a_journal_from_a_newer_release_is_left_alone(dsh, journal):
     journal.write_bytes(encode_record(Start(2)))
     assert "Upgrade dshdb" in dsh.error("delete", "session-b", "--yes")
     assert journal.read_bytes() == encode_record(Start(2))
+
+
+@pytest.mark.parametrize("record", [b'{"type":"later"}', b'{"type":"swept","later":1}'])
+def test_a_record_from_a_newer_release_is_not_called_damage(dsh, journal, record):
+    journal.write_bytes(journal.read_bytes() + b'{"crc":%d,"record":%s}\n' % (zlib.crc32(record), record))
+    message = dsh.error("delete", "session-b", "--yes")
+    assert "Upgrade dshdb" in message
+    assert "rename" not in message
