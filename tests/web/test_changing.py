@@ -85,6 +85,9 @@ def test_a_policy_is_tried_saved_and_taken_back(serve, home):
     assert outcomes(api.tell("plans", action="clean")) == {"session-a": None}
     api.do("undo")
     assert not (home / places.POLICY).exists()
+    home.write(places.POLICY, as_notepad_saved_it := "keep = 5 # 保留".encode("gbk"))
+    assert api.do("save-policy", policy="keep = 1") == {places.POLICY: "blocked"}
+    assert (home / places.POLICY).read_bytes() == as_notepad_saved_it
 
 
 @pytest.mark.thorough

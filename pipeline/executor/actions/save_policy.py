@@ -34,6 +34,8 @@ def propose_text(home: Path, source: str, text: str | None) -> Proposal:
     before = policy_text(home)
     revision = hashlib.sha256(ascii(before).encode()).hexdigest()[:16]
     item = Item(key=places.POLICY, source=source, title="the policy", revisions={places.POLICY: revision})
+    if before and before.encode() != disk.content_of(home / places.POLICY):
+        return blocked(item, "it is not UTF-8, so an undo could not bring it back; save it as UTF-8, or rename it")
     return already_done(item, "it is the same") if before == text else Proposal(item, partial(_save, before, text))
 
 

@@ -30,6 +30,7 @@ const KNOWN = [
   [/^it is not tagged (.+)$/, "reason.notTagged"],
   [/^it goes to the trash once the host closes it/, "pending.explained"],
   [/^somebody has saved another policy/, "reason.policyChanged"],
+  [/^it is not UTF-8, so an undo/, "reason.policyNotUtf8"],
   [/^interrupted before it was started/, "reason.cancelled"],
 ];
 
