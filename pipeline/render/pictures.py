@@ -4,7 +4,8 @@ import base64
 import io
 from pathlib import Path
 
-_FORMATS = ["PNG", "JPEG", "GIF", "WEBP"]
+from ..dsh.pictures import FORMATS
+
 _METADATA = {"exif", "xmp", "comment", "photoshop"}
 _LARGEST = 2_400
 
@@ -15,7 +16,7 @@ def data_url(picture: bytes | Path, longest_side: int | None = None) -> str | No
 
     side = longest_side or _LARGEST
     try:
-        with Image.open(io.BytesIO(picture) if isinstance(picture, bytes) else picture, formats=_FORMATS) as image:
+        with Image.open(io.BytesIO(picture) if isinstance(picture, bytes) else picture, formats=FORMATS) as image:
             if image.width * image.height > (Image.MAX_IMAGE_PIXELS or 0):
                 return None
             if isinstance(picture, bytes) and not longest_side and max(image.size) <= side:
@@ -27,17 +28,6 @@ def data_url(picture: bytes | Path, longest_side: int | None = None) -> str | No
             upright.info.clear()
             upright.save(drawn := io.BytesIO(), "WEBP", quality=75 if longest_side else 90, method=1)
             return _encoded("image/webp", drawn.getvalue())
-    except (OSError, ValueError, SyntaxError, Warning, Image.DecompressionBombError):
-        return None
-
-
-def picture_type(content: bytes) -> str | None:
-    """By its bytes, and only for the formats in which nothing can run."""
-    from PIL import Image
-
-    try:
-        with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
-            return "image/jpeg" if image.format == "MPO" else Image.MIME[image.format or ""]
     except (OSError, ValueError, SyntaxError, Warning, Image.DecompressionBombError):
         return None
 

@@ -1,11 +1,11 @@
 """Finding faults in a home."""
 
 import os
-from contextlib import suppress
 
 from ..catalog.query import rows
 from ..dsh import paths
 from ..dsh.folder import file_hash
+from ..dsh.pictures import picture_type
 from ..scan.scope import EVERYTHING
 from ..units import plural
 from .context import Call, service
@@ -64,17 +64,6 @@ def _fault_of(attachment: Row) -> tuple[str, str] | None:
     if attachment["attachment_id"] != f"sha256:{digest}":
         return "corrupt_attachment", f"{name} fails its hash"
     logged = set(attachment["media_types"] or ())
-    if logged and (actual := _media_type(file)) and logged != {actual}:
+    if logged and (actual := picture_type(file)) and logged != {actual}:
         return "wrong_media_type", f"{name} is {actual}, but a log calls it {min(logged - {actual})}"
-    return None
-
-
-def _media_type(file: str | os.PathLike[str]) -> str | None:
-    from PIL import Image
-
-    with (
-        suppress(OSError, Image.DecompressionBombError),
-        Image.open(file, formats=("PNG", "JPEG", "GIF", "WEBP")) as image,
-    ):
-        return "image/jpeg" if image.format == "MPO" else f"image/{image.format}".lower()  # MPO is a camera's JPEG
     return None

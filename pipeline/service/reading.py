@@ -1,6 +1,7 @@
 """Reading one conversation, and fetching an attachment."""
 
 import hashlib
+import io
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct, field
@@ -8,6 +9,7 @@ from msgspec import Struct, field
 from ..catalog.health import warn_of_faults
 from ..catalog.query import Names, column, rows, strings
 from ..dsh import paths
+from ..dsh.pictures import picture_type
 from ..errors import Ambiguous, BadInput, NotFound, Refused
 from ..units import plural
 from .context import Call, service
@@ -91,6 +93,10 @@ class OneBlock(Answer):
 class Attachment(Answer):
     attachment_id: str
     content: bytes
+
+
+def picture_type_of(found: Attachment) -> str | None:
+    return picture_type(io.BytesIO(found.content))
 
 
 @service

@@ -15,7 +15,7 @@ from ...errors import BadInput
 from ...render import blocks, tool_calls
 from ...render.conversation import conversation_page
 from ...render.markup import code_html
-from ...render.pictures import data_url, picture_type
+from ...render.pictures import data_url
 from ...service import exporting, reading, surroundings
 from ...service.results import Row
 from ..desk import Desk
@@ -211,7 +211,7 @@ def attachment(desk: Desk, id: str, query: AttachmentQuery) -> File:
         if (drawn := data_url(found.content, _THUMBNAIL)) is None:
             raise BadInput("the attachment is no picture that can be shown.")
         return File(base64.b64decode(drawn.partition(",")[2]), "image/webp")
-    if media_type := picture_type(found.content):
+    if media_type := reading.picture_type_of(found):
         return File(found.content, media_type)
     return File(found.content, "application/octet-stream", found.attachment_id.removeprefix("sha256:")[:16])
 
