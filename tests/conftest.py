@@ -1,5 +1,6 @@
 """Every test gets a home, a catalog and a user directory of its own."""
 
+import gc
 import os
 import shutil
 import sys
@@ -12,6 +13,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ["TZ"] = "UTC"  # before DuckDB reads it
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.pop("LD_PRELOAD", None)  # CI's allocator is for the workers, and not for the programs that they start
 pytest.register_assert_rewrite("tests.client")
 
 from dshdb.catalog.settings import write_state  # noqa: E402
@@ -101,3 +104,8 @@ def pytest_collection_modifyitems(items):
             item.get_closest_marker("slow") is None,
         )
     )
+
+
+def pytest_collection_finish():
+    """What has been imported and collected stays to the end, so the garbage collector need not keep looking at it."""
+    gc.freeze()
