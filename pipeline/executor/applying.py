@@ -13,7 +13,7 @@ from ..dsh import paths
 from ..errors import DshdbError, Refused, describe
 from ..journal import places
 from ..journal.records import WISHING
-from ..journal.runs import has_a_reverse, new_run
+from ..journal.runs import can_be_undone, new_run
 from ..sync.catalog import Catalog
 from . import requests, space
 from .after_batch import finish_batch
@@ -93,10 +93,8 @@ def _summed_up(results: list[Result], batches: list[HomeBatch], catalog: Catalog
     done = [intent for batch in batches for intent in batch.operations.done_in_this_run()]
     freed = sum(map(space.bytes_freed_by, done)) + sum(batch.swept_bytes for batch in batches)
     homes = [batch.home for batch in batches] or [paths.on_disk(catalog.home)]
-    last_for_key = {intent.key: intent for intent in done}  # an attachment may be set aside, and then unlinked
-    can_be_undone = any(map(has_a_reverse, last_for_key.values()))
     trash, reserved = sum(map(space.trash_size, homes)), sum(batch.journal.newly_reserved() for batch in batches)
-    return Run(results, done[0].run if done else None, can_be_undone, freed, trash, reserved)
+    return Run(results, done[0].run if done else None, can_be_undone(done), freed, trash, reserved)
 
 
 def preview(catalog: Catalog, plan: Plan) -> Plan:

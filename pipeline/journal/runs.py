@@ -2,12 +2,14 @@
 
 import uuid
 from collections import defaultdict
+from collections.abc import Iterable
 
 from . import places
 from .records import WRITING_INDEX, Intent
 from .state import JournalState
 
 _RUN_LENGTH = 8
+_WITHOUT_REVERSE = ("purge", "unlink", "put-back", "compress", "decompress", "cancel-delete", "drop-delete")
 
 
 def new_run() -> str:
@@ -47,19 +49,16 @@ def reversed_operations(journal: JournalState) -> set[str]:
     return found
 
 
-def has_a_reverse(intent: Intent) -> bool:
-    """Whether `undo` could reverse the operation straight after it."""
+def can_be_undone(intents: Iterable[Intent]) -> bool:
+    """Whether `undo` could reverse any part of a run straight after it."""
+    last_for_key = {intent.key: intent for intent in intents}  # an attachment may be set aside, and then unlinked
+    return any(map(_has_a_reverse, last_for_key.values()))
+
+
+def _has_a_reverse(intent: Intent) -> bool:
     if intent.action in ("delete", "gc-residue"):
         return any(not places.is_below(move.target, places.DOOMED) for move in intent.moves)
-    return intent.action not in (
-        "purge",
-        "unlink",
-        "put-back",
-        "compress",
-        "decompress",
-        "cancel-delete",
-        "drop-delete",
-    )
+    return intent.action not in _WITHOUT_REVERSE
 
 
 def overridden_operations(journal: JournalState) -> set[str]:

@@ -6,14 +6,17 @@ from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
 
+from ..catalog.health import require_journals
 from ..catalog.query import column, rows
 from ..errors import DshdbError, NotFound
 from ..executor import recovery
-from ..journal.runs import new_run
+from ..journal.runs import can_be_undone, finished_runs, new_run
+from ..journal.state import read_journal
 from . import changes
 from .changes import Applied, Plan, requests
 from .context import Call, service
@@ -158,8 +161,14 @@ def _recover_if_interrupted(call: Call) -> Answer:
 def past_runs(call: Call, *, limit: int, offset: int = 0) -> PastRuns:
     """From the journals, whichever program made them, the last one first."""
     with call.reading(warn=False) as connection:
+        require_journals(connection)
         found = query(connection, _RUNS, size=limit, skipped=offset)
-        return PastRuns(found.columns, found.rows, column(connection, "select count(distinct run) from history")[0])
+        (total,) = column(connection, "select count(distinct run) from history")
+        homes = column(connection, "select home from sources where is_writable and is_reachable")
+    by_home = [finished_runs(read_journal(Path(home))) for home in homes]
+    for row in found.rows:
+        row["can_be_undone"] = any(can_be_undone(runs.get(row["run"], ())) for runs in by_home)
+    return PastRuns([*found.columns, "can_be_undone"], found.rows, total)
 
 
 @service

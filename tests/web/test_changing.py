@@ -44,7 +44,11 @@ def test_the_history_has_the_titles_of_what_is_still_there(serve, dsh, home):
     dsh.change("delete", "session-gone", "--permanent")
     api = serve()
     runs = api.ask("runs")["items"]
-    assert [run["first_title"] for run in runs] == [None, "Back", "Back"]
+    assert [(run["first_title"], run["can_be_undone"]) for run in runs] == [
+        (None, False),
+        ("Back", True),
+        ("Back", True),
+    ]
     assert [item["title"] for item in api.ask(f"runs/{runs[-1]['run']}")["items"]] == ["Back", "Trashed"]
 
 

@@ -151,6 +151,7 @@ class PastRun(Struct):
     unfinished: int
     first_key: str
     first_title: str | None
+    can_be_undone: bool
 
 
 class History(Answered):

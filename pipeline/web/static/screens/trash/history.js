@@ -12,7 +12,6 @@ import { Answer, Badge, Empty } from "../../parts/states.js";
 import { Heading } from "./heading.js";
 
 const PAGE = 50;
-const WITHOUT_REVERSE = ["purge", "empty-trash", "compress", "decompress", "cancel-delete", "drop-delete"];
 
 export function History({ place }) {
   const offset = wholeNumber(place.query.offset) ?? 0;
@@ -29,7 +28,6 @@ export function History({ place }) {
 
 function Run({ run }) {
   const [isOpen, setOpen] = useState(false);
-  const isFinal = run.actions.every((action) => WITHOUT_REVERSE.includes(action));
   return html`
     <li>
       <details class="grow" onToggle=${(event) => setOpen(event.target.open)}>
@@ -41,7 +39,7 @@ function Run({ run }) {
         </summary>
         ${isOpen && html`<${RunItems} run=${run} />`}
       </details>
-      ${isFinal ? html`<${Badge}>${t("policy.irreversible")}<//>` : html`<${ActionButton} action="undo" run=${run.run} />`}
+      ${run.can_be_undone ? html`<${ActionButton} action="undo" run=${run.run} />` : html`<${Badge}>${t("policy.irreversible")}<//>`}
     </li>
   `;
 }
