@@ -11,7 +11,7 @@ To record a later release:
 Plans, catalogs and backups hold absolute paths, so it works in /srv/dshdb-fixture, which it makes and removes. That
 takes Linux or macOS, and the right to write in /srv.
 
-surface.json     Commands, JSON keys, tables, views, macros and Python names
+surface.json     Commands, routes, JSON keys, tables, views, macros and Python names
 stored.tar.xz    home/            A home with a journal, a trash, a backup and things set aside
                  original/        That home before any change
                  laptop/          A second home, added as a source
@@ -35,7 +35,7 @@ import duckdb
 
 from ..builder import DAY, Home, Log, digest_of, png
 from ..client import Client, held_open
-from . import surface
+from . import routes, surface
 from .release import RECORDED_AT, RELEASED, Release
 
 START = 1_736_164_800_000  # Monday 2025-01-06 12:00 UTC
@@ -267,7 +267,7 @@ def pack(root, target):
 
 def describe(folder, scratch):
     """From copies of the packed files, just as the tests do."""
-    found = {"commands": surface.commands()}
+    found = {"commands": surface.commands(), "routes": routes.installed()}
     for name, statuses in {"json of reads": READS, "json of writes": WRITES}.items():
         release = Release(folder, scratch / name)
         release.relocate_catalog()

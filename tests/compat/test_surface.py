@@ -4,7 +4,7 @@ from importlib.metadata import entry_points
 
 import pytest
 
-from . import surface
+from . import routes, surface
 from .release import read_json
 from .surface import lost
 
@@ -19,8 +19,9 @@ def test_the_command_is_installed_under_its_name():
     assert callable(script.load())
 
 
-def test_commands_arguments_and_flags(promised):
+def test_commands_flags_and_routes(promised):
     assert lost(promised["commands"], surface.commands()) == []
+    assert lost(promised.get("routes", {}), routes.installed()) == []  # early releases had no server
 
 
 @pytest.mark.slow
