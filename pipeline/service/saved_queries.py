@@ -8,6 +8,7 @@ import msgspec
 from filelock import FileLock
 from msgspec import Struct
 
+from .. import user_files
 from ..errors import BadInput, NotFound, Refused
 from ..sync.side_files import replace_privately
 from .context import Call, service
@@ -49,10 +50,10 @@ def _path(call: Call) -> Path:
 
 def _read(path: Path) -> dict[str, str]:
     try:
-        return msgspec.json.decode(path.read_text("utf-8-sig"), type=dict[str, str])
+        return msgspec.json.decode(user_files.read_text(path, "it", user_files.LIST_LIMIT), type=dict[str, str])
     except FileNotFoundError:
         return {}
-    except (msgspec.DecodeError, UnicodeError) as error:
+    except (msgspec.DecodeError, BadInput) as error:
         raise Refused(f"cannot read the saved queries in {path} ({error}). Repair or rename that file.") from None
 
 

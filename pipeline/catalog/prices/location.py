@@ -5,6 +5,9 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 
+from ... import user_files
+from ...errors import BadInput
+
 
 def default_path() -> Path:
     import platformdirs
@@ -23,8 +26,8 @@ def fingerprint() -> str:
     """Changes with the user's file, and when another version of genai-prices is installed."""
     path, library = own_file(), find_spec("genai_prices")
     try:
-        content = path.read_bytes() if path else None
-    except OSError as error:
+        content = user_files.read_bytes(path, "the prices file") if path else None
+    except (OSError, BadInput) as error:
         content = str(error).encode(errors="replace")
     listed = Path(library.origin).with_name("data.py").stat() if library and library.origin else None
     return hashlib.sha256(ascii([path, content, listed and (listed.st_size, listed.st_mtime)]).encode()).hexdigest()

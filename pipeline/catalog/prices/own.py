@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from ... import user_files
 from ...errors import BadInput
 from ...units import parse_time, parse_zone
 from .rule import DAY_MINUTES, RATES, Rule
@@ -36,9 +37,8 @@ class _Price(Struct, forbid_unknown_fields=True):
 
 def read_rules(path: Path) -> list[Rule]:
     try:
-        rules = _rules(_lower_keys(tomllib.loads(path.read_text("utf-8-sig"), parse_float=Decimal)))
-    except UnicodeError:
-        raise BadInput(f"the prices file {path} is not UTF-8. Save it as UTF-8.") from None
+        text = user_files.read_text(path, f"the prices file {path}")
+        rules = _rules(_lower_keys(tomllib.loads(text, parse_float=Decimal)))
     except (OSError, ValueError) as error:
         raise BadInput(f"bad prices file {path}: {error}.", "prices") from None
     return [Rule(origin="file", detail=str(path), priority=priority, **rule) for priority, rule in enumerate(rules)]
