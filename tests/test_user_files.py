@@ -4,7 +4,6 @@ import codecs
 import io
 
 import pytest
-
 from dshdb import user_files
 from dshdb.errors import BadInput
 

@@ -104,7 +104,7 @@ def test_a_bad_prices_file_names_the_cause(dsh, prices):
             PRICES + f'[[price]]\nmodel = "m"\ninput = 1\ncurrency = "{c}"': "not a currency code"
             for c in ("", "USD.", "元")
         },
-        PRICES.encode("utf-16"): "not UTF-8",
+        PRICES.encode("utf-16-le"): "not UTF-8",
     }.items():
         assert cause in (message := dsh.error("usage", "--prices", prices(content))) and "prices.toml" in message
 
