@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
-from ..dsh.log.limits import Limits
+from ..dsh.log.limits import MIB, Limits
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 LOCAL = "local"
+_STORED_DEFAULTS = {"compressed": 32 * MIB, "text": 64 * MIB, "frames": 20_000}
 
 
 def key_prefix(source: str) -> str:
@@ -23,12 +24,20 @@ class Source(Struct, frozen=True):
     is_writable: bool = False
 
 
-class Settings(Struct, frozen=True):
+class Settings(Struct, frozen=True, omit_defaults=True):
     """The user's choices. They outlive rebuilds and upgrades, so fields are only ever added."""
 
-    limits: Limits = Limits()
+    limits: Limits = msgspec.field(default=Limits(), name="caps")
     sources: tuple[Source, ...] = ()
     vouched: tuple[str, ...] = ()  # paths that cannot be searched, and that the user says refer to nothing
+    stored_limits: dict[str, int | None] | None = msgspec.field(default=None, name="limits")
+
+    def __post_init__(self) -> None:
+        """Releases up to e249861 stored their default limits too. Only what the user chose is still a cap."""
+        if self.stored_limits is not None:
+            chosen = {name: value for name, value in self.stored_limits.items() if value != _STORED_DEFAULTS.get(name)}
+            msgspec.structs.force_setattr(self, "limits", msgspec.convert(chosen, Limits))
+            msgspec.structs.force_setattr(self, "stored_limits", None)
 
 
 class Progress(Struct):

@@ -18,9 +18,11 @@ from .options import command
 
 @command()
 @click.option("--rebuild", is_flag=True, help="Read every log again. Your own tables and settings stay.")
-@click.option("--max-compressed", type=options.SIZE, help="Limit for one log on disk. Default: 32MiB.")
-@click.option("--max-text", type=options.SIZE, help="Limit for one log's text. Default: 64MiB.")
-@click.option("--max-frames", type=options.POSITIVE, metavar="N", help="Limit for one log's frames. Default: 20000.")
+@click.option("--max-compressed", type=options.SIZE, help="Leave out a log that is larger. Default: 1GiB.")
+@click.option("--max-text", type=options.SIZE, help="Leave out a log with more text. Default: 8GiB.")
+@click.option(
+    "--max-frames", type=options.POSITIVE, metavar="N", help="Leave out a log with more frames. Default: 5000000."
+)
 @click.option("--no-limits", is_flag=True, help="Read logs of any size.")
 @click.option("--default-limits", is_flag=True, help="Go back to the default limits.")
 def sync(app: App, rebuild: bool, no_limits: bool, default_limits: bool, **maxima: int | None) -> int:

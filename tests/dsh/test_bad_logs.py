@@ -1,6 +1,9 @@
 """One bad log never stops the others, and none is left out in silence."""
 
+import msgspec
 import pytest
+from dshdb.catalog.settings import Settings
+from dshdb.dsh.log.limits import NO_LIMITS, Limits
 
 from ..builder import Log, frame, line
 from ..platforms import needs_links
@@ -18,7 +21,7 @@ CASES = {
     "deep nesting": (LOG.data() + frame(b'{"type":"x","data":' + b"[" * 50_000 + b"\n"), "damaged", 120),
     "another id": (Log("other").turn().data(), "damaged", 120),
     "another format": (Log("bad", version=3).turn().data(), "damaged", 120),
-    "too many frames": (LOG.data() + frame(b"\n") * 20_000, "over_limit", None),
+    "bomb": (LOG.data() + frame(b"x\n" * (1 << 20)) * 257, "over_limit", None),
     "empty": (b"", "unreadable", None),
     "not zstd": (b"plain words\n", "unreadable", None),
     "no header": (frame(MORE), "unreadable", None),
@@ -67,7 +70,7 @@ def test_limits_are_remembered_until_reset(dsh, home):
     home.add(LOG)
     assert "--no-limits" in dsh.run("sync", "--max-frames", 2, "--max-text", "1.5 GB", status=3).stderr
     dsh.run("sync", "--rebuild", status=3)
-    assert dsh.json("status")["limits"] == {"compressed": 32 << 20, "text": 1_500_000_000, "frames": 2}
+    assert dsh.json("status")["limits"] == {"compressed": 1 << 30, "text": 1_500_000_000, "frames": 2}
     assert dsh.sql("select log_status, cwd, (select count(*) from events) from sessions") == [
         ("over_limit", "/srv/app", 0)
     ]
@@ -75,11 +78,26 @@ def test_limits_are_remembered_until_reset(dsh, home):
     assert "Limits       none" in dsh.run("status").stdout
     assert dsh.value("select sum(total_tokens) from model_calls") == 120
     dsh.run("sync", "--default-limits")
-    assert dsh.json("status")["limits"]["frames"] == 20_000
+    assert dsh.json("status")["limits"]["frames"] == 5_000_000
 
 
-def test_a_log_of_115358_frames_is_read_without_limits(dsh, home):
+def test_a_log_of_115358_frames_is_read_unless_the_user_caps_it(dsh, home):
     home.add(LOG, data=LOG.data() + frame(line({"type": "tick", "seq": 9, "data": {}})) * 115_358)
-    assert "20,000 frames" in dsh.run("sync", status=3).stdout
-    dsh.run("sync", "--no-limits")
     assert dsh.value("select count(*) from events where type = 'tick'") == 115_358
+    earlier_defaults = ("--max-compressed", "32MiB", "--max-text", "64MiB", "--max-frames", 20_000)
+    dsh.run("sync", *earlier_defaults, status=3)
+    assert "20,000 frames" in dsh.run("sync", status=3).stdout
+
+
+@pytest.mark.parametrize(
+    ("stored", "caps"),
+    [
+        ({"compressed": 32 << 20, "text": 64 << 20, "frames": 20_000}, Limits()),
+        ({"compressed": 32 << 20, "text": 1 << 30, "frames": 20_000}, Limits(text=1 << 30)),
+        ({"compressed": None, "text": None, "frames": None}, NO_LIMITS),
+    ],
+)
+def test_of_the_limits_that_a_release_stored_only_the_users_own_are_caps(stored, caps):
+    settings = msgspec.convert({"limits": stored}, Settings)
+    assert settings == Settings(limits=caps)
+    assert msgspec.json.decode(msgspec.json.encode(settings), type=Settings) == settings

@@ -80,7 +80,7 @@ def test_a_bad_checksum_drops_that_frame_alone():
 
 
 def test_the_default_limits():
-    assert Limits() == Limits(32 * MIB, 64 * MIB, 20_000)
+    assert Limits() == Limits(1024 * MIB, 8192 * MIB, 5_000_000)
 
 
 @pytest.mark.parametrize(("name", "size"), [("compressed", len(LOG)), ("text", len(b"".join(TEXTS))), ("frames", 3)])
@@ -96,10 +96,24 @@ def test_a_plain_log_has_only_the_text_limit():
         read(b"a\nb\n", Limits(text=3), is_zstd=False)
 
 
+def test_a_bomb_is_refused_before_much_of_it_is_handed_out():
+    handed_out = 0
+    with pytest.raises(OverLimit, match="268,435,456 bytes of text"):
+        for text in LogStream(io.BytesIO(frame(b"\n" * MIB) * 257), True, Limits()).text():
+            handed_out += len(text)
+    assert handed_out <= 2 * MIB
+
+
+@pytest.mark.parametrize(("megabytes", "limits"), [(256, Limits()), (257, Limits(text=1024 * MIB))])
+def test_text_that_packs_well_is_no_bomb_within_its_cap(megabytes, limits):
+    stream = LogStream(io.BytesIO(frame(b"\n" * MIB) * megabytes), True, limits)
+    assert sum(map(len, stream.text())) == megabytes * MIB
+
+
 def test_reading_stops_as_soon_as_a_limit_is_passed():
     file = io.BytesIO(FRAMES[0] * 115_358)
     with pytest.raises(OverLimit, match="20,000 frames"):
-        list(LogStream(file, True, Limits()).text())
+        list(LogStream(file, True, Limits(frames=20_000)).text())
     assert file.tell() < 25_000 * len(FRAMES[0])
 
 

@@ -9,7 +9,7 @@ import xxhash
 import zstandard
 from msgspec import Struct
 
-from .limits import Limits, OverLimit
+from .limits import MIB, Limits, OverLimit
 
 MAGIC = b"\x28\xb5\x2f\xfd"
 _SKIPPABLE_MAGICS = range(0x184D2A50, 0x184D2A60)
@@ -19,6 +19,7 @@ _BLOCK_MAX = 128 << 10
 _WINDOW = 512 << 10
 _CHUNK = 128 << 10
 _RUN, _RUN_TEXT = 64 << 10, 1 << 20  # frames decoded at a time: few enough to stay in the processor's cache
+_USUAL_RATIO = 20  # of text to compressed bytes; real logs stay well below it
 
 
 def _header_size(descriptor: int) -> int:
@@ -68,7 +69,7 @@ class _Unfinished(Exception):
 
 
 class LogStream:
-    """One pass over a log: `complete()` text that an append cannot change, then the torn `tail()`."""
+    """One reading of a log: `complete()` text that an append cannot change, then the torn `tail()`."""
 
     def __init__(
         self, file: BinaryIO, is_zstd: bool, limits: Limits, first_run: int = _RUN, *, allow_skippable: bool = False
@@ -82,6 +83,8 @@ class LogStream:
         self._zstd = zstandard.ZstdDecompressor()
         self._hash = xxhash.xxh3_128()
         self._offset = self._frames = self._text_bytes = 0
+        self._text_limit = limits.text_in(self._size)
+        self._suspicious_at = None if self._text_limit is None else max(MIB, _USUAL_RATIO * self._size)
         self.damage: str | None = None
         if is_zstd and limits.compressed is not None and self._size > limits.compressed:
             raise OverLimit(f"more than {limits.compressed:,} compressed bytes")
@@ -97,7 +100,7 @@ class LogStream:
         return Position(self._offset, self._frames, self._text_bytes, self._hash.hexdigest())
 
     def resume(self, position: Position) -> bool:
-        """Skip what an earlier pass read, provided those bytes are still the same."""
+        """Skip what an earlier sync read, provided those bytes are still the same."""
         if position.offset > self._size:
             return False
         seen = xxhash.xxh3_128()
@@ -107,6 +110,8 @@ class LogStream:
             return False
         self._hash, self._offset = seen, position.offset
         self._frames, self._text_bytes = position.frames, position.text_bytes
+        if self._suspicious_at is not None:
+            self._suspicious_at += position.text_bytes
         self._check_limits(self._text_bytes)
         return True
 
@@ -143,11 +148,21 @@ class LogStream:
         for chunk in chunks:
             self._text_bytes += len(chunk)
             self._check_limits(self._text_bytes)
+            if self._suspicious_at is not None and self._text_bytes > self._suspicious_at:
+                self._suspicious_at = None
+                self._refuse_a_bomb()
             yield chunk
 
+    def _refuse_a_bomb(self) -> None:
+        """Measuring the text is far quicker than decoding its events, which would be in vain past a cap."""
+        ahead = LogStream(self._file, self._is_zstd, self._limits, allow_skippable=self._allow_skippable)
+        ahead._suspicious_at = None
+        for _ in ahead.text():
+            pass
+
     def _check_limits(self, text_bytes: int) -> None:
-        if self._limits.text is not None and text_bytes > self._limits.text:
-            raise OverLimit(f"more than {self._limits.text:,} bytes of text")
+        if self._text_limit is not None and text_bytes > self._text_limit:
+            raise OverLimit(f"more than {self._text_limit:,} bytes of text")
         if self._limits.frames is not None and self._frames > self._limits.frames:
             raise OverLimit(f"more than {self._limits.frames:,} frames")
 
