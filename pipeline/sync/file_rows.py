@@ -22,9 +22,13 @@ class FileRows:
         self.mentions = Mentions()
         self.holds_all_mentions = True  # none has had to be written out early
         self.is_resumed = False
+        self.are_first = True  # none of the rows that still hold has left the spool
 
     def write(self, table: str, rows: Sequence[object]) -> None:
         self._spool.write(table, rows)
+
+    def note_handed_over(self) -> None:
+        self._start, self.are_first = {}, False
 
     def finish(self) -> None:
         self.mentions.finish()
@@ -54,7 +58,7 @@ class FileRows:
     def start_over(self) -> None:
         self._spool.roll_back(self._start)
         self.mentions, self.holds_all_mentions, self.is_resumed = Mentions(), True, False
-        self.facts["checkpoint"] = None
+        self.facts["checkpoint"], self.are_first = None, True
 
     def abandon(self, status: str, why: str, is_deferred: bool = False) -> None:
         """Take back every row, and record the file as a gap. A log's own session is known all the same."""

@@ -2,6 +2,7 @@
 
 import errno
 import sys
+from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -17,32 +18,57 @@ class Batch(Struct):
     tasks: list[Task]
     limits: Limits
     spool_prefix: str
+    in_parts: bool = False  # hand the rows over after each pass over a long log, and not only at the end
+
+
+class Begun(Struct):
+    """A log that is read from its start or its checkpoint. What earlier parts gave of it does not hold."""
+
+    source: str
+    path: str
+    session_key: str
+    is_resumed: bool  # the rows of earlier syncs still hold, apart from the provisional ones
 
 
 class Ingested(Struct):
+    """The rows of a batch, or a part of them."""
+
     spooled: dict[str, Spooled]
-    resumed: list[str]  # sessions whose earlier rows still hold, apart from the provisional ones
-    must_retry: bool
+    begun: list[Begun]
+    bytes_read: int  # of the batch so far
+    is_last: bool
+    must_retry: bool = False
 
 
-def ingest(batch: Batch) -> Ingested:
-    spool, resumed, must_retry = Spool(batch.spool_prefix), [], False
+def ingest(batch: Batch) -> Iterator[Ingested]:
+    spool, bytes_read, must_retry = Spool(batch.spool_prefix), 0, False
+    begun: list[Begun] = []
     for task in batch.tasks:
         rows = FileRows(task, spool)
-        _read(task, batch.limits, rows)
+        for offset in _read(task, batch.limits, rows):
+            if batch.in_parts:
+                yield Ingested(spool.close(), begun + _begun(task, rows), bytes_read + offset, is_last=False)
+                rows.note_handed_over()
+                begun = []
         rows.finish()
+        begun += _begun(task, rows)
+        bytes_read += task.size
         must_retry |= not rows.facts["token"]
-        if rows.is_resumed and task.session_key:
-            resumed.append(task.session_key)
-    return Ingested(spool.close(), resumed, must_retry)
+    yield Ingested(spool.close(), begun, bytes_read, is_last=True, must_retry=must_retry)
 
 
-def _read(task: Task, limits: Limits, rows: FileRows) -> None:
+def _begun(task: Task, rows: FileRows) -> list[Begun]:
+    if task.session_id and task.session_key and rows.are_first:
+        return [Begun(task.source, task.path, task.session_key, rows.is_resumed)]
+    return []
+
+
+def _read(task: Task, limits: Limits, rows: FileRows) -> Iterator[int]:
     try:
         if task.gap:
             rows.gap(task.gap.why, hides_sessions=True, can_be_vouched_for=task.gap.can_be_vouched_for)
         elif task.session_id:
-            read_log(task, limits, rows)
+            yield from read_log(task, limits, rows)
         else:
             rows.search(limits)
     except OverLimit as limit:

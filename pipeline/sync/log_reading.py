@@ -1,8 +1,12 @@
-"""Projects one session's log into rows, going on from a checkpoint if the log has only grown."""
+"""Projects one session's log into rows, going on from a checkpoint if the log has only grown.
+
+A long log is read in passes. The functions here yield the offset at which each pass ends, so that the caller can load
+its rows, show progress or stop. The next pass goes on from the position and the state that the last one left.
+"""
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -33,15 +37,16 @@ class _Checkpoint(Struct):
     mentions: Mentions
 
 
-def read_log(task: Task, limits: Limits, rows: FileRows) -> None:
+def read_log(task: Task, limits: Limits, rows: FileRows) -> Iterator[int]:
     try:
-        _LogReading(task, limits, rows).run()
+        yield from _LogReading(task, limits, rows).run()
     except OverLimit as limit:
         if not task.past_limits:
             raise
         # A removal must know the log's age, schedules, attachments and tokens. Its text stays out of the catalog.
         rows.start_over()
-        _LogReading(msgspec.structs.replace(task, checkpoint=None), NO_LIMITS, rows, loads_text=False).run()
+        from_the_start = msgspec.structs.replace(task, checkpoint=None)
+        yield from _LogReading(from_the_start, NO_LIMITS, rows, loads_text=False).run()
         rows.facts |= {"log_status": "over_limit", "log_error": str(limit), "checkpoint": None}
 
 
@@ -51,7 +56,7 @@ class _LogReading:
         self._can_resume = True
         self._repeats: RepeatFinder | None = None
 
-    def run(self) -> None:
+    def run(self) -> Iterator[int]:
         path = Path(self._task.file())
         self._rows.facts["format_version"] = layout.log_version(path.name)
         if not os.path.isfile(path):  # opening a pipe would wait for ever
@@ -59,12 +64,12 @@ class _LogReading:
             raise OSError("it is not a regular file")
         if path.name == layout.ARCHIVE:
             packed = read_archive(path).newest_log()
-            self._project(io.BytesIO(packed.data()), packed.path, is_whole_file=False)
+            yield from self._project(io.BytesIO(packed.data()), packed.path, is_whole_file=False)
         else:
             with disk.open_to_read(path) as file:
-                self._project(file, path.name, is_whole_file=True)
+                yield from self._project(file, path.name, is_whole_file=True)
 
-    def _project(self, file: BinaryIO, name: str, is_whole_file: bool) -> None:
+    def _project(self, file: BinaryIO, name: str, is_whole_file: bool) -> Iterator[int]:
         rows, header = self._rows, read_header(file, layout.is_zstd(name))
         rows.facts |= {"format_version": layout.log_version(name), **(_header_facts(header) if header else {})}
         rows.facts["was_read"] = True
@@ -76,7 +81,7 @@ class _LogReading:
             rows.search(self._limits)
         else:
             self._can_resume = is_whole_file
-            stream, state = self._read_events(file, layout.is_zstd(name), header)
+            stream, state = yield from self._read_events(file, layout.is_zstd(name), header)
             self._conclude(stream, state, header.conflict_with(name, self._task.session_id or ""))
             if is_whole_file:
                 rows.facts["host_fault"] = _host_fault(file, name, header, state)
@@ -85,15 +90,17 @@ class _LogReading:
             elif stream.damage:
                 rows.gap(stream.damage, hides_sessions=False)
 
-    def _read_events(self, file: BinaryIO, is_zstd: bool, header: Header) -> tuple[LogStream, State]:
+    def _read_events(
+        self, file: BinaryIO, is_zstd: bool, header: Header
+    ) -> Generator[int, None, tuple[LogStream, State]]:
         stream, state = self._start(file, is_zstd, header)
-        self._fold(stream, state)
+        yield from self._fold(stream, state)
         if state.reuses_seqs:  # rare, so only such a log pays for a second reading that looks for repeats
             misnumbering = state.misnumbering
             self._rows.start_over()
             self._can_resume, self._repeats = False, RepeatFinder()
             stream, state = self._start(file, is_zstd, header)
-            self._fold(stream, state)
+            yield from self._fold(stream, state)
             state.misnumbering = misnumbering
         return stream, state
 
@@ -124,12 +131,13 @@ class _LogReading:
             return cut or 0
         return header.seed_length
 
-    def _fold(self, stream: LogStream, state: State) -> None:
+    def _fold(self, stream: LogStream, state: State) -> Iterator[int]:
         rows, projector, joiner = self._rows, Projector(state), LineJoiner()
         awaits_header = not rows.is_resumed
 
-        def consume(texts: Iterator[bytes], is_provisional: bool) -> None:
+        def consume(texts: Iterator[bytes], is_provisional: bool) -> Iterator[int]:
             nonlocal awaits_header
+            pass_start = stream.position
             for text in texts:
                 rows.note_mentions(text)
                 lines = joiner.feed(text)
@@ -138,14 +146,17 @@ class _LogReading:
                 if lines:
                     self._feed(projector, decode_events(lines, projector.report))
                     self._write_rows(projector, is_provisional)
+                if (position := stream.position).is_a_pass_after(pass_start):
+                    yield position.offset
+                    pass_start = position
 
-        consume(stream.complete(), is_provisional=False)
+        yield from consume(stream.complete(), is_provisional=False)
         if joiner.has_fragment and not stream.is_torn:
             projector.report("its last frame ends inside a line")
         ends_cleanly = not (joiner.has_fragment or joiner.dropped_long_line or awaits_header or stream.damage)
         if self._can_resume and ends_cleanly and rows.holds_all_mentions:
             rows.facts["checkpoint"] = msgspec.json.encode(_Checkpoint(stream.position, state, rows.mentions)).decode()
-        consume(stream.tail(), is_provisional=True)
+        yield from consume(stream.tail(), is_provisional=True)
         if joiner.dropped_long_line:
             projector.report(f"a line is longer than {MAX_LINE // MIB} MiB")
         projector.finish()

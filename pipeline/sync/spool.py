@@ -16,7 +16,7 @@ class Spooled(Struct):
 
 class Spool:
     def __init__(self, prefix: str) -> None:
-        self._prefix = prefix
+        self._prefix, self._part = prefix, 0
         self._files: dict[str, BinaryIO] = {}
         self._longest: dict[str, int] = {}
         self._encode = msgspec.json.Encoder().encode_lines
@@ -25,7 +25,7 @@ class Spool:
         if not rows:
             return
         if table not in self._files:
-            self._files[table] = Path(f"{self._prefix}-{table}.jsonl").open("wb", buffering=1 << 18)  # noqa: SIM115
+            self._files[table] = Path(f"{self._prefix}-{self._part}-{table}.jsonl").open("wb", 1 << 18)  # noqa: SIM115
         lines = self._encode(rows)
         self._longest[table] = max(self._longest.get(table, 0), len(lines))  # an upper bound is enough
         self._files[table].write(lines)
@@ -39,7 +39,9 @@ class Spool:
             file.truncate()
 
     def close(self) -> dict[str, Spooled]:
+        """Gives up the rows so far. Any later ones go into new files."""
         spooled = {table: Spooled(file.name, file.tell(), self._longest[table]) for table, file in self._files.items()}
         for file in self._files.values():
             file.close()
+        self._files, self._longest, self._part = {}, {}, self._part + 1
         return {table: file for table, file in spooled.items() if file.size}

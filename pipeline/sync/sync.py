@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -59,7 +60,7 @@ def batched(tasks: list[Task], limits: Limits, spool: Path) -> list[Batch]:
     room, remaining = 0, sum(map(_weight, tasks))
     for task in tasks:
         if room <= 0:
-            batches.append(Batch([], limits, str(spool / str(len(batches)))))
+            batches.append(Batch([], limits, str(spool / str(len(batches))), in_parts=True))
             room = min(max(remaining // (4 * worker_count()), _SMALLEST_BATCH), _LARGEST_BATCH)
         batches[-1].tasks.append(task)
         room, remaining = room - _weight(task), remaining - _weight(task)
@@ -182,14 +183,23 @@ class Sync:
             "insert into scan_gaps select source, '.', ?, true, true, null from sources", [_UNSEARCHED]
         )
 
-    def _load_files(self, results: Iterator[tuple[Batch, Ingested]], grown: set[_Name]) -> bool:
+    def _load_files(self, parts: Iterator[Ingested], grown: set[_Name]) -> bool:
         is_complete, committed_at = True, time.monotonic()
-        for batch, result in results:
-            logs = {(t.source, t.path): t.session_key or "" for t in batch.tasks if (t.source, t.path) in grown}
-            self._forget(list(logs), [key for key in logs.values() if key not in result.resumed], result.resumed)
-            self._loader.add(result.spooled)
-            is_complete &= not result.must_retry
-            if time.monotonic() - committed_at > _COMMIT_SECONDS:
+        begun_before: set[_Name] = set()
+        for part in parts:
+            begun = {(log.source, log.path): log for log in part.begun}
+            if begun_again := begun.keys() & begun_before:  # a later pass found that the log must be read anew
+                self._loader.flush()
+            begun_before |= begun.keys()
+            outdated = {name: log for name, log in begun.items() if name in grown or name in begun_again}
+            self._forget(
+                list(outdated),
+                [log.session_key for log in outdated.values() if not log.is_resumed],
+                [log.session_key for log in outdated.values() if log.is_resumed],
+            )
+            self._loader.add(part.spooled)
+            is_complete &= not part.must_retry
+            if part.is_last and time.monotonic() - committed_at > _COMMIT_SECONDS:
                 self._commit()
                 self._connection.begin()
                 committed_at = time.monotonic()
@@ -226,14 +236,16 @@ class Sync:
         self._connection.execute("use catalog")
         shipped.prefer_built_in_functions(self._connection)
 
-    def _reporting(self, batches: list[Batch], ingested: Iterator[Ingested]) -> Iterator[tuple[Batch, Ingested]]:
-        weights = [sum(map(_weight, batch.tasks)) for batch in batches]
-        done, total = 0, sum(weights)
-        for batch, result, weight in zip(batches, ingested, weights, strict=True):
-            yield batch, result
-            done += weight
-            if len(batches) > 1:
-                self._job.report("Reading logs", done, total)
+    def _reporting(self, batches: list[Batch], parts: Iterator[Ingested]) -> Iterator[Ingested]:
+        weights = deque(sum(map(_weight, batch.tasks)) for batch in batches)
+        done, total, is_long = 0, sum(weights), len(batches) > 1
+        for part in parts:
+            yield part
+            if part.is_last:
+                done += weights.popleft()
+            is_long |= not part.is_last
+            if is_long:
+                self._job.report("Reading logs", done if part.is_last else min(done + part.bytes_read, total), total)
             self._job.stop_if_cancelled()
 
     def _delete_files(self, tables: Iterable[str], names: list[tuple[str, str]]) -> None:

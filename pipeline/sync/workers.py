@@ -11,8 +11,9 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from itertools import chain
 from queue import SimpleQueue
 
 import msgspec
@@ -37,9 +38,9 @@ def worker_count() -> int:
 
 @contextmanager
 def ingesting(batches: list[Batch]) -> Iterator[Iterator[Ingested]]:
-    """The batches' results, in order. Work starts at once. A single batch is not worth a process."""
+    """The parts of the batches' results, in order. Work starts at once. A single batch is not worth a process."""
     if len(batches) < 2:
-        yield map(ingest, batches)
+        yield chain.from_iterable(map(ingest, batches))
         return
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     processes = [
@@ -52,22 +53,30 @@ def ingesting(batches: list[Batch]) -> Iterator[Iterator[Ingested]]:
     for process in processes:
         idle.put(process)
 
-    def run(batch: Batch) -> Ingested:
+    threads, waiting = ThreadPoolExecutor(len(processes)), deque(batches)
+
+    def run(batch: Batch, parts: SimpleQueue[Ingested | None]) -> None:
         process = idle.get()
         try:
-            return _ask(process, batch)
+            for part in _ask(process, batch):
+                parts.put(part)
         finally:
+            parts.put(None)
             idle.put(process)
 
-    threads, waiting = ThreadPoolExecutor(len(processes)), deque(batches)
-    running = deque(threads.submit(run, waiting.popleft()) for _ in batches[: len(processes) * _AHEAD_PER_WORKER])
+    def start_next() -> tuple[Future[None], SimpleQueue[Ingested | None]]:
+        parts: SimpleQueue[Ingested | None] = SimpleQueue()
+        return threads.submit(run, waiting.popleft(), parts), parts
+
+    running = deque(start_next() for _ in batches[: len(processes) * _AHEAD_PER_WORKER])
 
     def results() -> Iterator[Ingested]:
         while running:
-            result = running.popleft().result()
+            reading, parts = running.popleft()
             if waiting:
-                running.append(threads.submit(run, waiting.popleft()))
-            yield result
+                running.append(start_next())
+            yield from iter(parts.get, None)
+            reading.result()  # raises what stopped it, if anything did
 
     try:
         yield results()
@@ -79,21 +88,28 @@ def ingesting(batches: list[Batch]) -> Iterator[Iterator[Ingested]]:
             process.communicate()
 
 
-def _ask(process: subprocess.Popen[bytes], batch: Batch) -> Ingested:
+def _ask(process: subprocess.Popen[bytes], batch: Batch) -> Iterator[Ingested]:
     assert process.stdin and process.stdout
-    try:
+    with suppress(BrokenPipeError):  # then no answer comes
         process.stdin.write(msgspec.json.encode(batch) + b"\n")
         process.stdin.flush()
-        answer = process.stdout.readline()
+    while (answer := process.stdout.readline()).endswith(b"\n"):
+        part, failure = msgspec.json.decode(answer, type=tuple[Ingested | None, _Failure | None])
+        if failure:
+            raise OSError(failure.errno, failure.message, failure.filename)
+        assert part
+        yield part
+        if part.is_last:
+            return
+    raise DshdbError(f"a worker died while reading {batch.tasks[0].path} or a later file. Run the command again.")
+
+
+def _answer(part: Ingested | None, failure: _Failure | None) -> None:
+    try:
+        sys.stdout.buffer.write(msgspec.json.encode((part, failure)) + b"\n")
+        sys.stdout.buffer.flush()
     except BrokenPipeError:
-        answer = b""
-    if not answer.endswith(b"\n"):
-        raise DshdbError(f"a worker died while reading {batch.tasks[0].path} or a later file. Run the command again.")
-    result, failure = msgspec.json.decode(answer, type=tuple[Ingested | None, _Failure | None])
-    if failure:
-        raise OSError(failure.errno, failure.message, failure.filename)
-    assert result
-    return result
+        os._exit(0)
 
 
 def _serve() -> None:
@@ -102,16 +118,11 @@ def _serve() -> None:
     gc.freeze()
     gc.set_threshold(50_000)  # events and rows hold no cycles
     for line in sys.stdin.buffer:
-        answer: tuple[Ingested | None, _Failure | None]
         try:
-            answer = ingest(msgspec.json.decode(line, type=Batch)), None
+            for part in ingest(msgspec.json.decode(line, type=Batch)):
+                _answer(part, None)
         except OSError as error:
-            answer = None, _Failure(error.errno, error.strerror, error.filename)
-        try:
-            sys.stdout.buffer.write(msgspec.json.encode(answer) + b"\n")
-            sys.stdout.buffer.flush()
-        except BrokenPipeError:
-            os._exit(0)
+            _answer(None, _Failure(error.errno, error.strerror, error.filename))
 
 
 if __name__ == "__main__":

@@ -58,9 +58,9 @@ def test_resuming_after_any_byte_gives_the_same_rows(tmp_path, version, is_fork,
     def read(data, checkpoint=None):
         path = home.add(log, plain=plain, data=data).relative_to(home.path).as_posix()
         task = Task("local", str(home.path), path, "token", len(data), "s", "s", checkpoint=checkpoint)
-        result = ingest(Batch([task], NO_LIMITS, str(tmp_path / "spool")))
+        (result,) = ingest(Batch([task], NO_LIMITS, str(tmp_path / "spool")))
         rows = {name: Path(file.path).read_bytes().splitlines() for name, file in result.spooled.items()}
-        return {name: list(map(json.loads, lines)) for name, lines in rows.items()}, bool(result.resumed)
+        return {name: list(map(json.loads, lines)) for name, lines in rows.items()}, result.begun[0].is_resumed
 
     (expected, _), resumptions = read(whole), 0
     for cut in range(0, len(whole), 13 if plain else 5):

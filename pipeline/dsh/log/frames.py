@@ -9,7 +9,7 @@ import xxhash
 import zstandard
 from msgspec import Struct
 
-from .limits import MIB, Limits, OverLimit
+from .limits import MIB, PASS_COMPRESSED, PASS_FRAMES, PASS_TEXT, Limits, OverLimit
 
 MAGIC = b"\x28\xb5\x2f\xfd"
 _SKIPPABLE_MAGICS = range(0x184D2A50, 0x184D2A60)
@@ -58,6 +58,13 @@ class Position(Struct, frozen=True):
     frames: int
     text_bytes: int
     digest: str
+
+    def is_a_pass_after(self, start: "Position") -> bool:
+        return (
+            self.offset - start.offset >= PASS_COMPRESSED
+            or self.text_bytes - start.text_bytes >= PASS_TEXT
+            or self.frames - start.frames >= PASS_FRAMES
+        )
 
 
 class _BadFrame(Exception):
