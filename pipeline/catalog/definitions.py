@@ -9,7 +9,7 @@ from importlib import resources
 from msgspec import Struct
 
 # Raise this when the same files should give other rows: catalogs then rebuild themselves.
-PROJECTION_VERSION = 4
+PROJECTION_VERSION = 5
 
 _TOPICS = ("browsing", "usage", "decisions", "internal")
 _TABLE = re.compile(r"-- (.*)\n(create table (\w+) \(\n((?:.+\n)+?)\);)")

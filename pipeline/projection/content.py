@@ -8,10 +8,12 @@ import msgspec
 from msgspec import Raw
 
 from ..dsh.log.events import Part
+from ..dsh.log.text import repair
 
 _ATTACHMENT_ID = re.compile(r"sha256:[0-9a-f]{64}")
 _STARTS_VISIBLY = re.compile(rb'"[!#-\[\]-~\xe4-\xe9]').match  # printable ASCII or a Chinese character
 _is_string = re.compile(b'"').match
+_decode_any = msgspec.json.Decoder(float_hook=str).decode
 EMPTY = Raw(b'""')
 
 Attachment = tuple[str, dict[str, Any]]
@@ -57,7 +59,10 @@ def attachments_in(json: Raw) -> Iterator[Attachment]:
     """Attachment parts at any depth of a payload whose shape is not known."""
     if len(json) < 100 or b"attachmentId" not in bytes(json):
         return
-    pending = [msgspec.json.Decoder(float_hook=str).decode(json)]
+    try:
+        pending = [_decode_any(json)]
+    except msgspec.DecodeError:  # a huge integer, which nothing has had to decode so far
+        pending = [_decode_any(repair(bytes(json)))]
     while pending:
         value = pending.pop()
         if isinstance(value, list):

@@ -12,8 +12,9 @@ from ..builder import Log, frame, line, png, text
 
 pytestmark = pytest.mark.thorough
 
-INFINITY = "<1e999>"  # JSON can say this, but Python cannot write it
-ODD_VALUES = [-400, 1.5, 10**15, 10**30, INFINITY, None, True, "words", {"an": "object"}, ["a list"]]
+# JSON can say these, but Python cannot write them.
+UNWRITABLE = {"<1e999>": "1e999", "<huge>": "9" * 5_000, "<deep>": "[" * 1_200 + "]" * 1_200}
+ODD_VALUES = [-400, 1.5, 10**15, 10**30, *UNWRITABLE, None, True, "words", {"an": "object"}, ["a list"]]
 # Fields that later events refer to, or carry on from. Each may change these columns of other rows, and no others.
 SHARED = {"turn", "step", "started_at", "provider", "model", "position", "block_position"}
 
@@ -41,7 +42,10 @@ def changed(event, place, odd):
 
 
 def as_lines(events):
-    return b"".join(map(line, events)).replace(f'"{INFINITY}"'.encode(), b"1e999")
+    lines = b"".join(map(line, events))
+    for name, value in UNWRITABLE.items():
+        lines = lines.replace(f'"{name}"'.encode(), value.encode())
+    return lines
 
 
 def project(events):
@@ -99,6 +103,19 @@ def test_whichever_field_is_odd_the_catalog_loads_it(dsh, home, odd):
     last_turn = "select count(*) from model_calls where turn = 2 and total_tokens = 120 and seq >= ?"
     assert dsh.value(last_turn, len(events) - 5) == count
     assert dsh.value("select count(*) from blocks where text = 'Again'") == count
+
+
+def test_an_odd_value_beside_an_attachment_costs_only_itself(dsh, home):
+    picture, header = home.image(png("red")), {"config": {"provider": "p", "model": "m"}, "odd": "<odd>"}
+    values = ["9" * 5_000, *("[" * depth + "]" * depth for depth in (*range(880, 1_010, 3), 20_000))]
+    for number, odd in enumerate(values):
+        log = Log(f"s{number}").turn().emit("plugin:x", {"odd": "<odd>", "shot": picture}, ignorable=True)
+        log.emit("request/header", {"header": header}).start_turn().say("Go").answer("Yes")
+        log.tool("out", arguments={"odd": "<odd>"}, meta={"odd": "<odd>", "shot": picture}).end_turn()
+        home.add(log, data=b"".join(frame(text.replace(b'"<odd>"', odd.encode())) for text in log.texts()))
+    assert dsh.sql("select log_status, count(*) from sessions group by 1") == [("ok", len(values))]
+    assert dsh.value("select count(*) from attachment_refs") == 2 * len(values)
+    assert dsh.value("select sum(total_tokens) from calls") == 240 * len(values)
 
 
 def test_negative_counts_are_zero_fractions_are_rounded_and_huge_ones_are_left_out(dsh, home):

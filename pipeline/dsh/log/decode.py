@@ -14,11 +14,12 @@ from .events import STRUCTURED, Envelope, Event, Note
 from .lines import LineJoiner
 from .mend import decode_mended, decoder_for
 from .streams import without_stream_middles
-from .text import repair
+from .text import repair, valid_unicode
 
 AnyEvent = Event | Envelope
 UNDECODABLE = (msgspec.DecodeError, RecursionError)
 _MAX_LEARNED_TYPES = 300
+_SPARE_CALLS = 20
 
 
 class _Vocabulary:
@@ -32,7 +33,11 @@ class _Vocabulary:
         for name in names:
             self.types[name] = types.new_class("Note", (Note,), {"tag": name})
         union: Any = functools.reduce(operator.or_, self.types.values())
-        self.decode: Callable[[bytes], list[AnyEvent]] = decoder_for(union).decode_lines
+        self._decode: Callable[[bytes], list[AnyEvent]] = decoder_for(union).decode_lines
+
+    def decode(self, lines: bytes, spare_calls: int = _SPARE_CALLS) -> list[AnyEvent]:
+        """Nesting uses up Python's stack. Decoding from further down leaves room for all later work on the events."""
+        return self.decode(lines, spare_calls - 1) if spare_calls else self._decode(lines)
 
 
 _vocabulary = _Vocabulary()
@@ -48,7 +53,7 @@ def decode_events(lines: bytes, report: Callable[[str], None]) -> list[AnyEvent]
         lines.decode()
     except UnicodeError:
         report("a line is not valid UTF-8")
-        lines = repair(lines)
+        lines = valid_unicode(lines)
     return [event for line in lines.split(b"\n") for event in _decode_line(line, report)]
 
 
