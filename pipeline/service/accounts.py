@@ -83,9 +83,13 @@ def remove_account(path: Path, name: str) -> None:
 
 
 def _write(path: Path, accounts: list[Account]) -> None:
-    """A catalog that no longer belongs to anyone goes too, since it holds conversations that no purge would reach."""
     replace_privately(path, msgspec.json.format(msgspec.json.encode(_Document(1, accounts)), indent=2) + b"\n")
-    in_use = {_folder_of(path, account) for account in accounts}
+    remove_unowned_catalogs(path)
+
+
+def remove_unowned_catalogs(path: Path) -> None:
+    """A catalog that no longer belongs to anyone holds conversations that no purge would reach."""
+    in_use = {_folder_of(path, account) for account in read_accounts(path)}
     for name in disk.names_in(_catalogs(path)):
         if _catalogs(path) / name not in in_use and re.fullmatch(r".+-[0-9a-f]{16}", name):
             shutil.rmtree(_catalogs(path) / name)
@@ -104,8 +108,10 @@ def context_of(path: Path, account: Account, everyone: Callable[[], Sequence[Acc
     """The user's homes, in a catalog that holds no others. They are refused while they lead to another's files."""
 
     def check_homes() -> None:
+        if account not in (accounts := everyone()):
+            raise Refused(f"the user {account.name} was removed or changed. Sign in again.")
         own = {paths.real(home) for home in account.homes}
-        foreign = {paths.real(home) for other in everyone() for home in other.homes} - own
+        foreign = {paths.real(home) for other in accounts for home in other.homes} - own
         for home in account.homes:
             _require_closed(Path(home), own, foreign)
 

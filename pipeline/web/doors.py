@@ -50,7 +50,7 @@ class SeveralUsers:
             self._follow_file()
             account = next((account for account in self._accounts if account.accepts(secret)), None)
             if account and account not in self._desks:
-                context = accounts.context_of(self._path, account, lambda: self._accounts)
+                context = accounts.context_of(self._path, account, self._current_accounts)
                 desk = Desk(context, account.name, self._is_read_only, partial(accounts.add_homes, context, account))
                 desk.open()
                 self._desks[account] = desk
@@ -58,6 +58,20 @@ class SeveralUsers:
 
     def desks(self) -> list[Desk]:
         return list(self._desks.values())
+
+    def _current_accounts(self) -> list[Account]:
+        """Asked before each sync, so that a removed user's desk closes even if no request comes."""
+        with self._lock:
+            self._follow_file()
+            return self._accounts
+
+    def _retire(self, desk: Desk) -> None:
+        """Work that was under way may have written to the catalog's folder after it was removed."""
+        desk.close()
+        try:
+            accounts.remove_unowned_catalogs(self._path)
+        except (DshdbError, OSError) as error:
+            logging.getLogger("dshdb").error("The catalogs of removed users could not be removed: %s", error)
 
     def _follow_file(self) -> None:
         if (stamp := stamp_of(self._path)) == self._stamp:
@@ -69,4 +83,4 @@ class SeveralUsers:
             logging.getLogger("dshdb").error("Nobody can sign in: %s", error)
             self._accounts = []
         for account in self._desks.keys() - set(self._accounts):
-            threading.Thread(target=self._desks.pop(account).close).start()
+            threading.Thread(target=self._retire, args=[self._desks.pop(account)], daemon=False).start()

@@ -87,6 +87,21 @@ def test_a_link_into_another_users_home_is_not_followed(shared, tmp_path):
     assert one.tell("sql", sql="select distinct session_key from blocks")["rows"] == [["session-of-one"]]
 
 
+@pytest.mark.thorough
+def test_a_removed_users_catalog_stays_gone_even_if_no_request_comes(tmp_path, home):
+    home.add(Log("first").turn())
+    secret = users(path := tmp_path / "users.json", "add", "one", home.path)
+    with serving(door := SeveralUsers(path, False)) as origin, Api(origin, secret) as one:
+        assert one.listed() == ["first"]
+        (desk,) = door.desks()
+        users(path, "remove", "one")
+        home.add(Log("second").turn())
+        desk.follower.sync()
+        assert "was removed" in desk.follower.state.error
+        assert door.desks() == []
+        eventually(lambda: desk.is_closing and not list(tmp_path.glob("users.json.catalogs/*")))
+
+
 def test_the_file_of_users(tmp_path, home):
     users(path := tmp_path / "users.json", "add", "李", home.path)
     users(path, "add", "other", home.path)
