@@ -223,6 +223,8 @@ def everything(browser):
         dshdb("delete", "session-restored")
         expect(row(page, "restored")).to_have_count(0)
         (server,) = servers_of(host)
+        assert "DEEPSEEK_API_KEY" in psutil.Process(host.process.pid).environ()
+        assert "DEEPSEEK_API_KEY" not in server.environ()
         host.process.kill()
         wait_for(lambda: has_ended(server))
 

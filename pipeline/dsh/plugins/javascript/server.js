@@ -7,6 +7,10 @@ import { json } from 'node:stream/consumers'
 const START_MS = 60_000
 const LAST_WORK_MS = 10_000
 const KEPT_OF_STDERR = 1_000
+// The names that the host keeps from its own children, and a few more. dshdb needs no credential.
+const CREDENTIAL = /KEY|SECRET|TOKEN|PASSW(OR)?D|PASSPHRASE|CREDENTIAL/i
+
+const withoutCredentials = (env) => Object.fromEntries(Object.entries(env).filter(([name]) => !CREDENTIAL.test(name)))
 
 export class Server {
   #command
@@ -51,8 +55,9 @@ export class Server {
   }
 
   #start() {
+    const env = { ...withoutCredentials(process.env), ...this.#env }
     // Detached, it is spared the host's Ctrl-C. On Windows, that would give it a console window.
-    const options = { env: { ...process.env, ...this.#env }, detached: process.platform !== 'win32', windowsHide: true }
+    const options = { env, detached: process.platform !== 'win32', windowsHide: true }
     const child = spawn(this.#command, this.#args, options)
     this.#child = child
     return new Promise((resolve, reject) => {
