@@ -29,7 +29,7 @@ _SCREENS = ("/", "/conversations", "/read/{key:path}", "/cleanup", "/trash", "/h
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
-def application(door: Door, port: int, names: Collection[str] = (), embedders: Collection[str] = ()) -> ASGIApp:
+def application(door: Door, names: Collection[str] = (), embedders: Collection[str] = ()) -> ASGIApp:
     by_path = defaultdict(list)
     for endpoint in ENDPOINTS:
         by_path[endpoint.path].append(endpoint)
@@ -41,7 +41,7 @@ def application(door: Door, port: int, names: Collection[str] = (), embedders: C
     ]
     app = Starlette(routes=routes, exception_handlers={HTTPException: _no_route, Exception: _fault})
     app.router.redirect_slashes = False
-    return Guard(app, door, port, names, embedders)
+    return Guard(app, door, names, embedders)
 
 
 def _route(path: str, endpoints: list[Endpoint]) -> Route:
@@ -72,7 +72,9 @@ def _files() -> dict[str, bytes]:
     return below(resources.files(__package__) / "static", "") | {"code.css": shipped("code.css").encode()}
 
 
-async def _window(_: Request) -> Response:
+async def _window(request: Request) -> Response:
+    if getattr(request.state, "has_wrong_token", False):  # the page says so, and asks for another
+        return Response(_files()["index.html"], 401, {"www-authenticate": "Bearer"}, "text/html")
     return Response(_files()["index.html"], media_type="text/html")
 
 

@@ -6,17 +6,18 @@ from urllib.parse import quote
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..errors import DshdbError
 from .doors import Door
 from .problems import Rejected, failure
+from .tickets import Tickets
 
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _HOST = re.compile(r"(\[[0-9a-f:.]+\]|[\w.-]+)(?::\d{1,5})?", re.ASCII)
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; connect-src 'self'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors {}"
 )
 _HEADERS = {
@@ -27,21 +28,12 @@ _HEADERS = {
     "x-content-type-options": "nosniff",
     "x-dns-prefetch-control": "off",
 }
-_SIGN_IN = """<!doctype html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark"><title>dshdb</title>
-<main><h1>dshdb</h1>
-<p>Open the whole address that <code>dshdb serve</code> printed, or enter your secret.</p>
-<p lang="zh-Hans">请打开 <code>dshdb serve</code> 输出的完整地址，或输入你的密钥。</p>
-<form><label>Secret / <span lang="zh-Hans">密钥</span> <input name="token" type="password" required autofocus></label>
-<button>Open / <span lang="zh-Hans">打开</span></button></form></main></html>
-"""
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, door: Door, port: int, names: Collection[str], embedders: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp, door: Door, names: Collection[str], embedders: Collection[str]) -> None:
         self._app, self._door, self._names = app, door, {name.lower() for name in (*LOOPBACK_NAMES, *names)}
-        self._cookie = f"dshdb-{port}"  # a browser sends a cookie to every port of a host
+        self._tickets = Tickets()
         self._headers = _HEADERS | {"content-security-policy": _POLICY.format(" ".join(embedders) or "'none'")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -62,14 +54,17 @@ class Guard:
         """An answer, unless the request may go on to its route."""
         is_api = request.scope["path"].startswith("/api/")
         self._check_where_from(request, is_api)
-        if not is_api and request.method == "GET" and (token := request.query_params.get("token")) is not None:
-            return self._sign_in(request, token.strip())
         scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
-        secret = credentials.strip() if scheme.lower() == "bearer" else request.cookies.get(self._cookie, "")
+        secret = credentials.strip() if scheme.lower() == "bearer" else ""
+        if (request.method, request.scope["path"]) == ("POST", "/sign-in"):
+            redeemed = self._tickets.redeem(secret)
+            return JSONResponse({"secret": redeemed}) if redeemed else _unauthorized(secret)
+        if not is_api:
+            return self._admit_to_window(request)
         if desk := self._door.desk_for(secret):
             request.state.desk = desk
             return None
-        return _unauthorized(is_api)
+        return _unauthorized(secret)
 
     def _check_where_from(self, request: Request, is_api: bool) -> None:
         """The host check stops a site that points its own name here, and the origin check one that just calls."""
@@ -81,19 +76,22 @@ class Guard:
         if not is_own_origin or (is_api and not is_own_site):
             raise Rejected("forbidden", "this server answers only its own window.")
 
-    def _sign_in(self, request: Request, token: str) -> Response:
-        """The secret moves into a cookie, and out of the address bar."""
+    def _admit_to_window(self, request: Request) -> Response | None:
+        """The window's own files hold nothing of a user's, and a browser cannot send a header for them."""
+        token = request.query_params.get("token", "").strip()
+        if request.method != "GET" or not token:
+            return None
         if not self._door.desk_for(token):
-            return _unauthorized(is_api=False)
+            request.state.has_wrong_token = True
+            return None
         # One slash only, or the browser would take the path for another host.
-        path, rest = "/" + quote(request.scope["path"].lstrip("/\\")), request.url.remove_query_params("token").query
-        response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
-        response.set_cookie(self._cookie, token, httponly=True, samesite="lax", secure=request.url.scheme == "https")
-        return response
+        path = "/" + quote(request.scope["path"].lstrip("/\\"))
+        address = request.url.remove_query_params("token").include_query_params(ticket=self._tickets.issue(token))
+        return RedirectResponse(f"{path}?{address.query}", 303)
 
 
-def _unauthorized(is_api: bool) -> Response:
-    challenge = {"www-authenticate": "Bearer"}
-    if is_api:
-        return failure(Rejected("unauthorized", "give the secret, as `Authorization: Bearer SECRET`."), challenge)
-    return HTMLResponse(_SIGN_IN, 401, challenge)
+def _unauthorized(secret: str) -> Response:
+    message = (
+        "that secret is wrong, or no longer valid." if secret else "give the secret, as `Authorization: Bearer SECRET`."
+    )
+    return failure(Rejected("unauthorized", message), {"www-authenticate": "Bearer"})

@@ -131,7 +131,7 @@ async def _body(request: Request, shape: Any) -> Any:
     except ClientDisconnect:
         raise BadInput("the body was cut off.") from None
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if media_type != wanted and (content or "authorization" not in request.headers):
+    if content and media_type != wanted:
         raise Rejected("wrong_media_type", f"send the body as {wanted}.")
     try:
         return (

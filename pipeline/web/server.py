@@ -53,7 +53,7 @@ def serve(served: Context | Path, options: Options, announce: Callable[[str], No
             else OneUser(served, options.is_read_only)
         )
         try:
-            app = application(door, port, (name, options.address, *options.names), options.embedders)
+            app = application(door, (name, options.address, *options.names), options.embedders)
             server = _Server(
                 uvicorn.Config(
                     app,

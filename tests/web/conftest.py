@@ -57,7 +57,7 @@ def serving(door):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = listener.getsockname()[1]
-        config = uvicorn.Config(application(door, port), lifespan="off", log_config=None, ws="none", loop="asyncio")
+        config = uvicorn.Config(application(door), lifespan="off", log_config=None, ws="none", loop="asyncio")
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()

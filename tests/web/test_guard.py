@@ -23,15 +23,22 @@ def test_who_gets_in(serve, home):
     api = serve()
     with httpx.Client(base_url=api.origin, trust_env=False) as browser:
         routes = [(method, f"/api/v1/{path}") for method, path in every_route()]
-        for method, path in [*routes, ("GET", "/"), ("GET", "/api/v1/openapi.json"), ("GET", "/static/code.css")]:
+        for method, path in [*routes, ("GET", "/api/v1/openapi.json"), ("POST", "/sign-in")]:
             for headers in ({}, {"authorization": "Bearer"}, {"authorization": f"Bearer {api.secret[:-1]}"}):
                 assert browser.request(method, path, headers=headers).status_code == 401, path
         assert browser.get("/", params={"token": "错"}).status_code == 401
         assert browser.get("/api/v1/status", params={"token": api.secret}).status_code == 401
 
         signed_in = browser.get(f"{api.origin}//example.invalid/", params={"token": api.secret, "lang": "zh"})
-        assert signed_in.headers["location"] == "/example.invalid/?lang=zh"
-        assert "HttpOnly" in signed_in.headers["set-cookie"]
+        address, ticket = signed_in.headers["location"].split("&ticket=")
+        assert address == "/example.invalid/?lang=zh"
+        assert not browser.cookies
+        with_ticket = {"authorization": f"Bearer {ticket}"}
+        assert "is wrong" in browser.get("/api/v1/status", headers=with_ticket).json()["error"]["message"]
+        assert browser.post("/sign-in", headers=with_ticket).json() == {"secret": api.secret}
+        assert browser.post("/sign-in", headers=with_ticket).status_code == 401
+
+        browser.headers["authorization"] = f"Bearer {api.secret}"
         policy = browser.get("/").headers["content-security-policy"]
         assert "default-src 'none'; script-src 'self'" in policy
         assert policy.endswith("frame-ancestors 'none'")

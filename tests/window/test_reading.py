@@ -155,7 +155,7 @@ def test_the_first_sync_an_empty_home_and_a_missing_conversation_are_explained(h
     expect(page.get_by_text("There are no conversations yet.")).to_be_visible()
     home.add(Log("session-a").turn().title("Arrived"))
     window.field("Select Arrived").check()
-    expect(page.get_by_text("Read-only")).to_be_visible()
+    expect(page.get_by_text("started with --read-only, so nothing can be changed")).to_be_visible()
     expect(window.field("Selection").get_by_role("button")).to_have_text(["", "Export"])
 
     # A small home is read too quickly to see it happen.

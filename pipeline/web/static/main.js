@@ -1,6 +1,6 @@
 // Starts the window. It is plain modules, with no build step:
 //
-//   core/     the API, the address, live updates, language and theme
+//   core/     the API, signing in, the address, live updates, language and theme
 //   parts/    pieces that several screens use
 //   changes/  the one dialog through which every change goes: plan, progress, result
 //   screens/  one folder for each screen
@@ -10,7 +10,9 @@
 
 import { followServer } from "./core/live.js";
 import { html, render } from "./core/preact.js";
+import { startSession } from "./core/session.js";
 import { Shell } from "./shell.js";
 
+startSession();
 followServer();
 render(html`<${Shell} />`, document.getElementById("window"));

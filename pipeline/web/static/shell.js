@@ -6,6 +6,7 @@ import { live } from "./core/live.js";
 import { choose, look } from "./core/look.js";
 import { html, useEffect, useErrorBoundary, useLayoutEffect, useRef } from "./core/preact.js";
 import { address, go } from "./core/router.js";
+import { session, signOut } from "./core/session.js";
 import { useStore } from "./core/store.js";
 import { fromServer, t } from "./core/words.js";
 import { Icon } from "./parts/icons.js";
@@ -14,6 +15,7 @@ import { Cleanup } from "./screens/cleanup/cleanup.js";
 import { Conversations } from "./screens/conversations/conversations.js";
 import { Overview } from "./screens/overview/overview.js";
 import { Reader } from "./screens/reader/reader.js";
+import { SignIn } from "./screens/sign-in.js";
 import { Sql } from "./screens/sql/sql.js";
 import { History } from "./screens/trash/history.js";
 import { Trash } from "./screens/trash/trash.js";
@@ -27,6 +29,7 @@ const SCREENS = {
   history: History,
   sql: Sql,
 };
+const CHANGING_SCREENS = ["conversations", "cleanup", "trash", "history"];
 const TABS = [
   { name: "overview", href: "/", screens: [""] },
   { name: "conversations", href: "/conversations", screens: ["conversations", "read"] },
@@ -37,6 +40,15 @@ const TABS = [
 
 export function Shell() {
   useStore(look);
+  const { secret, problem } = useStore(session);
+  if (secret) return html`<${SignedIn} />`;
+  return html`
+    <header class="top signed-out">${!isEmbedded && html`<${Brand} /><div class="row"><${LookButtons} /></div>`}</header>
+    <main>${problem ? html`<${SignIn} problem=${problem} />` : html`<${Loading} />`}</main>
+  `;
+}
+
+function SignedIn() {
   const server = useStore(live);
   const place = useStore(address);
   const main = useRef();
@@ -59,7 +71,8 @@ export function Shell() {
     <button class="skip" onClick=${() => main.current.focus()}>${t("shell.skip")}</button>
     <${TopBar} screen=${screen} server=${server} />
     <main ref=${main} tabindex="-1" class=${`screen-${screen || "overview"}`}>
-      ${server.trouble && html`<${Notice} kind="bad">${t(`error.${server.trouble}`)}<//>`}
+      ${server.isOffline && html`<${Notice} kind="bad">${t("error.offline")}<//>`}
+      ${server.is_read_only && CHANGING_SCREENS.includes(screen) && html`<p class="dim small">${t("shell.readOnlyHint")}</p>`}
       ${server.error && html`<${Notice} kind="bad">${t("shell.syncFailed", { error: server.error })}<//>`}
       ${
         server.is_ready
@@ -77,11 +90,9 @@ function Screen({ component, place }) {
 }
 
 function TopBar({ screen, server }) {
-  const { theme, lang } = look.value;
-  const otherTheme = theme === "dark" ? "light" : "dark";
   return html`
     <header class="top">
-      ${!isEmbedded && html`<a class="brand" href="/"><img src="/static/icon.svg" alt="" width="22" height="22" />dshdb</a>`}
+      ${!isEmbedded && html`<${Brand} />`}
       <nav aria-label=${t("shell.screens")}>
         ${TABS.map(
           (tab) => html`
@@ -93,27 +104,35 @@ function TopBar({ screen, server }) {
       <div class="row">
         ${server.is_ready && server.stage && html`<span class="dim small">${fromServer(server.stage)}…</span>`}
         ${server.user && html`<${Badge}>${server.user}<//>`}
-        ${server.is_read_only && html`<${Badge} kind="warn">${t("shell.readOnly")}<//>`}
+        ${server.is_read_only && html`<span title=${t("shell.readOnlyHint")}><${Badge} kind="warn">${t("shell.readOnly")}<//></span>`}
         <button class="find" onClick=${search} aria-keyshortcuts="Control+K">
           <${Icon} name="search" />${t("shell.search")}<kbd aria-hidden="true">Ctrl K</kbd>
         </button>
-        ${
-          !isEmbedded &&
-          html`
-          <button class="quiet" lang=${lang === "zh" ? "en" : "zh-Hans"} onClick=${() => choose({ lang: lang === "zh" ? "en" : "zh" })}>
-            ${lang === "zh" ? "English" : "中文"}
-          </button>
-          <button class="quiet" aria-label=${t(`theme.${otherTheme}`)} title=${t(`theme.${otherTheme}`)} onClick=${() => choose({ theme: otherTheme })}>
-            <${Icon} name=${otherTheme} />
-          </button>`
-        }
+        ${!isEmbedded && html`<${LookButtons} /><button class="quiet" onClick=${signOut}>${t("shell.signOut")}</button>`}
       </div>
     </header>
   `;
 }
 
+function Brand() {
+  return html`<a class="brand" href="/"><img src="/static/icon.svg" alt="" width="22" height="22" />dshdb</a>`;
+}
+
+function LookButtons() {
+  const { theme, lang } = look.value;
+  const otherTheme = theme === "dark" ? "light" : "dark";
+  return html`
+    <button class="quiet" lang=${lang === "zh" ? "en" : "zh-Hans"} onClick=${() => choose({ lang: lang === "zh" ? "en" : "zh" })}>
+      ${lang === "zh" ? "English" : "中文"}
+    </button>
+    <button class="quiet" aria-label=${t(`theme.${otherTheme}`)} title=${t(`theme.${otherTheme}`)} onClick=${() => choose({ theme: otherTheme })}>
+      <${Icon} name=${otherTheme} />
+    </button>
+  `;
+}
+
 function FirstSync({ server }) {
-  if (server.generation === undefined) return !server.trouble && html`<${Loading} />`;
+  if (server.generation === undefined) return !server.isOffline && html`<${Loading} />`;
   return html`
     <div class="empty">
       <h1>${t("shell.firstSync")}</h1>

@@ -23,7 +23,7 @@ export function apply(ctx, config) {
 
   part(['workspaceRegistry'], (scope, home) => openLink(scope, home, warn))
   part(['workspaceRegistry', 'connection', 'webServer'], (scope, home) => {
-    // The frame's cookie works only if the page around it has the same scheme and host name.
+    // The server listens on loopback, so only a page on this machine can show it in a frame.
     const origins = ['127.0.0.1', 'localhost'].map((name) => new URL(`http://${name}:${scope.webServer.port}`).origin)
     const server = new Server(config, home, origins)
     scope.effect(() => () => server.stop())

@@ -1,4 +1,6 @@
-// Calls to /api/v1. The cookie that the printed address set is the secret.
+// Calls to /api/v1. Each carries this tab's secret.
+
+import { bearer, expire, session } from "./session.js";
 
 const PREFIX = "/api/v1/";
 
@@ -20,16 +22,19 @@ export function withQuery(path, query = {}) {
   return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
 
-export const apiUrl = (route, query) => withQuery(PREFIX + route, query);
+const apiUrl = (route, query) => withQuery(PREFIX + route, query);
 
 async function send(url, options) {
+  const { secret } = session.value;
+  if (!secret) throw new ApiError("unauthorized", "");
   let response;
   try {
-    response = await fetch(url, options);
+    response = await fetch(url, { ...options, headers: { ...options?.headers, ...bearer(secret) } });
   } catch (error) {
     throw error.name === "AbortError" ? error : new ApiError("offline", error.message);
   }
   if (response.ok) return response;
+  if (response.status === 401) expire(secret);
   const { error } = await response.json().catch(() => ({}));
   throw new ApiError(error?.type ?? "failed", error?.message ?? `HTTP ${response.status}`);
 }
@@ -50,15 +55,19 @@ export async function get(route, query, signal) {
   return (await send(apiUrl(route, query), { signal })).json();
 }
 
+export async function getFile(route, query, signal) {
+  return (await send(apiUrl(route, query), { signal })).blob();
+}
+
 export async function post(route, body = {}, signal) {
   return JSON.parse(await (await send(apiUrl(route), sending(body, signal))).text(), keepDigits);
 }
 
 /** Fetches the file first, so that a refusal is shown in the window and not saved as the file. */
-export async function download(route, { query, body }) {
+export async function download(route, { query, body, name }) {
   const response = await send(apiUrl(route, query), body && sending(body));
   const link = document.createElement("a");
-  link.download = decodeURIComponent(response.headers.get("content-disposition").split("''")[1]);
+  link.download = name || decodeURIComponent(response.headers.get("content-disposition")?.split("''")[1] ?? "");
   // With this type a saved page cannot run as part of the window, even if its address is opened.
   link.href = URL.createObjectURL(new Blob([await response.blob()], { type: "application/octet-stream" }));
   link.click();

@@ -1,13 +1,14 @@
 // Follows the server's state, and says when what is on screen may be out of date.
 
 import { get, pause } from "./api.js";
+import { session } from "./session.js";
 import { store } from "./store.js";
 
 const RETRY_MILLISECONDS = 2000;
 // A sync reports every log that it reads, which is more often than anybody can look.
 const BETWEEN_POLLS = 100;
 
-/** The answer of `status`, and `trouble` while there is none. */
+/** The answer of `status`, and `isOffline` while there is none. */
 export const live = store({});
 
 /** It is set whenever the catalog has changed. `isOwn` means that this window changed it. */
@@ -31,23 +32,34 @@ export const canChange = () => !live.value.is_read_only;
 
 export async function followServer() {
   for (;;) {
+    while (!session.value.secret) await sessionChange();
     while (document.hidden && live.value.is_ready) await visibilityChange();
     // A browser has six connections to a server, so hidden tabs must not hold one each.
     const hidden = new AbortController();
     const abort = () => hidden.abort();
     document.addEventListener("visibilitychange", abort);
     try {
-      const after = live.value.trouble ? undefined : live.value.generation;
+      const after = live.value.isOffline ? undefined : live.value.generation;
       accept(await get("status", { after }, hidden.signal));
       await pause(BETWEEN_POLLS);
     } catch (error) {
-      if (hidden.signal.aborted) continue;
-      live.update({ trouble: error.type === "unauthorized" ? "unauthorized" : "offline" });
+      if (error.type === "unauthorized") live.set({});
+      if (hidden.signal.aborted || error.type === "unauthorized") continue;
+      live.update({ isOffline: true });
       await pause(RETRY_MILLISECONDS);
     } finally {
       document.removeEventListener("visibilitychange", abort);
     }
   }
+}
+
+function sessionChange() {
+  return new Promise((resolve) => {
+    const stopListening = session.listen(() => {
+      stopListening();
+      resolve();
+    });
+  });
 }
 
 function visibilityChange() {
@@ -60,5 +72,5 @@ function accept(status) {
   // A new generation alone is no reason to draw the whole window again.
   if (JSON.stringify(shown) === JSON.stringify(shownBefore)) live.value.generation = generation;
   else live.set(status);
-  if ((generation !== generationBefore || shownBefore.trouble) && !isChanging) news.set({ isOwn: false });
+  if ((generation !== generationBefore || shownBefore.isOffline) && !isChanging) news.set({ isOwn: false });
 }
