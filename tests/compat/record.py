@@ -17,6 +17,7 @@ stored.tar.xz    home/            A home with a journal, a trash, a backup and t
                  laptop/          A second home, added as a source
                  catalog.duckdb   With limits, that source, and a table, view and macro of the user's
                  plans/, lake/, prices.toml, package.dsh.gz, laptop.dsh.gz
+                 desk/ and more   See `record_desk.py`
                  answers.json     What the release itself read from all these
 """
 
@@ -33,12 +34,12 @@ from pathlib import Path
 import dshdb
 import duckdb
 
-from ..builder import DAY, Home, Log, digest_of, png
+from ..builder import Home, digest_of, png
 from ..client import Client, held_open
 from . import routes, surface
+from .record_desk import store_desk
+from .recorded_logs import add, chat, talk
 from .release import RECORDED_AT, RELEASED, Release
-
-START = 1_736_164_800_000  # Monday 2025-01-06 12:00 UTC
 
 PRICES = """\
 [[price]]
@@ -127,6 +128,12 @@ READS = {
     "sources list": 0,
     "export session-kept --output again.dsh.gz": 0,
     "parquet new-lake": 0,
+    "search --words hello": 0,
+    "prices --prices prices.toml": 0,
+    "policy": 0,
+    "policy --explain": 0,
+    "plugin status": 0,
+    "users list --users users.json": 0,
 }
 CHANGES = [
     "apply plans/pin.json",
@@ -134,6 +141,11 @@ CHANGES = [
     "pin session-newer",
     "archive session-newer",
     "unarchive session-newer",
+    "tag mine session-newer",
+    "untag mine session-newer",
+    "undo",
+    "plugin install",
+    "plugin remove",
     "compress session-kept",
     "decompress --all",
     "import laptop.dsh.gz",
@@ -149,27 +161,16 @@ CHANGES = [
 WRITES = {
     "recover": 0,
     **{f"{line} {consent}": 0 for line in CHANGES for consent in ("--dry-run", "--yes")},
+    "clean --dry-run": 0,
+    "vouch add storages": 0,
+    "vouch list": 0,
+    "vouch remove storages": 0,
+    "users add li home --users users.json": 0,
     "sources remove laptop": 0,
     "sources add laptop laptop": 0,
 }
-WITHOUT_JSON = ["attachment", "report"]  # they write a picture and a page
-
-
-def chat(name, day, workspace="app", *parts, **header):
-    log = Log(f"session-{name}", f"/srv/{workspace}", at=START + day * DAY * 1000, **header)
-    return talk(log, f"Hello from {name}", *parts).title(f"The {name} one")
-
-
-def talk(log, prompt, *parts):
-    """One call of 6,300 tokens."""
-    usage = {"inputTokens": 1000, "outputTokens": 200, "cacheReadTokens": 5000, "cacheWriteTokens": 100}
-    log.start_turn().say(prompt, *parts).answer("Hi", usage | {"reasoningTokens": 50}, "Thinking.")
-    return log.tool("a.txt\n[exit code: 1]").end_turn()
-
-
-def add(home, log, **options):
-    """The file is as old as its last event, so its age is the same by either."""
-    os.utime(home.add(log, **options), (log.time / 1000,) * 2)
+# These print no JSON, run until stopped, or need a running host or a log that another tool removed.
+WITHOUT_JSON = ["attachment", "report", "serve", "mcp", "rename", "forget", "users remove"]
 
 
 def write_homes(root):
@@ -243,6 +244,7 @@ def store(root):
         plans[name] = {"class": type(request).__name__, "request": surface.plain(request), "items": rows}
     run("parquet lake")
     answers = {name: run(line) for name, line in ANSWERS.items()} | {"plans": plans, "parquet": {}}
+    answers["desk"] = store_desk(root)
     with duckdb.connect() as connection:
         for table in sorted(path.name for path in Path("lake").glob("[a-z]*/")):
             (answers["parquet"][table],) = connection.execute(
@@ -254,7 +256,7 @@ def store(root):
 def pack(root, target):
     def without_owner(member):
         # The reserve is 2 MiB of random bytes, and any change writes a new one.
-        if member.name == "home/dshdb/reserve":
+        if member.name.endswith("/dshdb/reserve"):
             return None
         member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
         return member

@@ -127,10 +127,11 @@ def python(release):
     found = {f"dshdb.{name}": getattr(dshdb, name) for name in dshdb.__all__}
     for name, value in vars(dshdb.requests).items():
         is_own = inspect.isclass(value) and value.__module__.startswith("dshdb") and name not in dshdb.__all__
-        if (is_own and not name.startswith("_")) or name == "AnyRequest":
+        if is_own and not name.startswith("_") and name not in ("Request", "Keyed"):  # the manual shows no base class
             found[f"dshdb.requests.{name}"] = value
     found |= {"dshdb.Plan.save": dshdb.Plan.save, "dshdb.Plan.load": dshdb.Plan.load}
     described = {name: _python_object(value) for name, value in found.items()}
+    described["dshdb.Client"]["methods"] = [name for name in dir(dshdb.Client) if not name.startswith("_")]
     # Programs read plans but never construct them, so only the attributes are promised.
     plan = dshdb.Plan.load(release.path / "plans" / "delete.json")
     described["dshdb.Plan"] = {"attributes": _attributes(plan)}
