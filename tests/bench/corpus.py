@@ -80,6 +80,22 @@ def small_sessions(path, sessions):
     return home
 
 
+def streamed_log(path, frames):
+    """One long conversation in format 0, where each piece of a streamed answer has a frame of its own."""
+    home, log = Home(path), Log("session-streamed", version=0)
+    writer = _Writer(home, seed=1)
+    while len(log.batches) < frames:
+        log.start_turn().say(writer.words(300))
+        for _ in range(10):
+            pieces = [writer.words(100) for _ in range(25)]
+            for piece in pieces:
+                log.emit("assistant/chunk", {**log.at, "chunk": {"type": "text-delta", "text": piece}}).flush()
+            log.answer("".join(pieces)).tool(writer.words(4_000)).start_step()
+        log.end_turn()
+    home.add(log)
+    return home
+
+
 def logs_of(home):
     folders = sorted(Path(home).glob("sessions/*/*/"))
     names = (layout.newest_log(path.name for path in folder.iterdir()) for folder in folders)

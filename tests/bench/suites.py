@@ -21,17 +21,17 @@ def _timed(what, taken, base, base_name):
     return what, f"{taken:.2f} s", f"{taken / base:.2f} × {base_name} ({base:.2f} s)"
 
 
-def _cold(home, db, *options, **which):
+def _cold(home, db, **which):
     db.unlink(missing_ok=True)
-    return dshdb(home, db, "sync", *options, **which)
+    return dshdb(home, db, "sync", **which)
 
 
 def _beside_import(what, runs, measure):
     return _timed(what, *side_by_side(3 * runs, measure, _import_duckdb), "`import duckdb`")
 
 
-def _cold_with_memory(what, home, db, *options):
-    taken, peak = seconds_and_memory(_cold(home, db, *options))
+def _cold_with_memory(what, home, db):
+    taken, peak = seconds_and_memory(_cold(home, db))
     yield _timed(what, taken, decompress_all(home)[0], "floor")
     yield f"{what}: peak memory", f"{peak / MIB:.0f} MiB", ""
 
@@ -109,7 +109,7 @@ def append(home, scratch, runs):
         corpus.append_turn(log, next(numbers))
         return seconds(dshdb(copy, db, "sync"))
 
-    yield _beside_import("Sync after an append to a log at the limit", runs, append_and_sync)
+    yield _beside_import("Sync after an append to a log of 31 MiB", runs, append_and_sync)
 
 
 def growth(home, scratch, runs):
@@ -126,9 +126,17 @@ def growth(home, scratch, runs):
 def scale(home, scratch, runs):
     db = scratch / "scale.duckdb"
     yield from _cold_with_memory("Ten times the sessions", corpus.multiplied(home, scratch / "ten", 10), db)
-    shutil.rmtree(scratch / "ten")
-    corpus.long_log(home, one := Home(scratch / "one"), 160_000_000)
-    yield from _cold_with_memory("One 160 MB log", one, db, "--no-limits")
+
+
+def long(home, scratch, runs):
+    db = scratch / "long.duckdb"
+    corpus.long_log(home, large := Home(scratch / "large"), 160_000_000)
+    yield from _cold_with_memory("One 160 MB log", large, db)
+    few, many = (corpus.streamed_log(scratch / str(frames), frames) for frames in (115_000, 1_150_000))
+    yield from _cold_with_memory("One log of 115,000 frames", few, db)
+    times = side_by_side(runs, lambda: seconds(_cold(many, db)), lambda: seconds(_cold(few, db)))
+    yield _timed("Ten times the frames", *times, "115,000 frames")
+    yield "Ten times the frames: peak memory", f"{seconds_and_memory(_cold(many, db))[1] / MIB:.0f} MiB", ""
 
 
 def trash(home, scratch, runs):
@@ -143,4 +151,4 @@ def trash(home, scratch, runs):
         yield f"Trashing {sessions:,} sessions", f"{taken:.2f} s", against
 
 
-SUITES = {suite.__name__: suite for suite in (sync, reads, append, many, growth, scale, trash, serve, live, soak)}
+SUITES = {suite.__name__: suite for suite in (sync, reads, append, many, growth, scale, long, trash, serve, live, soak)}
