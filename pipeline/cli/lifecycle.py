@@ -80,17 +80,20 @@ def decompress(app: App, names: tuple[str, ...], every: bool, consent: Consent) 
 @some_keys
 @click.option("--all", "every", is_flag=True, help="Every session and attachment of one home.")
 @options.one_source
-def export(app: App, names: tuple[str, ...], every: bool, source: str) -> None:
+def export(app: App, names: tuple[str, ...], every: bool, source: str) -> int:
     """Write sessions to a package, given by --output.
 
     Subagents and attachments go along. A large export continues in FILE-2, FILE-3 and so on.
+    With --all, what cannot be read is named and left out, and the status is 3.
     """
     _require_one(names, every, "--all")
     if app.output is None:
         raise click.UsageError("Give the package's name with --output FILE.")
     output, app.output = app.output, None
     keys, are_whole = read_keys(names, with_kept=True)
-    app.show_rows(exporting.export(app.context, output, keys, whole_keys=are_whole, every=every, source=source))
+    exported = exporting.export(app.context, output, keys, whole_keys=are_whole, every=every, source=source)
+    app.show_rows(exported)
+    return 3 if exported.left_out else 0
 
 
 def _mapping(text: str) -> tuple[str, str]:

@@ -6,10 +6,10 @@ import os
 import stat
 import tempfile
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Raw, Struct
@@ -21,12 +21,17 @@ from ..dsh.log.limits import MIB
 from ..dsh.plugins import package
 from ..dsh.plugins.logical import logical_form
 from ..dsh.plugins.package import BadPackage, PackedAttachment, PackedFile, PackedSession
-from ..errors import DshdbError, Refused
+from ..errors import DshdbError, Refused, describe
 from ..job import Job
 from ..scan.search import Finds
 from ..scan.streams import Unsearchable
 
 _ENVELOPE = 4096
+
+
+class Written(NamedTuple):
+    packages: list[Row]
+    left_out: list[str]  # the keys of sessions, and the ids of attachments
 
 
 class _Piece(Struct):
@@ -64,11 +69,19 @@ def _too_large(name: str) -> DshdbError:
     )
 
 
-def export(sessions: list[Row], objects: list[Row], output: Path, every_object: bool, job: Job) -> list[Row]:
-    """Packages appear only once all are written. Returns a row for each."""
+def export(sessions: list[Row], objects: list[Row], output: Path, every: bool, job: Job) -> Written:
+    """Packages appear only once all are written. With `every`, what cannot be read is named and left out."""
     written: list[Row] = []
+    left_out: list[str] = []
+
+    def leave_out(name: str, cause: str) -> None:
+        if not every:
+            raise DshdbError(f"cannot export {name}: {cause}.")
+        left_out.append(name)
+        job.warn(f"{name} is left out: {cause}.")
+
     with tempfile.TemporaryDirectory(dir=output.parent, prefix=".dshdb-export-") as staging:
-        for number, pieces in enumerate(_packages(_bundles(sessions, objects, every_object, job)), 1):
+        for number, pieces in enumerate(_packages(_bundles(sessions, objects, every, job, leave_out)), 1):
             stem, dot, suffixes = output.name.partition(".")
             path = output if number == 1 else output.with_name(f"{stem}-{number}{dot}{suffixes}")
             if os.path.lexists(path):
@@ -78,7 +91,9 @@ def export(sessions: list[Row], objects: list[Row], output: Path, every_object: 
             written.append({"file": str(path), "sessions": len(pieces) - count, "attachments": count, "bytes": size})
         for row in written:
             os.rename(Path(staging, Path(row["file"]).name), row["file"])
-    return written
+    if not written:
+        raise DshdbError("nothing could be exported. `dshdb doctor` says what is wrong with each log.")
+    return Written(written, list(dict.fromkeys(left_out)))
 
 
 def _packages(bundles: Iterator[list[_Piece]]) -> Iterator[list[_Piece]]:
@@ -95,35 +110,50 @@ def _packages(bundles: Iterator[list[_Piece]]) -> Iterator[list[_Piece]]:
         yield pieces
 
 
-def _bundles(sessions: list[Row], objects: list[Row], every_object: bool, job: Job) -> Iterator[list[_Piece]]:
+def _bundles(
+    sessions: list[Row], objects: list[Row], every: bool, job: Job, leave_out: Callable[[str, str], None]
+) -> Iterator[list[_Piece]]:
     """Each session with the attachments it mentions, so that any one package can be imported alone."""
+
+    @contextmanager
+    def unless_unreadable(name: str) -> Iterator[None]:
+        try:
+            yield
+        except (BadPackage, OSError) as error:
+            leave_out(name, describe(error) if isinstance(error, OSError) else str(error))
+
+    def readable(attachments: list[Row]) -> list[_Piece]:
+        pieces = []
+        for stored in attachments:
+            with unless_unreadable(stored["attachment_id"]):
+                pieces.append(_attachment(stored))
+        return pieces
+
     by_digest: dict[tuple[str, str], list[Row]] = {}
     for stored in objects:
         by_digest.setdefault((stored["source"], stored["attachment_id"].removeprefix("sha256:")), []).append(stored)
-    unpacked = dict(by_digest) if every_object else {}
+    unpacked = dict(by_digest) if every else {}
     for done, row in enumerate(sessions):
         job.report("Packing sessions", done, len(sessions))
         job.stop_if_cancelled()
-        folder = Folder(Path(row["home"], row["path"]))
-        if folder.size() > package.MAX_SESSION_BYTES:
-            raise _too_large(row["session_key"])
-        windows = {(row["source"], run[at : at + 64]) for run in _digests(folder) for at in range(len(run) - 63)}
-        used = sorted(windows & by_digest.keys())
-        if sum(stored["bytes"] for name in used for stored in by_digest[name]) > package.MAX_EXPANDED:
-            raise _too_large(row["session_key"])
-        attachments = [_attachment(stored) for name in used for stored in by_digest[name]]
-        for name in used:
-            unpacked.pop(name, None)
-        try:
+        with unless_unreadable(row["session_key"]):
+            folder = Folder(Path(row["home"], row["path"]))
+            if folder.size() > package.MAX_SESSION_BYTES:
+                raise _too_large(row["session_key"])
+            windows = {(row["source"], run[at : at + 64]) for run in _digests(folder) for at in range(len(run) - 63)}
+            used = sorted(windows & by_digest.keys())
+            if sum(stored["bytes"] for name in used for stored in by_digest[name]) > package.MAX_EXPANDED:
+                raise _too_large(row["session_key"])
+            attachments = readable([stored for name in used for stored in by_digest[name]])
             bundles = ([piece, *attachments] for piece in _session_forms(row, folder))
-            yield next(filter(_fits, bundles))
-        except StopIteration:
-            raise _too_large(row["session_key"]) from None
-        except BadPackage as error:
-            raise DshdbError(f"cannot export {row['session_key']}: {error}.") from None
+            if (bundle := next(filter(_fits, bundles), None)) is None:
+                raise _too_large(row["session_key"])
+            for name in used:
+                unpacked.pop(name, None)
+            yield bundle
     job.report("Packing sessions", len(sessions), len(sessions))
     for stored in (stored for kinds in unpacked.values() for stored in kinds):
-        if stored["bytes"] > package.MAX_EXPANDED or not _fits(bundle := [_attachment(stored)]):
+        if stored["bytes"] > package.MAX_EXPANDED or not _fits(bundle := readable([stored])):
             raise _too_large(stored["attachment_id"])
         yield bundle
 
@@ -175,7 +205,7 @@ def _attachment(stored: Row) -> _Piece:
     path, digest = paths.on_disk(stored["home"], stored["path"]), stored["attachment_id"].removeprefix("sha256:")
     fields = package.blob_fields(disk.despite_scanners(path.read_bytes), path.stat().st_mtime_ns)
     if fields["sha256"] != digest:
-        raise DshdbError(f"cannot export {path}: it fails its hash. See `dshdb doctor`.")
+        raise BadPackage(f"{paths.for_people(path)} fails its hash; see `dshdb doctor`")
     named = paths.on_disk(stored["home"], layout.object_path("files", digest))
     names = [name for name, _ in disk.files_below(str(named))] if stored["kind"] == "file" and named.is_dir() else []
     return _Piece.of(
