@@ -10,13 +10,17 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from ..catalog import shipped
-from ..catalog.query import identifier
+from ..catalog.query import identifier, quoted
 from ..dsh import disk
 from . import database
 
 _Table = tuple[str, str]  # its schema and its name
 _Key = list[tuple[str, str]]  # each column of a foreign key, with the column it refers to
 
+_SCHEMAS = """
+    select schema_name from system.main.duckdb_schemas()
+    where database_name = 'catalog' order by schema_name <> 'main'
+"""
 _COLUMNS = """
     select schema_name, table_name, list(column_name order by column_index)
     from duckdb_columns()
@@ -36,8 +40,11 @@ def rewrite(connection: DuckDBPyConnection, path: Path, spool: Path, before_swap
     fresh = spool / "rewritten.duckdb"
     connection.execute("checkpoint catalog; set preserve_insertion_order = true")
     database.create(connection, fresh, "fresh")
-    shipped.prefer_built_in_functions(connection)
+    # A table is copied before the macros that its defaults and checks call, so those are looked up in the original.
+    schemas = [f"catalog.{identifier(name)}" for (name,) in connection.execute(_SCHEMAS).fetchall()]
+    connection.execute(f"set search_path = {quoted(','.join(['system.main', *schemas]))}")
     connection.execute("copy from database catalog to fresh (schema)")
+    shipped.prefer_built_in_functions(connection.execute("use fresh"))
     _copy_rows(connection)
     connection.execute("checkpoint fresh")
     before_swap(fresh)
