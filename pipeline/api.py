@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from . import user_files
 from .render.documents import document
 from .render.report import report_page
 from .service import (
@@ -90,16 +91,16 @@ class Client(Context):
         outputs.check_output(self, Path(output))
         whole = {"blocks": None} if options.get("around") is None else {}
         page = reading.read(self, key, **{"pictures": True, **whole, **options})
-        with typed_errors():
-            Path(output).write_bytes(document(page, Path(output), expand).encode())
+        with typed_errors(), user_files.replacing(output) as file:
+            file.write(document(page, Path(output), expand).encode())
         return page
 
     def report(self, output: PathName, **options: Any) -> Report:
         """Write the page, and return its figures."""
-        outputs.check_output(self, Path(output))
+        outputs.check_output(self, Path(output), [options["prices"]] if options.get("prices") else [])
         figures = report.report(self, **options)
-        with typed_errors():
-            Path(output).write_bytes(report_page(figures).encode())
+        with typed_errors(), user_files.replacing(output) as file:
+            file.write(report_page(figures).encode())
         return figures
 
 

@@ -2,11 +2,13 @@
 
 import codecs
 import os
+import re
 import shutil
 import stat
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +17,8 @@ from zoneinfo import ZoneInfo
 
 import click
 
+from .. import user_files
+from ..errors import Refused
 from ..job import OnProgress
 from ..render.formats import Table, render, to_json
 from ..render.text import inert
@@ -24,6 +28,7 @@ from ..service.results import Rows
 from .progress import progress_bar
 
 _FORMAT_BY_ENDING = {".csv": "csv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_QUOTED = re.compile(r"""(?=(['"])((?:(?!\1).|\1\1){1,1000})\1)""")  # from every mark, as a comment may hold one
 
 
 @dataclass
@@ -104,18 +109,43 @@ class App:
             return False
 
     def check_output(self, path: Path | None) -> None:
-        if path:
-            outputs.check_output(self.context, path)
+        """`path` may be none of the other files that the command names, nor the one on its standard input."""
+        if not path:
+            return
+        outputs.check_output(self.context, path, [other for other in self._named_files() if other is not path])
+        if _is_standard_input(path):
+            raise Refused(f"{path} is the file on standard input. Choose another file.")
+
+    def check_output_against_sql(self, query: str, values: Iterable[str]) -> None:
+        """SQL can read a file that it names, as in `from 'notes.csv'`."""
+        if self.output and self.output.is_file():
+            quoted = [text.replace(mark * 2, mark) for mark, text in _QUOTED.findall(query)]
+            names = [text for text in (*quoted, *values) if os.path.isfile(os.path.expanduser(text))]
+            outputs.check_output(self.context, self.output, map(os.path.expanduser, names))
+
+    def _named_files(self) -> list[Path]:
+        given = [*click.get_current_context().params.values(), self.output]
+        values = [each for value in given for each in (value if isinstance(value, tuple) else [value])]
+        return [value for value in values if isinstance(value, Path)]
+
+    def _open_output(self) -> AbstractContextManager[IO[bytes]]:
+        return user_files.replacing(self.output) if self.output else click.open_file("-", "wb")
 
     def flush(self) -> None:
         """Print only now, with the catalog closed: a pager may keep us waiting."""
         if "_printed" in self.__dict__:
-            with self.__dict__.pop("_printed") as printed, click.open_file(self.output or "-", "wb") as target:
+            with self.__dict__.pop("_printed") as printed, self._open_output() as target:
                 printed.seek(0)
                 shutil.copyfileobj(printed, target)
                 target.flush()
         for message in click.get_current_context().meta.pop("notes", []):
             say(message)
+
+
+def _is_standard_input(path: Path) -> bool:
+    with suppress(OSError, ValueError, AttributeError):  # there is no such file, or no standard input
+        return path.is_file() and os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()))
+    return False
 
 
 def say(message: str) -> None:

@@ -1,6 +1,8 @@
 """Keeps the files that dshdb writes for people (reports, plans, packages, the catalog) off a home's own files."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ..dsh import layout, paths
@@ -17,17 +19,43 @@ _OWN_PATHS = (
     places.EXECUTOR_LOCK,
     places.TAGS,
     places.POLICY,
+    f"{places.OWN}/host-link.json",
+    f"{places.OWN}/plugin",
 )
+_SIGNS_OF_A_HOME = (layout.INDEX, places.JOURNAL, places.POLICY, f"{layout.STORE}/objects", ".credentials.yaml")
 
 
-def check_output(output: str | os.PathLike[str], home: Path) -> None:
+def check_output(output: str | os.PathLike[str], *homes: Path) -> None:
+    """Guards these homes, the default one, and any other that the output turns out to lie in."""
+    target = Path(paths.real(output))
+    for home in dict.fromkeys((*homes, layout.resolve_home(), *_homes_around(output))):
+        _check_in_home(output, str(target), home)
+    # A profile can keep its sessions outside the home.
+    is_in_project = layout.PROJECT.fullmatch(target.parent.parent.name)
+    if layout.holds_session([target.name]) and (is_in_project or layout.is_zstd(target.name)):
+        raise Refused(f"{output} is the name of a session's log. Choose another name.")
+
+
+def _check_in_home(output: str | os.PathLike[str], target: str, home: Path) -> None:
     """A new file may lie loose in the home, but only one in dshdb's directory may be written over."""
-    target = paths.real(output)
-    for own in (*_OWN_DIRECTORIES, *_OWN_PATHS):
-        if paths.is_within(target, paths.real(home / own)):
-            raise Refused(f"{output} lies among the home's own files, in {home / own}. Choose another place.")
+    for place in (*_OWN_DIRECTORIES, *_OWN_PATHS):
+        if paths.is_within(target, paths.real(home / place)):
+            raise Refused(f"{output} lies among the home's own files, in {home / place}. Choose another place.")
     is_in_home = paths.is_within(target, paths.real(home)) and not paths.is_within(
         target, paths.real(home / places.OWN)
     )
     if is_in_home and os.path.isfile(paths.for_disk(target)):
         raise Refused(f"{output} is a file of the home {home}, and is never replaced. Choose another name.")
+
+
+def _homes_around(output: str | os.PathLike[str]) -> Iterator[Path]:
+    """A link may lead into a home, or out of one, so both spellings are looked at."""
+    for folder in {*Path(os.path.abspath(output)).parents, *Path(paths.real(output)).parents}:
+        if folder.name == ".dsh" or _has_projects(folder) or any(os.path.exists(folder / s) for s in _SIGNS_OF_A_HOME):
+            yield folder
+
+
+def _has_projects(folder: Path) -> bool:
+    with suppress(OSError):
+        return any(map(layout.PROJECT.fullmatch, os.listdir(folder / layout.SESSIONS)))
+    return False

@@ -23,6 +23,10 @@ _SESSIONS = f"""
 _OBJECTS = "from attachments join sources using (source) where not $every or source = $source order by attachment_id"
 
 
+class Exported(Rows):
+    left_out: list[str]  # the sessions and attachments of a whole home that could not be read
+
+
 @service
 def export(
     call: Call,
@@ -32,7 +36,7 @@ def export(
     whole_keys: bool = False,
     every: bool = False,
     source: str = "local",
-) -> Rows:
+) -> Exported:
     """The named sessions, or `every` one of a home, with their subagents and attachments. One row for each package."""
     from ..transfer.export import export as write_packages
 
@@ -50,14 +54,14 @@ def export(
     if not sessions:
         raise NotFound("there are no sessions to export.")
     written = write_packages(sessions, objects, Path(output), every, call.job)
-    return Rows(["file", "sessions", "attachments", "bytes"], written)
+    return Exported(["file", "sessions", "attachments", "bytes"], written.packages, written.left_out)
 
 
 @service
 def parquet(call: Call, folder: PathName, *, scheduler: str | None = None, no_limits: bool = False) -> Rows:
     """Write the tables as Parquet files, incrementally: here, or on the Dask cluster at `scheduler`."""
     from ..sync.catalog import Catalog
-    from ..sync.location import check_output
+    from ..sync.outputs import check_output
     from ..transfer.parquet import CATALOG, Lake
 
     catalog, settings = call.catalog, call.catalog.settings()

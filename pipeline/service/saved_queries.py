@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from .. import user_files
 from ..errors import BadInput, NotFound, Refused
-from ..sync.side_files import replace_privately
+from ..sync import side_files
 from .context import Call, service
 from .results import Answer
 
@@ -45,7 +45,7 @@ def _cookbook() -> list[Recipe]:
 
 
 def _path(call: Call) -> Path:
-    return Path(f"{call.catalog.path}.queries")
+    return side_files.QUERIES.beside(call.catalog.path)
 
 
 def _read(path: Path) -> dict[str, str]:
@@ -72,7 +72,7 @@ def save_query(call: Call, name: str, sql: str | None) -> Queries:
     if not name.strip():
         raise BadInput("give the query a name.")
     path = _path(call)
-    with FileLock(f"{path}.lock", mode=0o600):
+    with FileLock(side_files.QUERIES_LOCK.beside(call.catalog.path), mode=0o600):
         saved = _read(path)
         if sql is not None:
             saved[name.strip()] = sql
@@ -80,5 +80,5 @@ def save_query(call: Call, name: str, sql: str | None) -> Queries:
             raise NotFound(f"no saved query is called {name!r}.")
         if len(saved) > MOST_SAVED:
             raise Refused(f"at most {MOST_SAVED} queries can be saved. Remove one first.")
-        replace_privately(path, msgspec.json.format(msgspec.json.encode(saved), indent=2))
+        side_files.replace_privately(path, msgspec.json.format(msgspec.json.encode(saved), indent=2))
     return _answer(saved)

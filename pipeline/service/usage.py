@@ -1,6 +1,5 @@
 """Adding up tokens and their cost, and disk space."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,6 +9,7 @@ from ..catalog.health import require_journals
 from ..catalog.query import require_source, rows
 from ..errors import BadInput
 from ..scan.scope import SIDE_FILES
+from ..sync import side_files
 from .context import Call, PathName, service
 from .prices import IN_USE, file_in_use, list_edition, use_prices, warn_of_unpriced
 from .results import Row, Rows, chosen, query
@@ -34,7 +34,6 @@ TOKENS = [
 _COUNTS = ["calls", *TOKENS, "unmetered_calls", "incomplete_sessions"]
 _FIGURES = [*_COUNTS, "cost", "currency", "costs", "unpriced_calls", "cache_hit_rate"]
 _USAGE = "usage($first, and_by := $others::varchar[], since := $since, until := $until, in_source := $source)"
-_CATALOG_ENDINGS = ("", ".wal", ".lock", ".settings", ".snapshot", ".remembered")
 _DISK = "from disk_usage where $source is null or source = $source order by source <> 'local', source, bytes desc, name"
 
 
@@ -105,7 +104,7 @@ def disk_usage(call: Call, *, source: str | None = None) -> DiskUsage:
         require_source(connection, source)
         found = query(connection, _DISK, source=source)
     sizes = []
-    for ending in _CATALOG_ENDINGS:
-        with suppress(FileNotFoundError):
-            sizes.append(os.path.getsize(f"{call.catalog.path}{ending}"))
+    for _, path in side_files.files_of(call.catalog.path):
+        with suppress(FileNotFoundError):  # another command may be done with it by now
+            sizes += [file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file()]
     return DiskUsage(found.columns, found.rows, str(call.catalog.path), len(sizes), sum(sizes))

@@ -5,7 +5,6 @@ in between. If another program keeps holding it, the sync goes to a temporary co
 """
 
 import copy
-import glob
 import os
 import time
 import weakref
@@ -24,17 +23,19 @@ from ..errors import Busy, DshdbError, NotFound, Refused
 from ..job import Job
 from ..scan.scope import LOGS, Scope
 from ..scan.survey import take_inventory
-from . import database, spare_settings
-from .database import Corrupt, InUse
+from . import database, side_files, spare_settings
+from .database import Corrupt, InUse, NotACatalog
 from .freshness import Listed, is_current
 from .gate import FinishedSync, Gate
-from .location import PathName, catalog_path
+from .location import PathName, catalog_path, default_path
 from .shortcut import Unlisted, check_snapshot, keep_snapshot_of
-from .temporary_copy import TemporaryCopy, remove_abandoned_copies
+from .temporary_copy import TemporaryCopy, remove_abandoned_copies, spare_disks
 
 if TYPE_CHECKING:
     from ..dsh.host.links import HostUrl
     from .update import Update
+
+_NO_FAULT_OF_THE_FILE = (duckdb.InterruptException, duckdb.OutOfMemoryException)
 
 
 class Catalog:
@@ -47,6 +48,10 @@ class Catalog:
         self.check_homes: Callable[[], None] = lambda: None  # may refuse, before anything in them is read
         self.host_url: HostUrl | None = None  # of a running host, which can then be asked for changes
         self._gate = Gate.of(self.path)
+        if not self.path.exists() and self.path == default_path(self.home):
+            from .moved_homes import adopt_catalog
+
+            adopt_catalog(self.home, self.path)
 
     def for_job(self, job: Job) -> "Catalog":
         """The same catalog, reporting to `job`."""
@@ -108,6 +113,7 @@ class Catalog:
             raise NotFound(f"there is no catalog at {self.path} yet.", "sync")
         with ExitStack() as held, self._connect_unsynced(held) as connection:
             progress = database.read_state(connection, self.path).progress
+            database.keep_spill_private(self.path)
             if progress.is_parquet:
                 older_parquet.bring_up_to_date(connection, progress)
             elif progress.version != definitions.version():
@@ -137,17 +143,35 @@ class Catalog:
             try:
                 update.run(self.path)
             except (Corrupt, duckdb.Error) as error:
-                if not rebuild or isinstance(error, duckdb.InterruptException) or database.is_disk_full(error):
+                if not rebuild or isinstance(error, _NO_FAULT_OF_THE_FILE) or database.is_disk_full(error):
                     raise
+                if not self._is_ours():
+                    raise NotACatalog(self.path, "cannot be read, and nothing shows that it is a catalog") from error
                 self._move_aside()
                 update.run(self.path)
 
     def forget_purged_text(self) -> None:
-        """Sync the file itself, never a temporary copy. Raises if it may still hold a purged session's text."""
+        """Sync the file itself, and clear the copies that dshdb made. Raises if the file may still hold the text."""
+        from . import purged_copies
+
+        self._forget_in_own_files()
+        for other in purged_copies.other_catalogs(self.home, self.path):
+            try:
+                if other.home:
+                    Catalog(other.home, other.path).for_job(Job())._forget_in_own_files(self.job)
+                else:
+                    purged_copies.clear_former_catalog(other.path, self.job)
+            except (OSError, InUse, DshdbError, duckdb.Error):
+                self.job.warn(f"The catalog {other.path} could not be written, and may still hold the purged text.")
+
+    def _forget_in_own_files(self, reporting_to: Job | None = None) -> None:
+        from .purged_copies import clear_side_files
+
         with self._alone_on_the_real_file():
-            self._update(scope=LOGS, must_compact=True).run(self.path)
-        for older in self.path.parent.glob(f"{glob.escape(self.path.name)}.corrupt-*"):
-            self.job.warn(f"{older}, a catalog that was set aside as corrupt, may still hold the purged text.")
+            try:
+                self._update(scope=LOGS, must_compact=True).run(self.path)
+            finally:
+                clear_side_files(self.path, reporting_to or self.job)
 
     def forget_remembered(self, root_ids: list[str]) -> None:
         with self._alone_on_the_real_file():
@@ -155,7 +179,7 @@ class Catalog:
 
     def settings(self) -> Settings:
         if not self.path.exists():
-            return Settings()
+            return self._spare_settings()
         try:
             with ExitStack() as held, self._connect_unsynced(held) as connection:
                 state = database.read_state(connection, self.path)
@@ -202,6 +226,7 @@ class Catalog:
         with suppress(InUse), ExitStack() as cleanup:
             connection = cleanup.enter_context(database.connect(self.path))
             state = database.read_state(connection, self.path)
+            database.keep_spill_private(self.path)
             if state.progress.is_parquet:
                 older_parquet.bring_up_to_date(connection, state.progress)
             elif not for_decisions and (unlisted := check_snapshot(self.path, self.home, state, scope)):
@@ -224,14 +249,11 @@ class Catalog:
 
     def _is_being_written(self) -> bool:
         """New readers then wait, or a busy server would never leave another dshdb a moment to get in."""
-        return os.path.exists(f"{self.path}.spool")
+        return os.path.exists(side_files.SPOOL.beside(self.path))
 
     def _sync_file_or_copy(self, update: "Update") -> None:
         """Neither a busy file nor a full disk may stop reading, or the `trash empty` that frees space."""
-        gate, spare_disks = (
-            self._gate,
-            [Path("/dev/shm"), Path(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")],
-        )
+        gate, disks_left = self._gate, spare_disks()
         copy_in_use, earlier_copy = None, gate.copy
         while True:
             try:
@@ -247,7 +269,7 @@ class Catalog:
             except (OSError, duckdb.Error) as error:
                 if not database.is_disk_full(error):
                     raise
-                copy_in_use = earlier_copy or self._copy_to_spare(spare_disks)
+                copy_in_use = earlier_copy or self._copy_to_spare(disks_left)
             earlier_copy = None
 
     def _copy_to_spare(self, folders: list[Path]) -> TemporaryCopy:
@@ -290,6 +312,7 @@ class Catalog:
 
         if not self.path.exists():
             layout.require_home(self.home)
+        database.require_duckdb_file(self.path)
         with self._gate.closed(), writer_lock(self.path, self.job):
             remove_abandoned_copies(self.path)
             yield
@@ -311,21 +334,23 @@ class Catalog:
     def _update(self, **options: Any) -> "Update":
         from .update import Update  # not needed, and so not loaded, when there is nothing to do
 
-        if not self.path.exists():  # whoever deletes the catalog starts afresh
-            from .remembered import spare_path
-
-            spare_path(self.path).unlink(missing_ok=True)
         return Update(self.home, self.path, self.job, self._spare_settings(), **options)
 
     def _spare_settings(self) -> Settings:
-        """Whoever deletes the catalog starts afresh, so the spare copy counts only beside a catalog."""
-        return (self.path.exists() and spare_settings.read(self.path)) or Settings()
+        return spare_settings.read(self.path) or Settings()
+
+    def _is_ours(self) -> bool:
+        """Whether the file may be moved aside, although it cannot be read."""
+        return database.was_catalog(self.path) or self.path == default_path(self.home) or not self.path.stat().st_size
 
     def _move_aside(self) -> None:
-        aside = f"{self.path}.corrupt-{time.strftime('%Y%m%dT%H%M%S')}"
-        for ending in ("", ".wal"):
+        aside = Path(f"{self.path}.corrupt-{time.strftime('%Y%m%dT%H%M%S')}")
+        while aside.exists():
+            aside = Path(f"{aside}_")
+        for kind in (side_files.CATALOG, side_files.LOG):
             with suppress(FileNotFoundError):
-                os.rename(f"{self.path}{ending}", f"{aside}{ending}")
+                os.rename(kind.beside(self.path), kind.beside(aside))
         self.job.warn(f"The catalog could not be repaired. It is now {aside}, with any tables of your own.")
+        self.job.warn("Rescue them before the next purge, which removes that file if DuckDB cannot open it.")
         if spare_settings.read(self.path) is None:
             self.job.warn("Its limits and sources are lost. Set them again.")

@@ -1,6 +1,7 @@
 """Opening, copying and rewriting the DuckDB file."""
 
 import errno
+import functools
 import locale
 import os
 import shutil
@@ -8,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,12 +20,22 @@ from duckdb import DuckDBPyConnection
 from ..catalog.query import identifier, quoted
 from ..catalog.settings import CatalogState
 from ..dsh.disk import PRIVATE_DIRECTORY
-from ..errors import DshdbError
+from ..errors import DshdbError, Refused
+from . import side_files
 
 T = TypeVar("T")
 
-_OFFLINE = "set autoinstall_known_extensions = false; set enable_progress_bar = false"
-_STORAGE = "(storage_version 'v1.2.0', row_group_size 8192)"  # small groups let loading overlap with reading
+_OFFLINE = """
+    set autoinstall_known_extensions = false; set autoload_known_extensions = false; set enable_progress_bar = false
+"""
+_OPTIONS = "type duckdb, row_group_size 8192"  # small groups let loading overlap with reading
+_NEW_FILE_OPTIONS = f"{_OPTIONS}, storage_version 'v1.2.0'"
+_OWN_TABLES = {"_dshdb", "_files", "_folders"}
+_OBJECTS = """
+    select table_name from system.main.duckdb_tables() where not internal and not temporary
+    union all
+    select view_name from system.main.duckdb_views() where not internal and not temporary
+"""
 _RETRY_SECONDS = 1.5
 _WINDOWS_IN_USE = (32, 33)
 _WINDOWS_DISK_FULL = (39, 112)
@@ -37,9 +48,40 @@ class InUse(Exception):
 
 class Corrupt(DshdbError):
     def __init__(self, path: Path, error: Exception | str) -> None:
-        super().__init__(
-            f"the catalog {path} is corrupt or not a DuckDB file ({str(error).splitlines()[0]}).", "rebuild"
-        )
+        super().__init__(f"the catalog {path} is corrupt ({str(error).splitlines()[0]}).", "rebuild")
+
+
+class NotACatalog(Refused):
+    def __init__(self, path: Path, why: str) -> None:
+        super().__init__(f"{path} {why}, so dshdb leaves it alone. If it is a damaged catalog, rename it.", "db")
+
+
+def was_catalog(path: Path) -> bool:
+    """Whether dshdb has kept a catalog under this name, whatever the file holds now."""
+    return side_files.SETTINGS.beside(path).exists()
+
+
+def has_duckdb_header(path: Path) -> bool:
+    try:
+        return path.is_file() and _has_duckdb_header(path, path.stat().st_ino)
+    except OSError:
+        return False
+
+
+@functools.cache
+def _has_duckdb_header(path: Path, _inode: int) -> bool:
+    """Asked once for each file, since closing it again would drop the lock of a connection made in between."""
+    with open(path, "rb") as file:
+        return file.read(12)[8:] == b"DUCK"
+
+
+def require_duckdb_file(path: Path) -> None:
+    """Before DuckDB sees the file, since it would fetch an extension for SQLite, and make views of a CSV file."""
+    if was_catalog(path) or not path.is_file() or not (status := path.stat()).st_size:
+        return
+    with suppress(OSError):  # DuckDB says why it cannot be opened
+        if not _has_duckdb_header(path, status.st_ino):
+            raise NotACatalog(path, "is not a DuckDB file")
 
 
 def is_disk_full(error: BaseException) -> bool:
@@ -104,7 +146,7 @@ def patiently(attempt: Callable[[], T], is_patient: bool = True) -> T:
 
 def _has_log(path: Path) -> bool:
     try:
-        return os.path.getsize(f"{path}.wal") > 0
+        return os.path.getsize(side_files.LOG.beside(path)) > 0
     except OSError:
         return False
 
@@ -112,6 +154,7 @@ def _has_log(path: Path) -> bool:
 def connect(path: Path, read_only: bool = True) -> DuckDBPyConnection:
     # Any setting given here would keep a notebook's own plain connection out. But replaying the log of a killed
     # sync happens before a `set` can run, and would try to download the JSON extension that is built in.
+    require_duckdb_file(path)
     is_replayed = _has_log(path)
     config: dict[str, Any] = {"autoinstall_known_extensions": False} if is_replayed else {}
     return _open(path, lambda: duckdb.connect(path, read_only, config).execute(_OFFLINE))
@@ -122,6 +165,9 @@ def read_state(connection: DuckDBPyConnection, path: Path) -> CatalogState:
         rows = connection.execute("select memory from _dshdb").fetchall()
         return msgspec.json.decode(rows[0][0], type=CatalogState) if rows else CatalogState()
     except (duckdb.CatalogException, duckdb.BinderException, msgspec.DecodeError, TypeError):
+        names = {name for (name,) in connection.execute(_OBJECTS).fetchall()}
+        if names and not names & _OWN_TABLES:
+            raise Refused(f"{path} is a database of your own and no catalog, so dshdb leaves it alone.", "db") from None
         return CatalogState()  # the catalog is new, or someone has dropped or overwritten that table
     except duckdb.Error as error:
         raise Corrupt(path, error) from None
@@ -141,7 +187,8 @@ def scratch(spool: Path) -> DuckDBPyConnection:
 
 
 def attach(connection: DuckDBPyConnection, path: Path, name: str) -> None:
-    _open(path, lambda: connection.execute(f"attach {quoted(str(path))} as {identifier(name)} {_STORAGE}"))
+    options = _OPTIONS if path.exists() else _NEW_FILE_OPTIONS  # a file keeps its version, and refuses a lower one
+    _open(path, lambda: connection.execute(f"attach {quoted(str(path))} as {identifier(name)} ({options})"))
     connection.execute(f"use {identifier(name)}")
 
 
@@ -151,7 +198,8 @@ def empty() -> DuckDBPyConnection:
 
 
 def attach_to_read(connection: DuckDBPyConnection, path: Path, name: str) -> None:
-    _open(path, lambda: connection.execute(f"attach {quoted(str(path))} as {identifier(name)} (read_only)"))
+    statement = f"attach {quoted(str(path))} as {identifier(name)} (type duckdb, read_only)"
+    _open(path, lambda: connection.execute(statement))
 
 
 def create(connection: DuckDBPyConnection, path: Path, name: str) -> None:
@@ -163,13 +211,27 @@ def create(connection: DuckDBPyConnection, path: Path, name: str) -> None:
 def keep_log_private(path: Path) -> None:
     """Before a write. DuckDB uses the write-ahead log that it finds, but makes a new one readable by all."""
     if sys.platform != "win32":
-        os.close(os.open(f"{path}.wal", os.O_CREAT | os.O_WRONLY, 0o600))
+        os.close(os.open(side_files.LOG.beside(path), os.O_CREAT | os.O_WRONLY, 0o600))
+
+
+def keep_spill_private(path: Path) -> None:
+    """Likewise for the directory to which every reader's large queries spill. DuckDB removes only one that it made."""
+    spill = side_files.SPILL.beside(path)
+    with suppress(OSError):  # where dshdb cannot write, DuckDB cannot spill
+        spill.mkdir(mode=PRIVATE_DIRECTORY, exist_ok=True)
+        spill.chmod(PRIVATE_DIRECTORY)
+
+
+def remove_spilled(path: Path) -> None:
+    """With the file attached for writing. No query is running then, so whatever is there was left by a killed one."""
+    for file in side_files.SPILL.beside(path).glob("duckdb_temp_*"):
+        file.unlink(missing_ok=True)
 
 
 @contextmanager
 def spool_beside(file: Path) -> Iterator[Path]:
     """A private directory for working files, which also tells other processes that the catalog is being written."""
-    spool = Path(f"{file}.spool")
+    spool = side_files.SPOOL.beside(file)
     shutil.rmtree(spool, ignore_errors=True)  # a killed sync leaves conversation text in it
     spool.mkdir(mode=PRIVATE_DIRECTORY, exist_ok=True)
     try:
@@ -181,7 +243,8 @@ def spool_beside(file: Path) -> Iterator[Path]:
 def copy_files(path: Path, target: Path) -> None:
     """In a child process: closing any descriptor of the file would drop this process's lock on it."""
     script = "import shutil, sys; [shutil.copyfile(*pair) for pair in zip(sys.argv[1::2], sys.argv[2::2])]"
-    pairs = [(f"{path}{suffix}", f"{target}{suffix}") for suffix in ("", ".wal") if os.path.exists(f"{path}{suffix}")]
+    kinds = (side_files.REMEMBERED, side_files.CATALOG, side_files.LOG)
+    pairs = [(kind.beside(path), kind.beside(target)) for kind in kinds if kind.beside(path).exists()]
     copied = subprocess.run([sys.executable, "-I", "-c", script, *sum(pairs, ())], capture_output=True, check=False)
     if copied.returncode:  # Windows locks the bytes too; the logs can always be read again
         remove_files(target)
@@ -189,4 +252,4 @@ def copy_files(path: Path, target: Path) -> None:
 
 def remove_files(path: Path) -> None:
     path.unlink(missing_ok=True)
-    Path(f"{path}.wal").unlink(missing_ok=True)
+    side_files.LOG.beside(path).unlink(missing_ok=True)

@@ -1,7 +1,7 @@
 """Keeps the token counts of logs that leave a home, so that another tool's delete does not shrink the bill.
 
 A log that has only moved, to the trash for instance, is remembered too. Its rows go again once it has been read in
-its new place. A spare copy beside the catalog serves when the catalog is past repair.
+its new place. A spare copy beside the catalog serves when the catalog is deleted or past repair.
 """
 
 import glob
@@ -16,6 +16,8 @@ from duckdb import DuckDBPyConnection
 from ..catalog import definitions
 from ..catalog.query import as_json, quoted, strings
 from ..catalog.settings import Progress, key_prefix
+from ..dsh import disk
+from .side_files import REMEMBERED
 
 TABLE = "_remembered_calls"
 _CARRIED = "_carried_calls"
@@ -71,6 +73,13 @@ _DROP_WHAT_IS_BACK = f"""
         and (held.created_at, held.time, held.turn, held.step, held.purpose)
             is not distinct from (kept.created_at, kept.time, kept.turn, kept.step, kept.purpose)
 """
+_DROP_TWICE_REMEMBERED = f"""
+    delete from {TABLE} as older
+    using {TABLE} as newer
+    where older.home = $old and newer.home = $new and older.session_id = newer.session_id
+        and (older.created_at, older.time, older.turn, older.step, older.purpose)
+            is not distinct from (newer.created_at, newer.time, newer.turn, newer.step, newer.purpose)
+"""
 _UNREADABLE = (duckdb.CatalogException, duckdb.BinderException, duckdb.ConversionException)
 
 
@@ -119,24 +128,30 @@ def forget(connection: DuckDBPyConnection, root_ids: tuple[str, ...], catalog: P
     keep_spare(connection, catalog, progress)
 
 
-def spare_path(catalog: Path) -> Path:
-    return Path(f"{catalog}.remembered")
+def follow_move(connection: DuckDBPyConnection, old_home: str, new_home: str) -> None:
+    """What both places remember of one call is kept once."""
+    connection.execute(_DROP_TWICE_REMEMBERED, {"old": old_home, "new": new_home})
+    connection.execute(f"update {TABLE} set home = $new where home = $old", {"old": old_home, "new": new_home})
+    settle(connection)
 
 
 def load_spare(connection: DuckDBPyConnection, catalog: Path, table: str = TABLE) -> None:
     with suppress(duckdb.IOException, duckdb.InvalidInputException):  # there is none, or it was cut short
-        spare = quoted(glob.escape(str(spare_path(catalog))))
+        spare = quoted(glob.escape(str(REMEMBERED.beside(catalog))))
         connection.execute(f"insert into {table} by name from read_parquet({spare}, hive_partitioning = false)")
 
 
 def keep_spare(connection: DuckDBPyConnection, catalog: Path, progress: Progress) -> None:
     (checksum,) = connection.execute(f"select sum(hash(kept))::varchar from {TABLE} as kept").fetchall()[0]
-    spare = spare_path(catalog)
+    spare = REMEMBERED.beside(catalog)
     if checksum is None:
         spare.unlink(missing_ok=True)
     elif checksum != progress.remembered or not spare.exists():
-        spare.touch(0o600)
-        connection.execute(f"copy {TABLE} to {quoted(str(spare))} (format parquet, use_tmp_file false)")
+        (partial := Path(f"{spare}.partial")).touch(0o600)
+        connection.execute(f"copy {TABLE} to {quoted(str(partial))} (format parquet, use_tmp_file false)")
+        with open(partial, "r+b") as file:
+            os.fsync(file.fileno())
+        disk.despite_scanners(lambda: os.replace(partial, spare))
     progress.remembered = checksum or ""
 
 

@@ -18,7 +18,7 @@ from ..scan.inventory import Inventory
 from ..scan.scope import Scope
 from ..scan.snapshot import Snapshot
 from ..scan.survey import homes_of, store_of
-from .side_files import replace_privately
+from .side_files import SNAPSHOT, replace_privately
 
 _WORTHWHILE_PATHS = 500
 _MOST_GROWN = 200
@@ -34,7 +34,7 @@ class Unlisted(NamedTuple):
 
 def check_snapshot(catalog: Path, home: Path, state: CatalogState, scope: Scope) -> Unlisted | None:
     try:
-        snapshot = msgspec.msgpack.decode(_path(catalog).read_bytes(), type=Snapshot)
+        snapshot = msgspec.msgpack.decode(SNAPSHOT.beside(catalog).read_bytes(), type=Snapshot)
     except (OSError, msgspec.DecodeError):
         return None
     fits = snapshot.scope.covers(scope) and snapshot.fingerprints.items() <= state.progress.fingerprints.items()
@@ -61,13 +61,9 @@ def keep_snapshot_of(inventory: Inventory, catalog: Path, home: Path, state: Cat
         keep(Snapshot.of(inventory, surroundings(home, state, inventory.scope)), catalog)
     else:
         with suppress(OSError):
-            _path(catalog).unlink()
+            SNAPSHOT.beside(catalog).unlink()
 
 
 def keep(snapshot: Snapshot, catalog: Path) -> None:
     with suppress(OSError, UnicodeError):  # the disk may be full or read-only, and a name may not be valid text
-        replace_privately(_path(catalog), msgspec.msgpack.encode(snapshot))
-
-
-def _path(catalog: Path) -> Path:
-    return Path(f"{catalog}.snapshot")
+        replace_privately(SNAPSHOT.beside(catalog), msgspec.msgpack.encode(snapshot))

@@ -1,4 +1,4 @@
-"""A spare copy of the settings beside the catalog, for when the catalog is corrupt or cannot be opened."""
+"""A spare copy of the settings beside the catalog, for when the catalog is deleted, corrupt or cannot be opened."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -6,12 +6,12 @@ from pathlib import Path
 import msgspec
 
 from ..catalog.settings import Settings
-from .side_files import replace_privately
+from .side_files import SETTINGS, replace_privately
 
 
 def read(catalog: Path) -> Settings | None:
     try:
-        return msgspec.json.decode(_path(catalog).read_bytes(), type=Settings)
+        return msgspec.json.decode(SETTINGS.beside(catalog).read_bytes(), type=Settings)
     except (OSError, msgspec.DecodeError):
         return None
 
@@ -20,10 +20,6 @@ def write(catalog: Path, settings: Settings) -> None:
     """A copy that cannot be written is left out. It is never left out of date."""
     if read(catalog) == settings:
         return
-    _path(catalog).unlink(missing_ok=True)
+    SETTINGS.beside(catalog).unlink(missing_ok=True)
     with suppress(OSError):
-        replace_privately(_path(catalog), msgspec.json.encode(settings))
-
-
-def _path(catalog: Path) -> Path:
-    return Path(f"{catalog}.settings")
+        replace_privately(SETTINGS.beside(catalog), msgspec.json.encode(settings))

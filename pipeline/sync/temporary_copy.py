@@ -1,6 +1,5 @@
 """A copy of the catalog, to work on while the file itself is held by another program or lies on a full disk."""
 
-import glob
 import os
 import shutil
 import tempfile
@@ -8,7 +7,7 @@ import weakref
 from pathlib import Path
 
 from ..errors import Busy
-from . import database, spare_settings
+from . import database, side_files, spare_settings
 
 
 class TemporaryCopy:
@@ -29,8 +28,13 @@ def private_folder(catalog: Path, parent: Path) -> Path:
     return Path(tempfile.mkdtemp(prefix=f"{catalog.name}.copy-{os.getpid()}-", dir=parent))
 
 
+def spare_disks() -> list[Path]:
+    """Where a copy can go while the catalog's own disk is full. The last is tried first."""
+    return [Path("/dev/shm"), Path(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")]
+
+
 def remove_abandoned_copies(catalog: Path) -> None:
-    for copy in catalog.parent.glob(f"{glob.escape(catalog.name)}.copy-*-*"):
+    for copy in side_files.WORK_FOLDER.found_beside(catalog):
         import psutil  # there seldom is one, so most commands are spared the import
 
         pid = copy.name.rpartition(".copy-")[2].partition("-")[0]

@@ -17,7 +17,7 @@ from ..job import Job
 from ..scan.inventory import Inventory
 from ..scan.scope import WHOLE_HOME, Scope
 from ..scan.survey import take_inventory
-from . import database, remembered, shortcut, spare_settings
+from . import database, moved_homes, remembered, shortcut, spare_settings
 from .freshness import Listed
 from .growth import find_growth
 from .rewrite import rewrite
@@ -90,6 +90,9 @@ class Update:
             state.settings = self.change(state.settings)
             state.progress.fingerprints = {}
         spare_settings.write(file, state.settings)
+        database.keep_spill_private(file)
+        database.remove_spilled(file)
+        known_homes = moved_homes.known_before_sync(connection, file, self.catalog)
         # The caller's findings hold only if no other process has synced, or changed the settings, since.
         listed = self.listed if self.listed and self.listed.state == state else None
         sync, progress = Sync(connection, state, file, spool, self.job), state.progress
@@ -110,6 +113,7 @@ class Update:
             listed_before, inventory, afresh = inventory, self._take_inventory(state), False
             if inventory.fingerprints() == listed_before.fingerprints():
                 break
+        moved_homes.follow(connection, known_homes, file, state)
         shortcut.keep_snapshot_of(inventory, self.catalog, self.home, state)
         return state, inventory.purges
 

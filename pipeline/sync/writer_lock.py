@@ -11,6 +11,7 @@ from ..dsh.disk import PRIVATE_DIRECTORY
 from ..errors import Busy, DshdbError, describe
 from ..job import Job
 from .database import is_disk_full
+from .side_files import LOCK
 
 _SILENT_SECONDS, _WAIT_SECONDS = 2, 600
 
@@ -20,7 +21,7 @@ def writer_lock(catalog: Path, job: Job) -> Iterator[None]:
     with ExitStack() as held:
         try:
             catalog.parent.mkdir(mode=PRIVATE_DIRECTORY, parents=True, exist_ok=True)
-            lock = FileLock(f"{catalog}.lock", mode=0o600)
+            lock = FileLock(LOCK.beside(catalog), mode=0o600)
             _acquire(lock, catalog, job)
             held.callback(lock.release)
         except OSError as error:

@@ -27,7 +27,7 @@ from ..job import Job
 from ..scan.inventory import FILES, Inventory, Task
 from ..scan.scope import WHOLE_HOME
 from ..scan.survey import take_inventory
-from ..sync import database, remembered
+from ..sync import database, remembered, side_files
 from ..sync.ingest import Batch, Ingested, ingest
 from ..sync.load import FILE_TABLES, IS_REPLACED, SESSION_TABLES, fit_memory, spooled_rows
 from ..sync.session_rows import derive_sessions
@@ -193,7 +193,7 @@ class Lake:
             shard.number: _fingerprint([(t.source, t.path, t.token) for t in shard.tasks]) for shard in shards
         }
         stale = [shard for shard in shards if manifest.fingerprints.get(shard.number) != fingerprints[shard.number]]
-        spare = remembered.spare_path(self._catalog)
+        spare = side_files.REMEMBERED.beside(self._catalog)
         remembered_at = spare.stat().st_mtime_ns if spare.exists() else None
         summary = _fingerprint([inventory.fingerprints(), str(self._folder), location.fingerprint(), remembered_at])
         if not stale and summary == manifest.summary:

@@ -91,7 +91,7 @@ def test_a_rebuild_of_a_corrupt_catalog_keeps_the_settings(dsh, tmp_path):
     assert [row["source"] for row in dsh.json("sources", "list")] == ["local", "laptop"]
 
 
-def test_deleting_the_catalog_forgets_the_settings(dsh, tmp_path):
+def test_the_settings_outlive_a_deleted_catalog(dsh, tmp_path):
     dsh.run("sources", "add", Home(tmp_path / "laptop").path)
     dsh.db.unlink()
-    assert [row["source"] for row in dsh.json("sources", "list")] == ["local"]
+    assert [row["source"] for row in dsh.json("sources", "list")] == ["local", "laptop"]
