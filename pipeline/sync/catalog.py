@@ -24,7 +24,7 @@ from ..job import Job
 from ..scan.scope import LOGS, Scope
 from ..scan.survey import take_inventory
 from . import database, side_files, spare_settings
-from .database import Corrupt, InUse, NotACatalog
+from .database import Corrupt, InUse
 from .freshness import Listed, is_current
 from .gate import FinishedSync, Gate
 from .location import PathName, catalog_path, default_path
@@ -145,8 +145,8 @@ class Catalog:
             except (Corrupt, duckdb.Error) as error:
                 if not rebuild or isinstance(error, _NO_FAULT_OF_THE_FILE) or database.is_disk_full(error):
                     raise
-                if not self._is_ours():
-                    raise NotACatalog(self.path, "cannot be read, and nothing shows that it is a catalog") from error
+                if not database.was_catalog(self.path):
+                    raise
                 self._move_aside()
                 update.run(self.path)
 
@@ -338,10 +338,6 @@ class Catalog:
 
     def _spare_settings(self) -> Settings:
         return spare_settings.read(self.path) or Settings()
-
-    def _is_ours(self) -> bool:
-        """Whether the file may be moved aside, although it cannot be read."""
-        return database.was_catalog(self.path) or self.path == default_path(self.home) or not self.path.stat().st_size
 
     def _move_aside(self) -> None:
         aside = Path(f"{self.path}.corrupt-{time.strftime('%Y%m%dT%H%M%S')}")

@@ -36,6 +36,7 @@ _OBJECTS = """
     union all
     select view_name from system.main.duckdb_views() where not internal and not temporary
 """
+_LEFT_ALONE = "so dshdb leaves it alone. If it is a damaged catalog, rename it."
 _RETRY_SECONDS = 1.5
 _WINDOWS_IN_USE = (32, 33)
 _WINDOWS_DISK_FULL = (39, 112)
@@ -48,17 +49,16 @@ class InUse(Exception):
 
 class Corrupt(DshdbError):
     def __init__(self, path: Path, error: Exception | str) -> None:
-        super().__init__(f"the catalog {path} is corrupt ({str(error).splitlines()[0]}).", "rebuild")
-
-
-class NotACatalog(Refused):
-    def __init__(self, path: Path, why: str) -> None:
-        super().__init__(f"{path} {why}, so dshdb leaves it alone. If it is a damaged catalog, rename it.", "db")
+        self.cause = str(error).splitlines()[0]
+        if was_catalog(path):
+            super().__init__(f"the catalog {path} is corrupt ({self.cause}).", "rebuild")
+        else:
+            super().__init__(f"{path} cannot be read ({self.cause}) and may be no catalog, {_LEFT_ALONE}", "db")
 
 
 def was_catalog(path: Path) -> bool:
-    """Whether dshdb has kept a catalog under this name, whatever the file holds now."""
-    return side_files.SETTINGS.beside(path).exists()
+    """Whether dshdb has kept a catalog under this name, whatever the file holds now. An empty file is nobody's."""
+    return side_files.SETTINGS.beside(path).exists() or (path.is_file() and not path.stat().st_size)
 
 
 def has_duckdb_header(path: Path) -> bool:
@@ -77,11 +77,11 @@ def _has_duckdb_header(path: Path, _inode: int) -> bool:
 
 def require_duckdb_file(path: Path) -> None:
     """Before DuckDB sees the file, since it would fetch an extension for SQLite, and make views of a CSV file."""
-    if was_catalog(path) or not path.is_file() or not (status := path.stat()).st_size:
+    if was_catalog(path) or not path.is_file():
         return
     with suppress(OSError):  # DuckDB says why it cannot be opened
-        if not _has_duckdb_header(path, status.st_ino):
-            raise NotACatalog(path, "is not a DuckDB file")
+        if not _has_duckdb_header(path, path.stat().st_ino):
+            raise Refused(f"{path} is not a DuckDB file, {_LEFT_ALONE}", "db")
 
 
 def is_disk_full(error: BaseException) -> bool:

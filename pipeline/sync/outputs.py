@@ -26,7 +26,7 @@ def check_output(output: PathName, home: Path, catalog: Path | None, inputs: Ite
     settings = spare_settings.read(catalog) if catalog else None
     outputs.check_output(output, home, *(Path(source.home) for source in (settings.sources if settings else ())))
     if target.is_file() and (what := _kept_by_dshdb(target)):
-        raise Refused(f"{output} is {what}, and is never replaced. Choose another name.")
+        raise Refused(f"{output} already exists and is {what}, which no output replaces. Choose another name.")
 
 
 def _check_catalogs(output: PathName, spelling: Path, in_use: Path | None) -> None:

@@ -95,7 +95,7 @@ def _clear_unused(file: Path, job: Job) -> None:
             _drop_derived_tables(file)
         except database.Corrupt as error:
             # A newer DuckDB may open it. And earlier releases also set aside files that never were catalogs.
-            if "version" in str(error).removeprefix(f"the catalog {file}") or not _has_mark(file):
+            if "version" in error.cause.replace(str(file), "") or not _has_mark(file):
                 raise
             database.remove_files(file)
             job.warn(f"{file}, a catalog that DuckDB can no longer open, was removed with the purged text.")

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from ..catalog import shipped
 from ..catalog.query import identifier, quoted
 from ..dsh import disk
 from . import database
@@ -41,10 +40,9 @@ def rewrite(connection: DuckDBPyConnection, path: Path, spool: Path, before_swap
     connection.execute("checkpoint catalog; set preserve_insertion_order = true")
     database.create(connection, fresh, "fresh")
     # A table is copied before the macros that its defaults and checks call, so those are looked up in the original.
-    schemas = [f"catalog.{identifier(name)}" for (name,) in connection.execute(_SCHEMAS).fetchall()]
-    connection.execute(f"set search_path = {quoted(','.join(['system.main', *schemas]))}")
+    _search_schemas_of(connection, "catalog")
     connection.execute("copy from database catalog to fresh (schema)")
-    shipped.prefer_built_in_functions(connection.execute("use fresh"))
+    _search_schemas_of(connection, "fresh")
     _copy_rows(connection)
     connection.execute("checkpoint fresh")
     before_swap(fresh)
@@ -52,6 +50,12 @@ def rewrite(connection: DuckDBPyConnection, path: Path, spool: Path, before_swap
     if sys.platform == "win32":  # an open file cannot be replaced there
         connection.execute("detach catalog")
     disk.despite_scanners(lambda: os.replace(fresh, path))
+
+
+def _search_schemas_of(connection: DuckDBPyConnection, name: str) -> None:
+    """DuckDB's own functions come first, so that no macro of the user's stands in for one."""
+    schemas = [f"{name}.{identifier(schema)}" for (schema,) in connection.execute(_SCHEMAS).fetchall()]
+    connection.execute(f"set search_path = {quoted(','.join(['system.main', *schemas]))}")
 
 
 def _copy_rows(connection: DuckDBPyConnection) -> None:
