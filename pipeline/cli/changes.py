@@ -73,7 +73,8 @@ def change(app: App, request: requests.AnyRequest, consent: Consent, without_ter
 def _carry_out(app: App, plan: Plan, consent: Consent, without_terminal: str | None = None) -> int:
     if app.format == "ids" and any(item.step == "compress" for item in plan.items):
         raise click.UsageError("--format ids would mix the conversations that go with those that are only compressed.")
-    shown = plan if consent.yes and not consent.only_looks else changes.preview(app.context, plan).plan
+    is_settled = consent.yes and not consent.only_looks and all(item.effect for item in plan.items)
+    shown = plan if is_settled else changes.preview(app.context, plan).plan
     is_doable = any(not item.outcome for item in shown.items)
     if consent.only_looks:
         if app.format == "table":

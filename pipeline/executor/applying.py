@@ -13,9 +13,10 @@ from ..dsh import paths
 from ..errors import DshdbError, Refused, describe
 from ..journal import places
 from ..journal.records import WISHING
-from ..journal.runs import can_be_undone, new_run
+from ..journal.runs import new_run
 from ..sync.catalog import Catalog
 from . import requests, space
+from .actions.undo import can_be_undone
 from .after_batch import finish_batch
 from .batch import HomeBatch, Proposal, batch_for_looking, locked_batch, writable_homes
 from .planning import propose, reading_for
@@ -46,8 +47,10 @@ class _SecondAnswer:
         if fresh.item.step != item.step:
             return Result(item.key, "blocked", "the rule that chose it no longer does")
         if fresh.item.source != item.source or fresh.item.revisions != item.revisions:
-            what = "it" if fresh.item.revisions.keys() == item.revisions.keys() else "its group"
+            what = "its group" if (fresh.item.revisions.keys() ^ item.revisions.keys()) - {item.key} else "it"
             return Result(item.key, "blocked", f"{what} changed since the plan was made")
+        if item.effect not in (None, fresh.item.effect):
+            return Result(item.key, "blocked", f"it is now {fresh.item.effect}, and the plan calls it {item.effect}")
         return None
 
 
@@ -108,6 +111,8 @@ def preview(catalog: Catalog, plan: Plan) -> Plan:
     answer = _ask_again(catalog, plan.request, open_items, batches)
 
     def foreseen(item: Item) -> Item:
+        if item.effect is None and item.key in answer.proposals:  # an earlier release saved the plan
+            item = msgspec.structs.replace(item, effect=answer.proposals[item.key].item.effect)
         result = answer.objection_to(item)
         if result is None and (check := answer.proposals[item.key].check):
             result = _attempt(item, check, batches[item.source])
@@ -189,7 +194,8 @@ def _perform(proposal: Proposal, batch: HomeBatch) -> Result:
     assert proposal.perform
     item, journal = proposal.item, batch.journal.state
     earlier_operations = len(journal.intents)
-    result = _attempt(item, proposal.perform, batch)
+    with batch.operations.with_effect(item.effect):
+        result = _attempt(item, proposal.perform, batch)
     if result.outcome in ("done", "already_done", "pending"):
         return result
     batch.operations.recover()

@@ -37,6 +37,11 @@ def already_done(item: Item, reason: str) -> Proposal:
     return Proposal(msgspec.structs.replace(item, outcome="already_done", reason=reason))
 
 
+def with_facts(proposal: Proposal, **facts: Any) -> Proposal:
+    """The same proposal, with some fields of its item replaced."""
+    return Proposal(msgspec.structs.replace(proposal.item, **facts), proposal.perform, proposal.check)
+
+
 class Sessions:
     def __init__(self, connection: DuckDBPyConnection) -> None:
         self.connection = connection

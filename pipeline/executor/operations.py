@@ -15,7 +15,7 @@ from ..dsh import disk, layout
 from ..dsh.workspace import IndexEdit
 from ..errors import describe
 from ..journal import places
-from ..journal.records import WRITING_INDEX, Commit, End, Indexed, Intent, Move, TagEdit
+from ..journal.records import WRITING_INDEX, Commit, Effect, End, Indexed, Intent, Move, TagEdit
 from ..journal.runs import new_run
 from . import fs
 from .guards import Guards, locked
@@ -60,6 +60,7 @@ class Operations:
         self._home, self._journal, self._guards, self._mover = home, journal, guards, mover
         self.run = new_run()
         self._undoes: str | None = None
+        self._effect: Effect | None = None
 
     def perform(self, op: str, action: str, key: str, then: Callable[[], None] | None = None, **facts: Any) -> None:
         """`then` runs after the renames. If it raises Blocked they are taken back."""
@@ -81,6 +82,15 @@ class Operations:
             yield
         finally:
             self._undoes = None
+
+    @contextmanager
+    def with_effect(self, effect: Effect | None) -> Iterator[None]:
+        """Whatever is performed meanwhile is journalled with the effect that its plan stated."""
+        self._effect = effect
+        try:
+            yield
+        finally:
+            self._effect = None
 
     def add_sessions(
         self, op: str, action: str, item: Item, moves: list[Move], edits: list[IndexEdit], tags: list[TagEdit]
@@ -138,7 +148,8 @@ class Operations:
                 fs.remove(path)
 
     def _begin(self, op: str, action: str, key: str, **facts: Any) -> Intent:
-        intent = Intent(op, time.time_ns() // 1_000_000, action, key, run=self.run, undoes=self._undoes, **facts)
+        now = time.time_ns() // 1_000_000
+        intent = Intent(op, now, action, key, run=self.run, undoes=self._undoes, effect=self._effect, **facts)
         for unfinished in self._journal.state.unfinished.values():
             if _overlap(unfinished, intent):
                 raise Blocked(

@@ -11,15 +11,12 @@ from msgspec import Struct
 from ..dsh import paths
 from ..errors import BadInput
 from ..journal import outputs
-from . import requests
+from ..journal.records import Effect as Effect
 from .requests import AnyRequest
 
 VERSION = 1
 Outcome = Literal["done", "already_done", "blocked", "failed", "pending"]
 Step = Literal["purge", "trash", "set_aside", "compress", "remove"]
-REVERSIBLE_STEPS: tuple[Step, ...] = ("trash", "set_aside")
-
-REMOVED_AT_ONCE = ("index_id", "store_entry", "empty_project", "spill")  # the residue that cannot be set aside
 
 
 class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -36,28 +33,12 @@ class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown
     workspace: str | None = None
     last_active_at: datetime | None = None
     step: Step | None = None  # in a clean-up
+    effect: Effect | None = None  # None only in a plan that an earlier release saved
 
-
-def is_reversible(request: AnyRequest, item: Item) -> bool:
-    """Whether an undo could take the item back, until the trash is emptied."""
-    match request:
-        case requests.Clean():
-            return item.step in REVERSIBLE_STEPS
-        case requests.Delete() | requests.Prune() | requests.CollectSubagents():
-            return request.disposal.backup or not request.disposal.permanent
-        case requests.CollectAttachments():
-            return not request.permanent
-        case requests.CollectResidue():
-            return not request.permanent and item.key.partition(":")[0] not in REMOVED_AT_ONCE
-        case (
-            requests.Purge()
-            | requests.EmptyTrash()
-            | requests.Compress()
-            | requests.Decompress()
-            | requests.CancelDelete()
-        ):
-            return False
-    return True
+    @property
+    def is_reversible(self) -> bool:
+        """Whether an undo could take it back, until the trash is emptied."""
+        return self.effect == "reversible"
 
 
 class _Versioned(Struct):

@@ -3,13 +3,13 @@
 from ..catalog.query import rows
 from ..errors import DshdbError, describe
 from ..scan.scope import WHOLE_LOGS
-from .actions.delete import Deleter
-from .actions.when_closed import end_wish
 from .after_batch import finish_batch
 from .batch import HomeBatch
+from .deleter import Deleter
 from .groups import Sessions
 from .plans import Blocked, InUse, Result
 from .requests import Disposal
+from .waiting import end_wish
 
 _WISHES = "from pending_deletes() where source = $source"
 _WHY_DROPPED = {
@@ -26,12 +26,12 @@ def settle_wishes(batch: HomeBatch) -> list[Result]:
         return []
     with batch.catalog.reading(WHOLE_LOGS, for_decisions=True) as connection:
         wishes, sessions = rows(connection, _WISHES, source=batch.source), Sessions(connection)
-        deleter = Deleter(sessions, Disposal(), [])
+        deleters = {backup: Deleter(sessions, Disposal(backup=backup), []) for backup in (False, True)}
         batch.expect_sessions_of(connection)
     results = []
     for wish in wishes:
         key, intent = wish["session_key"], batch.journal.state.wishes.get(wish["session_id"])
-        if intent is None:  # it went along with another
+        if intent is None or intent.wish is None:  # it went along with another
             continue
         # It is part of the command that asked for it, so that undoing that command still brings it back.
         batch.operations.run = intent.run or batch.operations.run
@@ -41,7 +41,7 @@ def settle_wishes(batch: HomeBatch) -> list[Result]:
                 end_wish("drop-delete", key, wish["session_id"], batch)
                 results.append(Result(key, "already_done", f"its waiting delete is dropped: {_WHY_DROPPED[reason]}"))
             else:
-                deleter.delete(key, batch)
+                deleters[intent.wish.backup].delete(key, batch)
                 what = "it went to the trash, now that the host has closed it"
                 results.append(Result(key, "done", what, sessions.item(key).bytes))
         except InUse:

@@ -15,6 +15,9 @@ VERSION = 1
 WRITING_INDEX = "index"  # the action that replaces workspace.json, which is bookkeeping and not part of the history
 WISHING = "delete-when-closed"
 
+# `undo` takes a reversible change back. It cannot do that for the other two, but only a destructive one loses anything.
+Effect = Literal["reversible", "lossless", "destructive"]
+
 
 class Fact(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     pass
@@ -44,6 +47,7 @@ class Wish(Fact, frozen=True):
 
     session_id: str
     activity: int | None  # its members' times of last use, added up, so that a change in any one shows
+    backup: bool = False
 
 
 class Renamed(Fact, frozen=True):
@@ -115,6 +119,7 @@ class Intent(Record, frozen=True):
     undoes: str | None = None  # the operation that this one reverses
     host_edits: list[IndexEdit] = []  # the host makes these, so they never wait
     renamed: Renamed | None = None
+    effect: Effect | None = None  # of the plan's item that it carries out
 
 
 class Commit(Record, frozen=True):

@@ -2,14 +2,11 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable
 
-from . import places
 from .records import WRITING_INDEX, Intent
 from .state import JournalState
 
 _RUN_LENGTH = 8
-_WITHOUT_REVERSE = ("purge", "unlink", "put-back", "compress", "decompress", "cancel-delete", "drop-delete")
 
 
 def new_run() -> str:
@@ -47,18 +44,6 @@ def reversed_operations(journal: JournalState) -> set[str]:
         if intent.undoes and intent.op not in found:
             found.add(intent.undoes)
     return found
-
-
-def can_be_undone(intents: Iterable[Intent]) -> bool:
-    """Whether `undo` could reverse any part of a run straight after it."""
-    last_for_key = {intent.key: intent for intent in intents}  # an attachment may be set aside, and then unlinked
-    return any(map(_has_a_reverse, last_for_key.values()))
-
-
-def _has_a_reverse(intent: Intent) -> bool:
-    if intent.action in ("delete", "gc-residue"):
-        return any(not places.is_below(move.target, places.DOOMED) for move in intent.moves)
-    return intent.action not in _WITHOUT_REVERSE
 
 
 def overridden_operations(journal: JournalState) -> set[str]:

@@ -5,21 +5,26 @@ from datetime import tzinfo
 
 import msgspec
 
-from ..service.changes import REVERSIBLE_STEPS, Applied, Item, Plan, Result, Step, requests
+from ..service.changes import Applied, Effect, Item, Plan, Result, Step, requests
 from ..units import format_size, plural
 from .formats import Table, render
 
 _COLUMNS = (
     *("key", "title", "subagents", "bytes", "outcome", "reason"),
-    *("workspace", "last_active_at", "step", "is_reversible", "keep_reason"),
+    *("workspace", "last_active_at", "step", "is_reversible", "keep_reason", "effect"),
 )
-_SHOWN = ("key", "title", "workspace", "last_active_at", "subagents", "bytes", "outcome", "reason")
+_SHOWN = ("key", "title", "workspace", "last_active_at", "subagents", "bytes", "effect", "outcome", "reason")
 _STEPS: dict[Step, str] = {
     "purge": "Remove from the trash for good",
     "trash": "Move to the trash",
     "compress": "Compress",
     "set_aside": "Set orphans aside",
     "remove": "Remove residue for good",
+}
+EFFECTS: dict[Effect | None, str] = {
+    "reversible": "This can be undone.",
+    "lossless": "This cannot be undone, but nothing is lost.",
+    "destructive": "This cannot be undone.",
 }
 _WITH_THE_SIZE = {"compress": " saved", "purge": ", and any caches and attachments that only they used"}
 _MOST_LISTED = 10  # of the steps that touch no conversation's text
@@ -31,10 +36,17 @@ def amount(items: Sequence[Item | Result]) -> str:
 
 
 def question(plan: Plan) -> str:
-    what = amount([item for item in plan.items if not item.outcome])
+    """Whatever the request, it names what is destroyed."""
+    doable = [item for item in plan.items if not item.outcome]
+    words, destroyed = _request_in_words(plan, amount(doable)), [i for i in doable if i.effect == "destructive"]
+    return f"{words}, deleting {amount(destroyed)} PERMANENTLY" if destroyed and "PERMANENTLY" not in words else words
+
+
+def _request_in_words(plan: Plan, what: str) -> str:
     match request := plan.request:
         case requests.Delete(when_closed=True):
-            return f"Move {what} to the trash, now or once the host closes it"
+            backup = ", after a backup" if request.disposal.backup else ""
+            return f"Move {what} to the trash, now or once the host closes it{backup}"
         case requests.CancelDelete():
             return f"Take back the waiting delete of {what}"
         case requests.Delete() | requests.Prune() | requests.CollectSubagents():
@@ -51,8 +63,7 @@ def question(plan: Plan) -> str:
         case requests.Tag():
             return f"Tag {what} as {request.tag}" if request.verb == "tag" else f"Take the tag {request.tag} off {what}"
         case requests.Clean():
-            destroyed = [item for item in plan.items if not item.outcome and item.step in ("purge", "remove")]
-            return f"Clean up {what}" + (f", deleting {amount(destroyed)} PERMANENTLY" if destroyed else "")
+            return f"Clean up {what}"
         case requests.InstallPlugin():
             reads = any(item.key == "mcp" and not item.outcome for item in plan.items)
             return f"Install {what} in DSH" + (", letting the model read past conversations" if reads else "")
@@ -69,7 +80,7 @@ def plan_table(items: Sequence[Item], zone: tzinfo | None) -> Table:
         msgspec.structs.asdict(item)
         | {
             "last_active_at": item.last_active_at and _in_zone(item, zone),
-            "is_reversible": item.step and item.step in REVERSIBLE_STEPS,
+            "is_reversible": item.is_reversible,
             "keep_reason": _keep_reason(item.step),
         }
         for item in items
@@ -104,14 +115,8 @@ def plan_lines(plan: Plan, zone: tzinfo | None, fit: bool) -> Iterator[str]:
             yield from render(plan_table(listed, zone), "table", fit)
             yield f"… and {len(items) - len(listed):,} more.\n\n" if len(items) > len(listed) else "\n"
         if doable := [item for item in items if not item.outcome]:
-            at_a_glance.append(f"{heading}: {amount(doable)}. {_reversibility(step)}\n")
+            at_a_glance.append(f"{heading}: {amount(doable)}. {EFFECTS.get(doable[0].effect, '')}\n")
     yield from at_a_glance
-
-
-def _reversibility(step: Step) -> str:
-    if step in REVERSIBLE_STEPS:
-        return "This can be undone."
-    return "This cannot be undone; the text stays." if step == "compress" else "This cannot be undone."
 
 
 def results_table(results: Sequence[Result]) -> Table:

@@ -12,14 +12,13 @@ from ..catalog.health import require_journals
 from ..catalog.query import require_source
 from ..errors import Refused
 from ..executor import requests as requests
-from ..executor.plans import REVERSIBLE_STEPS as REVERSIBLE_STEPS
+from ..executor.plans import Effect as Effect
 from ..executor.plans import Interrupted as Interrupted
 from ..executor.plans import Item as Item
 from ..executor.plans import Outcome as Outcome
 from ..executor.plans import Plan as Plan
 from ..executor.plans import Result as Result
 from ..executor.plans import Step as Step
-from ..executor.plans import is_reversible as is_reversible
 from .context import Call, service
 from .conversations import with_zone
 from .results import Answer, Rows, query
@@ -28,6 +27,13 @@ _HISTORY = """
     from (from history where $source is null or source = $source order by time desc, position desc limit $size)
     order by time, position
 """
+
+
+REVERSIBLE_STEPS: tuple[Step, ...] = ("trash", "set_aside")
+
+
+def is_reversible(_: requests.AnyRequest, item: Item) -> bool:
+    return item.is_reversible
 
 
 class Planned(Answer):

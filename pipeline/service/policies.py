@@ -62,10 +62,10 @@ def policy(call: Call, path: PathName | None = None) -> PolicyInForce:
 @service
 def policy_verdicts(call: Call, policy: Policy) -> PolicyVerdicts:
     """Why the policy would take or keep each conversation."""
-    from ..executor.actions import clean, scope_for
+    from ..executor.actions import clean
 
     request = requests.Clean(policy)
-    with call.reading(scope_for(request), for_decisions=True) as connection:
+    with call.reading(clean.ACTION.scope(request), for_decisions=True) as connection:
         verdicts = clean.judge(connection, request)
         columns = columns_of(connection)
         for warning in warnings_about(connection, policy, verdicts):

@@ -15,7 +15,8 @@ from ..catalog.health import require_journals
 from ..catalog.query import column, rows
 from ..errors import DshdbError, NotFound
 from ..executor import recovery
-from ..journal.runs import can_be_undone, finished_runs, new_run
+from ..executor.actions.undo import can_be_undone
+from ..journal.runs import finished_runs, new_run
 from ..journal.state import read_journal
 from . import changes
 from .changes import Applied, Plan, requests

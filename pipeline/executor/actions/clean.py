@@ -1,22 +1,23 @@
 """Makes one plan of all the steps of a policy. Each item is proposed, and carried out, by the action for its step."""
 
-import dataclasses
 from collections.abc import Callable, Iterator
 
-import msgspec
 from duckdb import DuckDBPyConnection
 
-from ...catalog.gaps import orphaned_subagents, vouched_locations
-from ...catalog.policy import judge_policy
+from ...catalog.gaps import orphaned_subagents, vouched_locations, warn_of_unfollowed_links
+from ...catalog.policy import judge_policy, warnings_about
 from ...catalog.query import Row, as_json, column, rows
 from ...catalog.settings import LOCAL
 from ...errors import BadInput, Refused
+from ...job import Job
+from ...scan.scope import EVERYTHING, WHOLE_LOGS, Scope
+from ..action import Action, always
 from ..batch import Proposal
-from ..groups import Sessions, decided
-from ..plans import REMOVED_AT_ONCE, Step
+from ..deleter import Deleter
+from ..groups import Sessions, decided, with_facts
+from ..plans import Item, Step
 from ..requests import Clean, CollectAttachments, Collecting, CollectResidue, Disposal
-from . import collect_attachments, compress, purge, residue
-from .delete import Deleter
+from . import collect_attachments, compress, empty_trash, residue
 
 
 def judge(connection: DuckDBPyConnection, request: Clean) -> list[Row]:
@@ -32,7 +33,7 @@ def judge(connection: DuckDBPyConnection, request: Clean) -> list[Row]:
     return judge_policy(connection, request.policy, orphans)
 
 
-def propose(connection: DuckDBPyConnection, request: Clean) -> list[Proposal]:
+def _propose(connection: DuckDBPyConnection, request: Clean) -> list[Proposal]:
     """Two steps can want the same thing. The earlier one gets it."""
     proposals, claimed = [], set[str]()
     sessions = Sessions(connection)
@@ -40,7 +41,7 @@ def propose(connection: DuckDBPyConnection, request: Clean) -> list[Proposal]:
         wanted = {proposal.item.key} | (proposal.item.revisions.keys() & sessions.by_key.keys())
         if claimed.isdisjoint(wanted):
             claimed |= wanted
-            proposals.append(dataclasses.replace(proposal, item=msgspec.structs.replace(proposal.item, step=step)))
+            proposals.append(with_facts(proposal, step=step))
     return proposals
 
 
@@ -48,18 +49,17 @@ def _steps(sessions: Sessions, request: Clean) -> Iterator[tuple[Step, Proposal]
     """The trash is emptied first, so that the later steps have room on a full disk."""
     connection, policy = sessions.connection, as_json(request.policy)
     due = rows(connection, "from _policy_purges(policy := $policy)", policy=policy)
-    for proposal in purge.propose_due(sessions, due, LOCAL, Collecting(vouch=request.vouch)):
+    for proposal in empty_trash.propose_due(sessions, due, LOCAL, Collecting(vouch=request.vouch)):
         if proposal.perform:  # what a pin or the tag protects is no part of the policy
             yield "purge", proposal
     taken = {row["session_key"]: row["take_reason"] for row in judge(connection, request) if row["take_reason"]}
     deleter = Deleter(sessions, Disposal(), list(taken))
     for key, reason in taken.items():
         proposal = deleter.propose(key)
-        item = msgspec.structs.replace(proposal.item, reason=proposal.item.reason or reason)
-        yield "trash", dataclasses.replace(proposal, item=item)
+        yield "trash", with_facts(proposal, reason=proposal.item.reason or reason)
     old = column(connection, "from _policy_compressions(policy := $policy)", policy=policy)
     for proposal in compress.propose_sessions(sessions, [], old):
-        yield "compress", proposal
+        yield "compress", with_facts(proposal, effect="lossless")
     if request.policy.collect_orphans:
         leaving = {member["path"] for key in taken for member in sessions.group(key)}
         yield from _orphans(connection, request, leaving)
@@ -68,14 +68,16 @@ def _steps(sessions: Sessions, request: Clean) -> Iterator[tuple[Step, Proposal]
 def _orphans(connection: DuckDBPyConnection, request: Clean, leaving: set[str]) -> Iterator[tuple[Step, Proposal]]:
     """`leaving` are the directories that go to the trash, with any residue in them."""
     attachments = CollectAttachments(Collecting(vouch=request.vouch))
-    for proposal in _unless_refused("attachments", lambda: collect_attachments.propose(connection, attachments)):
+    for proposal in _unless_refused(
+        "attachments", lambda: collect_attachments.ACTION.proposals(connection, attachments)
+    ):
         yield "set_aside", proposal
     leftovers = CollectResidue(vouch=request.vouch)
-    for proposal in _unless_refused("subagents and residue", lambda: residue.propose(connection, leftovers)):
-        kind, _, path = proposal.item.key.partition(":")
+    for proposal in _unless_refused("subagents and residue", lambda: residue.ACTION.proposals(connection, leftovers)):
+        path = proposal.item.key.partition(":")[2]
         if path.rpartition("/")[0] in leaving:
             continue
-        if kind not in REMOVED_AT_ONCE:
+        if proposal.item.effect != "destructive":
             yield "set_aside", proposal
         elif request.policy.empties_trash():  # a policy that destroys nothing else stays reversible
             yield "remove", proposal
@@ -87,3 +89,17 @@ def _unless_refused(what: str, propose_step: Callable[[], list[Proposal]]) -> li
         return propose_step()
     except Refused as refusal:
         return [decided(f"orphaned {what}", "blocked", " ".join(str(refusal).split()))]
+
+
+def _scope(request: Clean) -> Scope:
+    return EVERYTHING if request.policy.collect_orphans or request.policy.empties_trash() else WHOLE_LOGS
+
+
+def _remarks(connection: DuckDBPyConnection, request: Clean, _: list[Item], job: Job) -> None:
+    if request.policy.collect_orphans:
+        warn_of_unfollowed_links(connection, LOCAL, job)
+    for warning in warnings_about(connection, request.policy, judge(connection, request)):
+        job.warn(warning)
+
+
+ACTION = Action(request=Clean, scope=_scope, propose=_propose, effect=always("reversible"), remarks=_remarks)

@@ -1,18 +1,25 @@
 """Collects orphaned attachments."""
 
+from collections.abc import Iterator
 from functools import partial
 
+import msgspec
 from duckdb import DuckDBPyConnection
 
-from ...catalog.gaps import require_every_mention, resolve_holders, vouched_locations
+from ...catalog.gaps import require_every_mention, resolve_holders, vouched_locations, warn_of_unfollowed_links
 from ...catalog.query import Row
+from ...journal.records import Intent
+from ...scan.scope import EVERYTHING
 from .. import attachments
+from ..action import Action, Reverse, always
 from ..batch import HomeBatch, Proposal
+from ..groups import already_done, blocked
 from ..plans import Item
 from ..requests import CollectAttachments
+from ..undoing import GONE, Undoing
 
 
-def propose(connection: DuckDBPyConnection, request: CollectAttachments) -> list[Proposal]:
+def _propose(connection: DuckDBPyConnection, request: CollectAttachments) -> list[Proposal]:
     vouched = vouched_locations(connection, request.source, request.collecting.vouch)
     require_every_mention(connection, request.source, vouched)
     ignored = resolve_holders(connection, request.source, request.ignore_mentions)
@@ -30,3 +37,26 @@ def _collect(request: CollectAttachments, objects: list[Row], ignored: list[str]
     attachments.set_aside(batch, objects, request.collecting, ignored)
     if request.permanent:
         batch.to_unlink.add(objects[0]["attachment_id"])
+
+
+def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
+    item, objects = undoing.item_of(intent), undoing.attachments.get(intent.key, [])
+    if aside := [row for row in objects if row["is_aside"]]:
+        size = sum(row["bytes"] for row in aside)
+        item = msgspec.structs.replace(item, bytes=size, reason="put back", effect="lossless")
+        yield Proposal(item, lambda batch: attachments.put_back(batch, aside))
+    else:
+        yield already_done(item, "it is back already") if objects else blocked(item, GONE)
+
+
+ACTION = Action(
+    request=CollectAttachments,
+    scope=always(EVERYTHING),
+    propose=_propose,
+    effect=lambda request: "destructive" if request.permanent else "reversible",
+    reverses={
+        "set-aside": Reverse(_reverse, always("reversible")),
+        "put-back": Reverse(lambda *_: (), always("lossless")),  # what has come back does no harm
+    },
+    remarks=lambda connection, request, _, job: warn_of_unfollowed_links(connection, request.source, job),
+)

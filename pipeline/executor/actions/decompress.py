@@ -10,7 +10,9 @@ from ...dsh import disk, layout
 from ...dsh.folder import file_hash
 from ...dsh.plugins import package
 from ...journal.records import Move
+from ...scan.scope import WHOLE_LOGS
 from .. import fs
+from ..action import Action, Reverse, always
 from ..batch import HomeBatch, Proposal
 from ..groups import Sessions, decided
 from ..guards import locked
@@ -18,10 +20,11 @@ from ..moves import is_behind_link
 from ..operations import new_op
 from ..plans import Blocked
 from ..requests import Decompress
+from ..undoing import leave_the_log
 from .compress import check_can_rewrite
 
 
-def propose(connection: DuckDBPyConnection, request: Decompress) -> list[Proposal]:
+def _propose(connection: DuckDBPyConnection, request: Decompress) -> list[Proposal]:
     sessions = Sessions(connection)
     named, proposals = sessions.resolve(request, Names(connection, ["present"]))
     members = [member for key in named for member in sessions.group(key)]
@@ -69,3 +72,12 @@ def _decompress(session: Row, batch: HomeBatch) -> None:
             bytes=session["bytes"],
             moves=moves + batch.mover.doomed(op, packaging),
         )
+
+
+ACTION = Action(
+    request=Decompress,
+    scope=always(WHOLE_LOGS),
+    propose=_propose,
+    effect=always("lossless"),
+    reverses={"decompress": Reverse(leave_the_log, always("lossless"))},
+)

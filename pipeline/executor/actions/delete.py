@@ -1,46 +1,49 @@
-"""Takes groups out of `sessions/`: to the trash, or for good."""
+"""Deletes the sessions that the user names."""
 
-import uuid
-from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
-from functools import cache, partial
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
+from functools import partial
 
 import msgspec
 from duckdb import DuckDBPyConnection
 
-from ...catalog.gaps import orphaned_subagents, vouched_locations
 from ...catalog.query import Row
-from ...catalog.retention import judge_retention
-from ...dsh import disk, layout
-from ...dsh.folder import Folder
-from ...dsh.paths import for_people, printable
-from ...dsh.plugins.backups import BACKUP_MANIFEST, BackupManifest
-from ...dsh.workspace import IndexEdit, Place
-from ...journal import places
-from ...journal.records import Move, Trashed
-from .. import fs
+from ...catalog.settings import key_prefix
+from ...dsh import layout
+from ...dsh.workspace import IndexEdit
+from ...errors import BadInput
+from ...journal.records import WISHING, Intent
+from ...scan.scope import EVERYTHING, WHOLE_LOGS, Scope
+from .. import waiting
+from ..action import Action, Reverse, always
 from ..batch import HomeBatch, Proposal
-from ..copies import copy_verified
-from ..groups import Sessions, blocked, decided
-from ..guards import check_unlocked, locked
+from ..deleter import Deleter, effect_of
+from ..groups import Sessions, already_done, blocked, decided
 from ..operations import new_op
-from ..plans import AlreadyDone, Blocked
-from ..requests import CollectSubagents, Delete, Disposal, Prune
-from .purge import PurgeRecords
+from ..requests import Delete, Disposal
+from ..undoing import GONE, Undoing, cannot_come_back
+from . import residue, restore
+
+_ONLY_AN_ID = "it has no directory, so only its id is dropped from the index"
 
 
-def propose_named(connection: DuckDBPyConnection, request: Delete) -> list[Proposal]:
+def scope_of(disposal: Disposal) -> Scope:
+    return EVERYTHING if disposal.permanent else WHOLE_LOGS
+
+
+def _propose(connection: DuckDBPyConnection, request: Delete) -> list[Proposal]:
+    if request.when_closed and (request.disposal.permanent or request.disposal.ignore_schedules):
+        raise BadInput("a delete that waits for the host only moves to the trash, and past no schedule.")
     sessions = Sessions(connection)
     keys, proposals = sessions.resolve(request)
     deleter = Deleter(sessions, request.disposal, keys)
     for key in sessions.outermost(keys):
         session = sessions.by_key[key]
         if session["state"] == "present":
-            proposals.append(deleter.propose(key))
+            proposal = deleter.propose(key)
+            proposals.append(waiting.now_or_later(proposal, sessions, deleter) if request.when_closed else proposal)
         elif session["state"] == "missing":
-            protection, item = sessions.protection_of(key), sessions.item(key)
+            item = msgspec.structs.replace(sessions.item(key), effect="destructive", reason=_ONLY_AN_ID)
+            protection = sessions.protection_of(key)
             proposals.append(blocked(item, protection) if protection else Proposal(item, partial(_forget, session)))
         elif request.disposal.permanent:
             proposals.append(decided(key, "blocked", "it is in the trash; `dshdb trash purge` removes it for good"))
@@ -49,146 +52,53 @@ def propose_named(connection: DuckDBPyConnection, request: Delete) -> list[Propo
     return proposals
 
 
-def judge_age(connection: DuckDBPyConnection, request: Prune) -> list[Row]:
-    return judge_retention(connection, request.keep, request.older_than, request.age_by, request.filters)
-
-
-def propose_old(connection: DuckDBPyConnection, request: Prune) -> list[Proposal]:
-    keys = [row["session_key"] for row in judge_age(connection, request) if row["keep_reason"] is None]
-    return _propose_all(connection, keys, request.disposal)
-
-
-def propose_orphans(connection: DuckDBPyConnection, request: CollectSubagents) -> list[Proposal]:
-    vouched = vouched_locations(connection, request.source, request.disposal.collecting.vouch)
-    keys = orphaned_subagents(connection, request.source, vouched)
-    return _propose_all(connection, keys, request.disposal)
-
-
-def _propose_all(connection: DuckDBPyConnection, keys: list[str], disposal: Disposal) -> list[Proposal]:
-    return list(map(Deleter(Sessions(connection), disposal, keys).propose, keys))
-
-
-def _forget(session: Row, batch: HomeBatch) -> AlreadyDone:
+def _forget(session: Row, batch: HomeBatch) -> None:
     batch.guards.check_unprotected([session["session_id"]])
     batch.operations.perform(
         new_op(), "delete", session["session_key"], edits=[IndexEdit("forget", session["session_id"])]
     )
-    return AlreadyDone("it has no directory; its id is dropped from the index")
 
 
-class Deleter:
-    def __init__(self, sessions: Sessions, disposal: Disposal, keys: list[str]) -> None:
-        self._sessions, self._disposal = sessions, disposal
-        self._purge_records = PurgeRecords(sessions, keys, disposal.collecting) if disposal.permanent else None
-        self._stamp = cache(_unused_stamp)
-        named = (sessions.names.resolve(name) for name in disposal.ignore_schedules if sessions.names.matches(name))
-        self._may_be_scheduled = {member["session_key"] for key in named for member in sessions.group(key)}
-
-    def propose(self, key: str) -> Proposal:
-        item = self._sessions.item(key)
-        if protection := self._sessions.protection_of(key):
-            return blocked(item, protection)
-        return Proposal(item, partial(self.delete, key), partial(self.check, key))
-
-    def check(self, key: str, batch: HomeBatch) -> None:
-        paths = self._locate(key, batch)
-        check_unlocked(paths)
-        self._check_idle(key, paths, batch)
-
-    def check_apart_from_locks(self, key: str, batch: HomeBatch) -> None:
-        self._check_idle(key, self._locate(key, batch), batch)
-        self._check_unclaimed(key, batch)
-
-    def delete(self, key: str, batch: HomeBatch, op: str | None = None, along: Sequence[Move] = ()) -> None:
-        """`along` are further renames that must share the group's fate."""
-        members, paths, op = self._sessions.group(key), self._locate(key, batch), op or new_op()
-        with locked(paths):
-            folders = self._check_idle(key, paths, batch)
-            self._check_unclaimed(key, batch)
-            sources = {member["session_id"]: batch.relative(path) for member, path in zip(members, paths, strict=False)}
-            index_places = {session_id: batch.guards.index().place(session_id) for session_id in sources}
-            tags = {member["session_id"]: self._sessions.tags[member["session_key"]] for member in members}
-            backup = [_write_backup(batch, op, folders, sources, index_places, tags)] if self._disposal.backup else []
-            if self._purge_records:
-                moves, facts = batch.mover.doomed(op, sources.values()), self._purge_records.of(key)
-            else:
-                moves, facts = self._to_trash(batch, sources, index_places)
-
-            def check_again() -> None:
-                # The host can pin despite our lock, and an old host writes without one.
-                self._check_unclaimed(key, batch)
-                for member, move in zip(members, moves, strict=True):
-                    if Folder(batch.home / move.target).revision() != member["revision"]:
-                        raise Blocked(f"{member['session_id']} changed while it was being moved")
-
-            size = sum(member["bytes"] for member in members)
-            batch.operations.perform(
-                op, "delete", key, check_again, bytes=size, moves=[*backup, *moves, *along], **facts
-            )
-
-    def _locate(self, key: str, batch: HomeBatch) -> list[Path]:
-        """The members' directories, then those of the sessions above the group, which are locked too."""
-        sessions = (*self._sessions.group(key), *self._sessions.ancestors(key))
-        return [batch.guards.listing.locate(session["session_id"]) for session in sessions]
-
-    def _check_idle(self, key: str, paths: list[Path], batch: HomeBatch) -> list[Folder]:
-        return [
-            batch.guards.check_idle(member, path, member["session_key"] in self._may_be_scheduled)
-            for member, path in zip(self._sessions.group(key), paths, strict=False)
-        ]
-
-    def _check_unclaimed(self, key: str, batch: HomeBatch) -> None:
-        ids = [member["session_id"] for member in self._sessions.group(key)]
-        batch.guards.check_unprotected(ids + [guardian["session_id"] for guardian in self._sessions.guardians(key)])
-        batch.guards.listing.refresh()
-        if batch.guards.listing.has_new_subagent(ids):
-            raise Blocked("its group changed since the plan was made: it has a new subagent")
-
-    def _to_trash(
-        self, batch: HomeBatch, sources: dict[str, str], index_places: dict[str, Place]
-    ) -> tuple[list[Move], dict[str, Any]]:
-        trash, moves, trashed = batch.mover.near(layout.SESSIONS, layout.TRASH), [], []
-        for session_id, source in sources.items():
-            entry = f"{self._stamp(batch.home)}-{places.trash_name(session_id)}"
-            moves.append(Move(source, f"{trash}/{entry}"))
-            trashed.append(Trashed(entry, source.split("/")[1], index_places[session_id]))
-        return moves, {"trashed": trashed, "edits": [IndexEdit("forget", session_id) for session_id in sources]}
+def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
+    if not intent.moves:
+        yield from cannot_come_back(undoing, intent)
+        return
+    for move in residue.moves_aside(intent):  # a side chat's directory goes along with its session
+        yield residue.propose_putting_back(undoing, f"side_chat:{move.source}", move, 0)
+    head, *subagents = (edit.session_id for edit in intent.edits)
+    prefix, folders = key_prefix(undoing.source), (move.target.partition("/") for move in intent.moves)
+    backup = next((f"{prefix}backup:{name}" for folder, _, name in folders if folder == layout.BACKUPS), "")
+    entry = undoing.sessions.by_key.get(f"{prefix}trash:{intent.trashed[0].entry}") if intent.trashed else None
+    if entry is None and undoing.find(head, "present"):
+        yield already_done(undoing.item(head), "it is back already")
+    elif entry := entry or undoing.find(head, "trashed"):
+        yield undoing.about(head, restore.propose_trashed(undoing.sessions, entry["session_key"]), "restore")
+        for subagent in subagents:
+            if not (undoing.find(subagent, "trashed") or undoing.find(subagent, "present")):
+                yield blocked(undoing.item(subagent), GONE)
+    elif backup in undoing.backups:
+        yield undoing.about(head, restore.propose_backup(backup, undoing.backups[backup]), "restore its backup")
+    else:
+        yield blocked(undoing.item(head), GONE)
 
 
-def _unused_stamp(home: Path) -> str:
-    """A group is known by the stamp its entries share, so no two batches may share one."""
-    entries = (entry for trash in places.both_places(layout.TRASH) for entry in disk.names_in(home / trash))
-    used, moment = {entry.partition("-")[0] for entry in entries}, datetime.now(UTC)
-    while (stamp := f"{moment:%Y%m%dT%H%M%SZ}") in used:
-        moment += timedelta(seconds=1)
-    return stamp
+def _reverse_waiting(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
+    assert intent.wish
+    session_id, sessions = intent.wish.session_id, undoing.sessions
+    if (session := undoing.find(session_id, "present")) is None:
+        yield already_done(undoing.item(session_id), "no delete waits for it")
+        return
+    proposal = waiting.propose_taking_back(sessions, session["session_key"], waiting.keys(sessions.connection))
+    yield undoing.about(session_id, proposal, "take the waiting delete back")
 
 
-def _write_backup(
-    batch: HomeBatch,
-    op: str,
-    folders: list[Folder],
-    sources: dict[str, str],
-    index_places: dict[str, Place],
-    tags: dict[str, list[str]],
-) -> Move:
-    """In dsh-chat-prune's layout, with the subagents beside their parent."""
-    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    built, head = batch.home / places.SCRATCH / op, Path(folders[0].path)
-    for folder in folders:
-        copy_verified(folder, built / Path(folder.path).name)
-    stamp = f"{now.replace(':', '-').replace('.', '-')}-{uuid.uuid4()}"
-    manifest = BackupManifest(
-        session_id=next(iter(index_places)),
-        deleted_at=now,
-        original_path=for_people(head),
-        workspace_slug=head.parent.name,
-        files=sorted({printable(name).partition("/")[0] for name in folders[0].files if ".tmp-" not in name}),
-        restore_hint=f"dshdb trash restore backup:{stamp}",
-        places=index_places,
-        folders=sources,
-        tags=tags,
-    )
-    fs.write_new(built / BACKUP_MANIFEST, [msgspec.json.format(msgspec.json.encode(manifest), indent=2), b"\n"])
-    fs.sync_directory(built)
-    return Move(f"{places.SCRATCH}/{op}", f"{layout.BACKUPS}/{stamp}")
+ACTION = Action(
+    request=Delete,
+    scope=lambda request: scope_of(request.disposal),
+    propose=_propose,
+    effect=lambda request: effect_of(request.disposal),
+    reverses={
+        "delete": Reverse(_reverse, residue.effect_of_removal),
+        WISHING: Reverse(_reverse_waiting, always("reversible")),
+    },
+)

@@ -1,5 +1,6 @@
 """Pins and archives, and the reverse: through the host if it can be reached, and otherwise in its index."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -11,15 +12,22 @@ from ...catalog.settings import key_prefix
 from ...dsh.host.links import HostLink
 from ...dsh.workspace import Index, IndexEdit
 from ...journal.host_edits import is_shown
+from ...journal.records import Intent
+from ...scan.scope import LOGS
+from ..action import Action, Reverse, always
 from ..batch import HomeBatch, Proposal
-from ..groups import Sessions
+from ..groups import Sessions, blocked
 from ..operations import new_op
 from ..plans import Blocked, Outcome
 from ..requests import Flag, FlagVerb
 from ..through_host import WAYS_TO_A_HOST, ask_and_verify
+from ..undoing import Undoing
+
+_OPPOSITES: dict[str, FlagVerb] = {"pin": "unpin", "unpin": "pin", "archive": "unarchive", "unarchive": "archive"}
+_LOSES_ITS_PIN = "it loses its pin, and with it the protection from being deleted"
 
 
-def propose(connection: DuckDBPyConnection, request: Flag) -> list[Proposal]:
+def _propose(connection: DuckDBPyConnection, request: Flag) -> list[Proposal]:
     sessions = Sessions(connection)
     # A pin also keeps a session in the trash from being purged, so it can be lifted there.
     pinned_in_trash = [row for row in sessions.by_key.values() if row["state"] == "trashed" and row["is_pinned"]]
@@ -27,13 +35,18 @@ def propose(connection: DuckDBPyConnection, request: Flag) -> list[Proposal]:
     for row in pinned_in_trash if request.verb == "unpin" else ():
         names.add(row["session_key"], key_prefix(row["source"]) + row["session_id"])
     keys, failures = sessions.resolve(request, names)
-    return failures + [propose_verbs(sessions, key, request.verb) for key in keys]
+    return failures + [_propose_verbs(sessions, key, request.verb) for key in keys]
 
 
-def propose_verbs(sessions: Sessions, key: str, verb: FlagVerb, *then: FlagVerb) -> Proposal:
+def _propose_verbs(sessions: Sessions, key: str, verb: FlagVerb, *then: FlagVerb) -> Proposal:
     session, item = sessions.by_key[key], sessions.item_without_files(key)
     if verdict := _verdict(session, verb):
         return Proposal(msgspec.structs.replace(item, outcome=verdict[0], reason=verdict[1]))
+    if session["state"] != "present":  # only a session that is there can be pinned or archived again
+        item = msgspec.structs.replace(item, effect="lossless")
+    if verb == "archive" and session["is_pinned"]:
+        # With a revision, a plan that was made before the pin, and so does not say this, no longer holds.
+        item = msgspec.structs.replace(item, reason=_LOSES_ITS_PIN, revisions={key: "pinned"})
     return Proposal(item, partial(_flag, session, (verb, *then)), _check_way)
 
 
@@ -75,3 +88,25 @@ def _ask_host(link: HostLink, home: Path, session_id: str, verbs: tuple[FlagVerb
 
     for verb in verbs:
         ask_and_verify(partial(link.ask, verb, session_id), partial(is_in_index, verb))
+
+
+def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
+    edits = intent.edits or intent.host_edits
+    edit, verb = edits[0], _OPPOSITES[intent.action]
+    if (session := undoing.find(edit.session_id, "present")) is None:
+        yield blocked(undoing.item(edit.session_id), "it is no longer in sessions/")
+    elif verb == "archive" and session["is_pinned"] and len(edits) == 1:
+        yield blocked(undoing.item(edit.session_id), "it has been pinned since, and archiving would drop the pin")
+    else:
+        verbs: list[FlagVerb] = [verb, "pin"] if verb == "unarchive" and edit.place.pinned is not None else [verb]
+        proposal = _propose_verbs(undoing.sessions, session["session_key"], *verbs)
+        yield undoing.about(edit.session_id, proposal, " and ".join(verbs))
+
+
+ACTION = Action(
+    request=Flag,
+    scope=always(LOGS),
+    propose=_propose,
+    effect=always("reversible"),
+    reverses=dict.fromkeys(_OPPOSITES, Reverse(_reverse, always("reversible"))),
+)

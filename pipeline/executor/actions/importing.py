@@ -3,10 +3,12 @@
 import io
 import json
 import os
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from duckdb import DuckDBPyConnection
 from msgspec import Struct
 
@@ -22,18 +24,24 @@ from ...dsh.plugins import package
 from ...dsh.plugins.package import BadPackage, Package, PackedAttachment, PackedFile, PackedSession
 from ...dsh.workspace import IndexEdit
 from ...errors import BadInput, Refused
+from ...job import Job
 from ...journal import places
-from ...journal.records import Move, TagEdit
+from ...journal.records import Intent, Move, TagEdit
 from ...journal.tags import checked_tag
+from ...scan.scope import LOGS
 from .. import fs
+from ..action import Action, Reverse, always
 from ..batch import HomeBatch, Proposal, require_log_backend
 from ..copies import sync_tree
 from ..cwd_map import mapped_cwd
-from ..groups import decided
+from ..cwd_warnings import warn_of_mappings
+from ..groups import decided, with_facts
 from ..listing import Listing
 from ..operations import new_op
 from ..plans import Blocked, Item
 from ..requests import Import
+from ..undoing import Undoing
+from .restore import reverse_addition
 
 
 class _Member(Struct):
@@ -157,7 +165,7 @@ def _store(batch: HomeBatch, attachment: PackedAttachment, scratch: Path) -> Non
             fs.link(stored, named)
 
 
-def propose(connection: DuckDBPyConnection, request: Import) -> list[Proposal]:
+def _propose(connection: DuckDBPyConnection, request: Import) -> list[Proposal]:
     importer, source = _Importer(request), request.source
     prefix = key_prefix(source)
     require_log_backend(home := source_home(connection, source))
@@ -184,7 +192,7 @@ def propose(connection: DuckDBPyConnection, request: Import) -> list[Proposal]:
         ]
         if lacking and not is_needed:
             item = Item(key=f"attachments:{path}", source=source, title="attachments", bytes=sum(lacking))
-            loose.append(Proposal(item, partial(importer.stock, path)))
+            loose.append(with_facts(Proposal(item, partial(importer.stock, path)), effect="lossless"))
     for group in _groups(members):
         revisions = {member.id: change_token(member.package.stat()) for member in group}
         sizes: dict[str, Any] = {"subagents": len(group) - 1, "bytes": sum(member.size for member in group)}
@@ -218,3 +226,29 @@ def _groups(members: dict[str, _Member]) -> list[list[_Member]]:
         group = groups.setdefault(head.id, [])
         group.insert(0 if member is head else len(group), member)
     return [group for group in groups.values() if group]
+
+
+def _spell_out(_: DuckDBPyConnection, request: Import) -> Import:
+    return msgspec.structs.replace(request, files=tuple(str(Path(file).absolute()) for file in request.files))
+
+
+def _remarks(_: DuckDBPyConnection, request: Import, items: list[Item], job: Job) -> None:
+    if request.map_cwd:
+        warn_of_mappings(request, items, job)
+
+
+def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
+    """Attachments stay in the store, where they do no harm."""
+    if intent.edits:
+        yield from reverse_addition(undoing, intent)
+
+
+ACTION = Action(
+    request=Import,
+    scope=always(LOGS),
+    propose=_propose,
+    effect=always("reversible"),
+    reverses={"import": Reverse(_reverse, lambda intent: "reversible" if intent.edits else "lossless")},
+    spell_out=_spell_out,
+    remarks=_remarks,
+)

@@ -1,25 +1,32 @@
 """Gives a session another title. The title is in the log, which only the host writes, so the host is asked."""
 
+from collections.abc import Iterator
 from functools import partial
 
+import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Names, Row, rows
 from ...dsh.host.links import HostLink
 from ...errors import BadInput
-from ...journal.records import Renamed
+from ...job import Job
+from ...journal.records import Intent, Renamed
+from ...scan.scope import LOGS
+from .. import waiting
+from ..action import Action, Reverse, always
 from ..batch import HomeBatch, Proposal
 from ..groups import Sessions, already_done, blocked
 from ..operations import new_op
-from ..plans import Blocked
+from ..plans import Blocked, Effect, Item
 from ..requests import Rename
 from ..through_host import WAYS_TO_A_HOST, ask_and_verify
+from ..undoing import Undoing
 
 _TITLES = "select title, title_source = 'user' as is_users from titles where session_key = $key order by seq, time"
 _LONGEST_TITLE = 1_000
 
 
-def propose(connection: DuckDBPyConnection, request: Rename) -> list[Proposal]:
+def _propose(connection: DuckDBPyConnection, request: Rename) -> list[Proposal]:
     title = " ".join(request.title.split())
     if not 0 < len(title) <= _LONGEST_TITLE:
         raise BadInput(f"a title must have from 1 to {_LONGEST_TITLE:,} characters.")
@@ -28,7 +35,7 @@ def propose(connection: DuckDBPyConnection, request: Rename) -> list[Proposal]:
     return failures + [_propose_title(sessions, key, title) for key in keys]
 
 
-def propose_back(sessions: Sessions, key: str, renamed: Renamed) -> Proposal:
+def _propose_back(sessions: Sessions, key: str, renamed: Renamed) -> Proposal:
     """The log keeps every title, so the journal only has to say how many there were."""
     item, titles = sessions.item_without_files(key), rows(sessions.connection, _TITLES, key=key)
     earlier = [row for row in titles[: renamed.earlier_titles] if row["title"]]
@@ -54,7 +61,10 @@ def _propose_title(sessions: Sessions, key: str, title: str) -> Proposal:
         return blocked(item, "its log has not been read whole, so a new title could be neither checked nor undone")
     if (session["title"], session["title_source"]) == (title, "user"):
         return already_done(item, "it already has that title")
-    renamed = Renamed(session["session_id"], len(rows(sessions.connection, _TITLES, key=key)))
+    titles = rows(sessions.connection, _TITLES, key=key)
+    if not any(row["title"] for row in titles):  # the host cannot take a title away
+        item = msgspec.structs.replace(item, effect="lossless")
+    renamed = Renamed(session["session_id"], len(titles))
     return Proposal(item, partial(_rename, key, title, renamed), _require_link)
 
 
@@ -77,3 +87,31 @@ def _rename(key: str, title: str, renamed: Renamed, batch: HomeBatch) -> None:
         return given is not None
 
     batch.operations.perform(new_op(), "rename", key, partial(ask_and_verify, ask, is_logged), renamed=renamed)
+
+
+def _remarks(connection: DuckDBPyConnection, _: Rename, items: list[Item], job: Job) -> None:
+    waiting.warn_of(waiting.keys(connection) & {item.key for item in items}, job)
+
+
+def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
+    assert intent.renamed
+    session_id = intent.renamed.session_id
+    if (session := undoing.find(session_id, "present")) is None:
+        yield blocked(undoing.item(session_id), "it is no longer in sessions/")
+    else:
+        proposal = _propose_back(undoing.sessions, session["session_key"], intent.renamed)
+        yield undoing.about(session_id, proposal, "give it its earlier title")
+
+
+def _effect(intent: Intent) -> Effect:
+    return "reversible" if intent.renamed and intent.renamed.earlier_titles else "lossless"
+
+
+ACTION = Action(
+    request=Rename,
+    scope=always(LOGS),
+    propose=_propose,
+    effect=always("reversible"),
+    reverses={"rename": Reverse(_reverse, _effect)},
+    remarks=_remarks,
+)

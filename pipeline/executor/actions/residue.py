@@ -1,14 +1,14 @@
 """Collects what sessions that exist nowhere have left behind."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import msgspec
 from duckdb import DuckDBPyConnection
 
-from ...catalog.gaps import vouched_locations
+from ...catalog.gaps import vouched_locations, warn_of_unfollowed_links
 from ...catalog.query import Row
 from ...catalog.residue import find_residue
 from ...catalog.settings import key_prefix
@@ -17,17 +17,21 @@ from ...dsh.folder import Folder
 from ...dsh.plugins import side_chats
 from ...dsh.workspace import IndexEdit
 from ...journal import places
-from ...journal.records import Move
+from ...journal.records import Intent, Move
+from ...scan.scope import EVERYTHING
 from .. import fs
+from ..action import Action, Reverse, always
 from ..batch import HomeBatch, Proposal
-from ..groups import Sessions
+from ..deleter import Deleter
+from ..groups import Sessions, already_done, blocked
 from ..guards import QUIET_SECONDS, locked
 from ..moves import is_behind_link
 from ..operations import new_op
-from ..plans import AlreadyDone, Blocked, Item
+from ..plans import AlreadyDone, Blocked, Effect, Item
 from ..requests import CollectResidue, Disposal
-from .delete import Deleter
+from ..undoing import GONE, Undoing, cannot_come_back
 
+_REMOVED_AT_ONCE = ("index_id", "store_entry", "empty_project", "spill")  # these cannot be set aside
 _NEEDS_NO_HOST = {
     "index_id": "its stores are edited",
     "store_entry": "its stores are edited",
@@ -35,7 +39,7 @@ _NEEDS_NO_HOST = {
 }
 
 
-def propose(connection: DuckDBPyConnection, request: CollectResidue) -> list[Proposal]:
+def _propose(connection: DuckDBPyConnection, request: CollectResidue) -> list[Proposal]:
     sessions, proposals = Sessions(connection), []
     prefix, vouched = key_prefix(request.source), vouched_locations(connection, request.source, request.vouch)
     for row in find_residue(connection, request.source, request.grace, vouched):
@@ -47,6 +51,7 @@ def propose(connection: DuckDBPyConnection, request: CollectResidue) -> list[Pro
             title=row["kind"],
             bytes=row["bytes"],
             revisions={"bytes": str(row["bytes"])},
+            effect="destructive" if row["kind"] in _REMOVED_AT_ONCE else None,
         )
         owned = sessions.by_key.get(f"{prefix}{row['session_id']}") if row["kind"] == "side_chat" else None
         if owned and owned["state"] == "present":
@@ -176,3 +181,51 @@ _HANDLERS = {
     "store_entry": _index_entry,
     "spill": _spill,
 }
+
+
+def moves_aside(intent: Intent) -> list[Move]:
+    return [move for move in intent.moves if places.is_below(move.target, places.ASIDE_RESIDUE)]
+
+
+def effect_of_removal(intent: Intent) -> Effect:
+    is_any_kept = any(not places.is_below(move.target, places.DOOMED) for move in intent.moves)
+    return "reversible" if is_any_kept else "destructive"
+
+
+def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
+    if aside := moves_aside(intent):
+        yield propose_putting_back(undoing, intent.key, aside[0], intent.bytes)
+    else:
+        yield from cannot_come_back(undoing, intent)
+
+
+def propose_putting_back(undoing: Undoing, key: str, move: Move, size: int) -> Proposal:
+    item = Item(key=key, source=undoing.source, bytes=size, reason="put back", effect="lossless")
+    if disk.exists(undoing.home / move.source):
+        return already_done(item, "it is back already, or has been made anew")
+    if not disk.exists(undoing.home / move.target):
+        return blocked(item, GONE)
+    return Proposal(item, partial(_put_back, key, move))
+
+
+def _put_back(key: str, move: Move, batch: HomeBatch) -> None:
+    folder = move.source.rpartition("/")[0]
+    is_in_session = places.is_session_path(folder)
+    if is_behind_link(batch.home, move.source):
+        raise Blocked(f"{batch.home / move.source} is behind a link")
+    if is_in_session and not batch.mover.path(folder).is_dir():  # a new directory there would stop its restore
+        raise Blocked(f"{folder} is gone; restore its session first")
+    op, emptied = new_op(), move.target.removesuffix(f"/{move.source}")
+    with locked([batch.mover.path(folder)] if is_in_session else []):
+        moves = [Move(move.target, move.source), *batch.mover.doomed(op, [emptied])]
+        batch.operations.perform(op, "put-back", key, moves=moves)
+
+
+ACTION = Action(
+    request=CollectResidue,
+    scope=always(EVERYTHING),
+    propose=_propose,
+    effect=lambda request: "destructive" if request.permanent else "reversible",
+    reverses={"gc-residue": Reverse(_reverse, effect_of_removal)},
+    remarks=lambda connection, request, _, job: warn_of_unfollowed_links(connection, request.source, job),
+)

@@ -1,14 +1,14 @@
 """Brings groups back from the trash, or from a backup."""
 
 import sys
-from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import TypeGuard
 
 from duckdb import DuckDBPyConnection
 
-from ...catalog.query import Names, Row, column, rows
+from ...catalog.query import Names, Row, column
 from ...catalog.settings import key_prefix
 from ...dsh import disk, layout, storages
 from ...dsh.folder import Folder
@@ -16,23 +16,26 @@ from ...dsh.log.header import folder_header
 from ...dsh.plugins.backups import BACKUP_MANIFEST, BackupManifest
 from ...dsh.workspace import IndexEdit, Place
 from ...journal import places
-from ...journal.records import Move, TagEdit
+from ...journal.records import Intent, Move, TagEdit
 from ...journal.tags import checked_tag
 from ...journal.trash import trashed_from
+from ...scan.scope import LOGS
+from ..action import Action, Reverse, always
+from ..backups import backups_by_key
 from ..batch import HomeBatch, Proposal
 from ..copies import copy_verified
-from ..groups import Sessions, decided
+from ..groups import Sessions, already_done, blocked, decided
 from ..guards import check_unlocked, locked
 from ..operations import new_op
 from ..plans import Blocked, Item
 from ..requests import Restore
+from ..undoing import Undoing
 from .purge import trash_folder
 
-_BACKUPS = "from shelved_sessions join sources using (source) where backup_key is not null order by backup_key, path"
 _RESTORED = "select key from history where action = 'restore' and outcome = 'done'"
 
 
-def propose(connection: DuckDBPyConnection, request: Restore) -> list[Proposal]:
+def _propose(connection: DuckDBPyConnection, request: Restore) -> list[Proposal]:
     sessions, names = Sessions(connection), Names(connection, ["trashed"], "trash entry or backup")
     backups = backups_by_key(connection)
     # A session's id means its trash entry if it has one, and its backup otherwise.
@@ -55,13 +58,6 @@ def propose(connection: DuckDBPyConnection, request: Restore) -> list[Proposal]:
     for key in sessions.outermost(keys):
         proposals.append(propose_backup(key, backups[key]) if key in backups else propose_trashed(sessions, key))
     return proposals
-
-
-def backups_by_key(connection: DuckDBPyConnection) -> dict[str, list[Row]]:
-    backups = defaultdict(list)
-    for row in rows(connection, _BACKUPS):
-        backups[row["backup_key"]].append(row)
-    return dict(backups)
 
 
 def propose_trashed(sessions: Sessions, key: str) -> Proposal:
@@ -169,3 +165,25 @@ def _from_backup(item: Item, members: list[Row], batch: HomeBatch) -> None:
 def _check_backup(members: list[Row], batch: HomeBatch) -> None:
     for member in members:
         batch.guards.listing.check_vacant(member["session_id"], disk.names_in(batch.mover.path(member["path"])))
+
+
+def reverse_addition(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
+    head = intent.edits[0].session_id
+    if (session := undoing.find(head, "present")) is None:
+        yield already_done(undoing.item(head), "it is no longer in sessions/")
+        return
+    proposal = undoing.about(head, undoing.deleter.propose(session["session_key"]), "move to the trash")
+    group = undoing.sessions.group(session["session_key"])
+    is_used = any(member["modified_ms"] is None or member["modified_ms"] > intent.at for member in group)
+    yield (
+        blocked(proposal.item, "it has been used since; `dshdb delete` takes it all the same") if is_used else proposal
+    )
+
+
+ACTION = Action(
+    request=Restore,
+    scope=always(LOGS),
+    propose=_propose,
+    effect=always("reversible"),
+    reverses={"restore": Reverse(reverse_addition, always("reversible"))},
+)

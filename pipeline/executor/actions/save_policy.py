@@ -1,6 +1,7 @@
 """Replaces the home's policy. The journal keeps the text that it had, for an undo."""
 
 import hashlib
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -11,25 +12,29 @@ from ...catalog.query import source_home
 from ...catalog.settings import LOCAL
 from ...dsh import disk
 from ...journal import places
+from ...journal.records import Intent
+from ...scan.scope import LOGS
 from .. import fs
+from ..action import Action, Reverse, always
 from ..batch import HomeBatch, Proposal
 from ..groups import already_done, blocked
 from ..in_place import policy_text
 from ..operations import new_op
 from ..plans import Blocked, Item
 from ..requests import SavePolicy
+from ..undoing import Undoing
 
 
-def propose(connection: DuckDBPyConnection, request: SavePolicy) -> list[Proposal]:
+def _propose(connection: DuckDBPyConnection, request: SavePolicy) -> list[Proposal]:
     parse_policy(request.text.encode(), "that was to be saved")
     home = source_home(connection, LOCAL)
-    proposal, current = propose_text(home, LOCAL, request.text), policy_text(home)
+    proposal, current = _propose_text(home, LOCAL, request.text), policy_text(home)
     if proposal.perform and current is not None and request.replaces not in (None, current.removeprefix("\ufeff")):
         return [blocked(proposal.item, "somebody has saved another policy since this one was edited")]
     return [proposal]
 
 
-def propose_text(home: Path, source: str, text: str | None) -> Proposal:
+def _propose_text(home: Path, source: str, text: str | None) -> Proposal:
     """Without a text, the policy is removed."""
     before = policy_text(home)
     revision = hashlib.sha256(ascii(before).encode()).hexdigest()[:16]
@@ -45,3 +50,19 @@ def _save(before: str | None, text: str | None, batch: HomeBatch) -> None:
         raise Blocked(f"{path} is a link; edit the file that it leads to")
     write = partial(fs.remove, path) if text is None else partial(fs.replace_content, path, text.encode())
     batch.operations.perform(new_op(), "save-policy", places.POLICY, write, policies=(before, text))
+
+
+def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
+    assert intent.policies
+    proposal = _propose_text(undoing.home, undoing.source, intent.policies[0])
+    is_as_saved = policy_text(undoing.home) in intent.policies
+    yield proposal if is_as_saved else blocked(proposal.item, "it has been edited since")
+
+
+ACTION = Action(
+    request=SavePolicy,
+    scope=always(LOGS),
+    propose=_propose,
+    effect=always("reversible"),
+    reverses={"save-policy": Reverse(_reverse, always("reversible"))},
+)

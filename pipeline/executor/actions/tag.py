@@ -1,27 +1,33 @@
 """Puts tags on sessions, and takes them off. The host does not know of tags, so it may be running."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from duckdb import DuckDBPyConnection
 
-from ...catalog.query import Row
-from ...journal.records import TagEdit
+from ...catalog.query import Names, Row
+from ...job import Job
+from ...journal.records import Intent, TagEdit
 from ...journal.tags import checked_tag, find_tag
+from ...scan.scope import LOGS
+from ..action import Action, Reverse, always
 from ..batch import HomeBatch, Proposal
 from ..groups import Sessions, already_done, blocked
 from ..operations import new_op
+from ..plans import Item
 from ..requests import Tag
+from ..undoing import Undoing
 
 
-def propose(connection: DuckDBPyConnection, request: Tag) -> list[Proposal]:
+def _propose(connection: DuckDBPyConnection, request: Tag) -> list[Proposal]:
     sessions, tag = Sessions(connection), checked_tag(request.tag)
     keys, failures = sessions.resolve(request)
     return failures + [
-        propose_edit(sessions, key, TagEdit(request.verb, sessions.by_key[key]["session_id"], tag)) for key in keys
+        _propose_edit(sessions, key, TagEdit(request.verb, sessions.by_key[key]["session_id"], tag)) for key in keys
     ]
 
 
-def propose_edit(sessions: Sessions, key: str, edit: TagEdit) -> Proposal:
+def _propose_edit(sessions: Sessions, key: str, edit: TagEdit) -> Proposal:
     session, item = sessions.by_key[key], sessions.item_without_files(key)
     spelling = find_tag(sessions.tags[key], edit.tag)
     if edit.verb == "untag":
@@ -37,3 +43,29 @@ def propose_edit(sessions: Sessions, key: str, edit: TagEdit) -> Proposal:
 
 def _edit(session: Row, edit: TagEdit, batch: HomeBatch) -> None:
     batch.operations.perform(new_op(), edit.verb, session["session_key"], tags=[edit])
+
+
+def _remarks(connection: DuckDBPyConnection, request: Tag, _: list[Item], job: Job) -> None:
+    if request.verb == "tag" and len(request.tag) > 3 and len(named := Names(connection).matches(request.tag)) == 1:
+        job.warn(f"The tag {request.tag} also names the session {named[0]}. The tag's name comes first.")
+
+
+def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
+    edit = intent.tags[0]
+    found = (undoing.find(edit.session_id, state) for state in ("present", "trashed", "missing"))
+    if (session := next(filter(None, found), None)) is None:
+        yield blocked(undoing.item(edit.session_id), "it no longer exists")
+        return
+    opposite = TagEdit("untag" if edit.verb == "tag" else "tag", edit.session_id, edit.tag)
+    proposal = _propose_edit(undoing.sessions, session["session_key"], opposite)
+    yield undoing.about(edit.session_id, proposal, f"{opposite.verb} {edit.tag}")
+
+
+ACTION = Action(
+    request=Tag,
+    scope=always(LOGS),
+    propose=_propose,
+    effect=always("reversible"),
+    reverses=dict.fromkeys(("tag", "untag"), Reverse(_reverse, always("reversible"))),
+    remarks=_remarks,
+)

@@ -1,5 +1,7 @@
 """Reverses a run: finds it in the journals, and proposes the reverse of each operation, the last one first."""
 
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,12 +12,28 @@ from ...errors import Ambiguous, NotFound
 from ...journal.records import Intent
 from ...journal.runs import finished_runs, overridden_operations, reversed_operations
 from ...journal.state import read_journal
-from ..batch import Proposal
-from ..groups import Sessions, blocked
+from ...scan.scope import WHOLE_LOGS
+from ..action import Action, Reverse, always
+from ..batch import HomeBatch, Proposal
+from ..groups import Sessions, already_done, blocked
+from ..plans import AlreadyDone, Effect, Pending
 from ..requests import Undo
-from .reversals import Reversals
+from ..undoing import Undoing, cannot_come_back
+from .forward import FORWARD
 
 _HOMES = "select source, home from sources where is_writable and is_reachable order by source <> 'local', source"
+_REVERSES = {name: reverse for action in FORWARD for name, reverse in action.reverses.items()}
+_UNKNOWN = Reverse(cannot_come_back, always("destructive"))  # an operation of a later release
+
+
+def effect_of(intent: Intent) -> Effect:
+    return intent.effect or _REVERSES.get(intent.action, _UNKNOWN).effect(intent)
+
+
+def can_be_undone(intents: Iterable[Intent]) -> bool:
+    """Whether `undo` could reverse any part of a run straight after it."""
+    last_for_key = {intent.key: intent for intent in intents}  # an attachment may be set aside, and then unlinked
+    return any(effect_of(intent) == "reversible" for intent in last_for_key.values())
 
 
 class _Part(NamedTuple):
@@ -38,7 +56,7 @@ def _runs(connection: DuckDBPyConnection) -> dict[str, list[_Part]]:
     return runs
 
 
-def find_run(connection: DuckDBPyConnection, typed: str | None) -> str:
+def _find_run(connection: DuckDBPyConnection, typed: str | None) -> str:
     """By its name or an unambiguous prefix, or else the last one."""
     runs = _runs(connection)
     if typed is None:
@@ -68,7 +86,7 @@ def _last_run(sessions: Sessions, runs: dict[str, list[_Part]]) -> str:
     raise NotFound("there is nothing to undo. `dshdb history` lists what has been done.")
 
 
-def propose(connection: DuckDBPyConnection, request: Undo) -> list[Proposal]:
+def _propose(connection: DuckDBPyConnection, request: Undo) -> list[Proposal]:
     if request.run not in (runs := _runs(connection)):
         raise NotFound(f"no such run: {request.run!r}. See the column run of `dshdb history`.")
     return _propose_parts(Sessions(connection), runs[request.run])
@@ -78,10 +96,33 @@ def _propose_parts(sessions: Sessions, parts: list[_Part]) -> list[Proposal]:
     """If a run did several things to one key, such as set it aside and then unlink it, the last one counts."""
     proposals: dict[str, Proposal] = {}
     for part in parts:
-        reversals = Reversals(sessions, part.source, part.home, part.reversed_ops)
+        undoing = Undoing(sessions, part.source, part.home)
         for intent in reversed(part.intents):
-            for proposal in reversals.of(intent):
-                if proposal.perform and intent.op in part.overridden_ops:
-                    proposal = blocked(proposal.item, "a later command has set it again")
-                proposals.setdefault(proposal.item.key, proposal)
+            for proposal in _REVERSES.get(intent.action, _UNKNOWN).propose(undoing, intent):
+                proposals.setdefault(proposal.item.key, _as_reverse_of(intent.op, proposal, part))
     return sorted(proposals.values(), key=lambda proposal: proposal.item.outcome == "already_done")
+
+
+def _as_reverse_of(op: str, proposal: Proposal, part: _Part) -> Proposal:
+    if not proposal.perform:
+        return proposal
+    if op in part.reversed_ops:
+        return already_done(proposal.item, "it has been undone before")
+    if op in part.overridden_ops:
+        return blocked(proposal.item, "a later command has set it again")
+    return Proposal(proposal.item, partial(_perform, proposal, op), proposal.check)
+
+
+def _perform(proposal: Proposal, op: str, batch: HomeBatch) -> int | AlreadyDone | Pending | None:
+    assert proposal.perform
+    with batch.operations.undoing(op):
+        return proposal.perform(batch)
+
+
+ACTION = Action(
+    request=Undo,
+    scope=always(WHOLE_LOGS),
+    propose=_propose,
+    effect=always("reversible"),
+    spell_out=lambda connection, request: Undo(_find_run(connection, request.run)),
+)

@@ -1,0 +1,33 @@
+"""Takes back a delete that waits for the host."""
+
+from collections.abc import Iterator
+
+from duckdb import DuckDBPyConnection
+
+from ...journal.records import Intent
+from ...scan.scope import WHOLE_LOGS
+from .. import waiting
+from ..action import Action, Reverse, always
+from ..batch import Proposal
+from ..groups import Sessions, already_done
+from ..requests import CancelDelete
+from ..undoing import Undoing
+
+
+def _propose(connection: DuckDBPyConnection, request: CancelDelete) -> list[Proposal]:
+    sessions, waiting_keys = Sessions(connection), waiting.keys(connection)
+    keys, failures = sessions.resolve(request)
+    return failures + [waiting.propose_taking_back(sessions, key, waiting_keys) for key in keys]
+
+
+def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
+    yield already_done(undoing.item_of(intent), "it stays, and no delete waits for it")
+
+
+ACTION = Action(
+    request=CancelDelete,
+    scope=always(WHOLE_LOGS),
+    propose=_propose,
+    effect=always("lossless"),
+    reverses=dict.fromkeys(("cancel-delete", "drop-delete"), Reverse(_reverse, always("lossless"))),
+)

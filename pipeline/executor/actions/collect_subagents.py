@@ -1,0 +1,26 @@
+"""Deletes the subagents whose parent exists nowhere."""
+
+from duckdb import DuckDBPyConnection
+
+from ...catalog.gaps import orphaned_subagents, vouched_locations, warn_of_unfollowed_links
+from ...scan.scope import EVERYTHING
+from ..action import Action, always
+from ..batch import Proposal
+from ..deleter import Deleter, effect_of
+from ..groups import Sessions
+from ..requests import CollectSubagents
+
+
+def _propose(connection: DuckDBPyConnection, request: CollectSubagents) -> list[Proposal]:
+    vouched = vouched_locations(connection, request.source, request.disposal.collecting.vouch)
+    keys = orphaned_subagents(connection, request.source, vouched)
+    return list(map(Deleter(Sessions(connection), request.disposal, keys).propose, keys))
+
+
+ACTION = Action(
+    request=CollectSubagents,
+    scope=always(EVERYTHING),
+    propose=_propose,
+    effect=lambda request: effect_of(request.disposal),
+    remarks=lambda connection, request, _, job: warn_of_unfollowed_links(connection, request.source, job),
+)

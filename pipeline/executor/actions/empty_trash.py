@@ -1,0 +1,61 @@
+"""Removes for good what is in the trash, and what was set aside."""
+
+from functools import partial
+
+import msgspec
+from duckdb import DuckDBPyConnection
+
+from ...catalog.query import Row, rows
+from ...dsh import disk
+from ...journal import places
+from ...scan.scope import EVERYTHING
+from ...units import DAY
+from ..action import Action, Reverse, always
+from ..batch import HomeBatch, Proposal
+from ..groups import Sessions, with_facts
+from ..operations import new_op
+from ..plans import Item
+from ..requests import Collecting, EmptyTrash
+from ..undoing import cannot_come_back
+from .purge import propose_groups
+
+
+def _propose(connection: DuckDBPyConnection, request: EmptyTrash) -> list[Proposal]:
+    days = None if request.older_than is None else request.older_than / DAY
+    due = rows(
+        connection, "from _trash_to_empty(in_source := $source, days := $days)", source=request.source, days=days
+    )
+    return propose_due(Sessions(connection), due, request.source, request.collecting)
+
+
+def propose_due(sessions: Sessions, due: list[Row], source: str, collecting: Collecting) -> list[Proposal]:
+    """`due` are rows of `_trash_to_empty`."""
+    conversations = [row["key"] for row in due if row["kind"] == "conversation"]
+    proposals = propose_groups(sessions, conversations, collecting)
+    for row in due:
+        item = Item(key=row["key"], source=source, title=f"{row['kind']} set aside", bytes=row["bytes"])
+        if row["kind"] == "attachment":
+            proposals.append(Proposal(item, partial(_mark_for_unlinking, row["key"])))
+        elif row["kind"] == "residue":
+            item = msgspec.structs.replace(item, key=f"residue:{row['key']}")
+            proposals.append(Proposal(item, partial(_purge_residue, item, row["key"])))
+    return [with_facts(proposal, effect="destructive") for proposal in proposals]
+
+
+def _mark_for_unlinking(key: str, batch: HomeBatch) -> None:
+    batch.to_unlink.add(key)
+
+
+def _purge_residue(item: Item, name: str, batch: HomeBatch) -> None:
+    op, folders = new_op(), places.both_places(f"{places.ASIDE_RESIDUE}/{name}")
+    moves = batch.mover.doomed(op, [folder for folder in folders if disk.exists(batch.home / folder)])
+    batch.operations.perform(op, "unlink", item.key, bytes=item.bytes, moves=moves)
+
+
+ACTION = Action(
+    request=EmptyTrash,
+    scope=always(EVERYTHING),
+    propose=_propose,
+    effect=always("destructive"),
+    reverses={"unlink": Reverse(cannot_come_back, always("destructive"))},
+)
