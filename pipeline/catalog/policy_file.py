@@ -9,6 +9,7 @@ from collections.abc import Callable
 from importlib import resources
 from typing import Any, get_args
 
+from .. import user_files
 from ..errors import BadInput
 from ..units import parse_age, parse_count, parse_size
 from .filters import AgeBy
@@ -64,17 +65,14 @@ def starter_text() -> str:
 def parse_policy(content: bytes, name: str) -> Policy:
     try:
         return _policy(_document(content))
-    except ValueError as error:
+    except (ValueError, BadInput) as error:
         raise BadInput(f"cannot use the policy {name}: {error}") from None
 
 
 def _document(content: bytes) -> dict[str, Any]:
     if len(content) > MOST_BYTES:
         raise ValueError("it is larger than 1 MiB.")
-    try:
-        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()  # with any kind of line ending
-    except UnicodeError:
-        raise ValueError("it is not UTF-8 text. Save it as UTF-8.") from None
+    text = io.StringIO(user_files.decode(content, "it"), newline=None).read()  # with any kind of line ending
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

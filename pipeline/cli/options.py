@@ -10,8 +10,7 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from .. import units
-from ..errors import BadInput
+from .. import units, user_files
 from ..render.formats import FORMATS
 from ..service.conversations import Filters, Status
 from ..service.retention import AgeBy
@@ -204,16 +203,9 @@ vouch = click.option(
 prices = click.option("--prices", type=FILE, help="Default: $DSHDB_PRICES, else prices.toml in your config directory.")
 
 
-def read_text(path: Path, what: str) -> str:
+def read_text(path: Path, what: str, limit: int = user_files.TYPED_LIMIT) -> str:
     """A file that a person wrote, or standard input."""
-    data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise BadInput(f"{what} is not UTF-8 text. Save it as UTF-8.")
-    return text
+    return user_files.read_text(sys.stdin.buffer if str(path) == "-" else path, what, limit)
 
 
 def read_keys(names: tuple[str, ...], with_kept: bool = False) -> tuple[tuple[str, ...], bool]:
@@ -227,7 +219,7 @@ def read_keys(names: tuple[str, ...], with_kept: bool = False) -> tuple[tuple[st
         raise click.UsageError("Give either keys or -, not both.")
     from .key_lists import parse_key_list
 
-    listed = parse_key_list(read_text(Path("-"), "the list of keys"))
+    listed = parse_key_list(read_text(Path("-"), "the list of keys", user_files.LIST_LIMIT))
     if with_kept or not listed.kept:
         return listed.keys, True
     say(f"Leaving out {units.plural(len(listed.kept), 'row')} that the list gives a keep_reason for.")

@@ -40,10 +40,10 @@ def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
 def _validated(request: AnyRequest) -> AnyRequest:
     """Nothing checks the fields of a request that was made in Python, until it is converted like one from a file."""
     try:
-        request = msgspec.convert(msgspec.to_builtins(request), AnyRequest)
+        checked: AnyRequest = msgspec.convert(msgspec.to_builtins(request), AnyRequest)
     except (msgspec.ValidationError, TypeError) as error:
         raise BadInput(f"bad request: {error}") from None
-    return request
+    return checked
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from .. import user_files
 from ..dsh import paths
 from ..errors import BadInput
 from ..journal import outputs
@@ -61,14 +62,12 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Plan":
         try:
-            text = Path(path).read_text("utf-8-sig")
+            text = user_files.read_text(Path(path), f"the plan {path}", user_files.LIST_LIMIT)
             if (version := msgspec.json.decode(text, type=_Versioned).version) != VERSION:
                 raise BadInput(
                     f"the plan {path} has format version {version}, but this dshdb reads {VERSION}. Upgrade dshdb."
                 )
             return msgspec.json.decode(text, type=cls)
-        except UnicodeError:
-            raise BadInput(f"the plan {path} is not UTF-8. Save it as UTF-8.") from None
         except (msgspec.DecodeError, RecursionError) as error:
             raise BadInput(f"{path} is not a valid plan ({error}).", "new_plan") from None
 

@@ -1,17 +1,34 @@
-"""Writes a home's first policy."""
+"""The policy that is saved in a home."""
 
-import os
 from pathlib import Path
 
-from ..dsh import layout, paths
-from ..errors import Refused
+from .. import user_files
+from ..catalog.policy import Policy
+from ..catalog.policy_file import MOST_BYTES, parse_policy, starter_text
+from ..dsh import disk, paths
 from ..journal import places
-from . import fs
 
 
-def write_first_policy(home: Path, text: str) -> None:
-    layout.require_home(home)
-    path = paths.on_disk(home, places.POLICY)
-    if os.path.lexists(path):
-        raise Refused(f"{path} already exists, and is never replaced. Edit it, or move it away first.")
-    fs.replace_content(path, text.encode())
+def read_policy(path: Path) -> tuple[Policy, str]:
+    """The policy in a file, and its text."""
+    text = user_files.read_text(Path(paths.for_disk(path)), f"the policy {path}", MOST_BYTES)
+    return parse_policy(text.encode(), str(path)), text
+
+
+def starter_policy() -> Policy:
+    return parse_policy(starter_text().encode(), "to start from")
+
+
+def saved_policy(home: Path) -> Policy:
+    """The home's own, or else the starter."""
+    path = home / places.POLICY
+    return read_policy(path)[0] if disk.exists(path) else starter_policy()
+
+
+def misnamed_policy(home: Path) -> str | None:
+    """What to say of a file that was meant as the policy. Notepad adds .txt to a name, and Explorer hides it."""
+    path = home / places.POLICY
+    for name in () if disk.exists(path) else disk.names_in(path.parent):
+        if name.lower() in (path.name, f"{path.name}.txt", f"{path.name}.toml", f"{path.stem}.txt"):
+            return f"{path.with_name(name)} is not used. Rename it to {path.name}."
+    return None

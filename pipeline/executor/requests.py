@@ -121,8 +121,11 @@ class Import(Request, frozen=True, tag="import"):
 
 
 class Clean(Request, frozen=True, tag="clean"):
+    """A plan from the home's own policy notes it in `saved`, and is refused once another has been saved."""
+
     policy: Policy
     vouch: tuple[str, ...] = ()
+    saved: Policy | None = None
 
 
 class SavePolicy(Request, frozen=True, tag="save-policy"):
@@ -131,11 +134,12 @@ class SavePolicy(Request, frozen=True, tag="save-policy"):
 
 
 class InstallPlugin(Request, frozen=True, tag="install-plugin"):
-    """Both parts, unless `only` names one. Without `db`, they use the home's default catalog."""
+    """The plugin, and the MCP server if it is there already or a field asks for it. `db` names another catalog."""
 
     only: Literal["plugin", "mcp"] | None = None
     workspaces: tuple[str, ...] = ()  # the only ones that the model may read
     db: str | None = None
+    all_workspaces: bool = False  # lifts an earlier limit
 
 
 class RemovePlugin(Request, frozen=True, tag="remove-plugin"):

@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from .. import user_files
 from ..dsh import disk, paths
 from ..errors import BadInput, Refused
 from . import places
@@ -41,8 +42,8 @@ def read_tags(home: Path, journal: JournalState) -> dict[str, list[str]]:
     path = home / places.TAGS
     try:
         content = disk.content_of(path)
-        tags = {} if content is None else msgspec.json.decode(content.decode("utf-8-sig"), type=_Document).tags
-    except (disk.Unknown, ValueError, msgspec.DecodeError, RecursionError) as error:
+        tags = {} if content is None else msgspec.json.decode(user_files.decode(content, "it"), type=_Document).tags
+    except (disk.Unknown, BadInput, msgspec.DecodeError, RecursionError) as error:
         why = error.why if isinstance(error, disk.Unknown) else error
         raise Refused(
             f"cannot read {paths.for_people(path)} ({why}), so it is unknown which conversations are tagged {KEEP}. "

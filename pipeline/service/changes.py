@@ -29,13 +29,6 @@ _HISTORY = """
 """
 
 
-REVERSIBLE_STEPS: tuple[Step, ...] = ("trash", "set_aside")
-
-
-def is_reversible(_: requests.AnyRequest, item: Item) -> bool:
-    return item.is_reversible
-
-
 class Planned(Answer):
     plan: Plan
 

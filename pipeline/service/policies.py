@@ -1,14 +1,17 @@
 """The home's clean-up policy: reading it, saying what it would do, and writing a first one."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
+from .. import user_files
 from ..catalog.policy import Policy as Policy
 from ..catalog.policy import warnings_about
 from ..dsh import disk, layout, paths
-from ..errors import NotFound
+from ..errors import BadInput, NotFound, Refused
 from ..executor import requests
 from ..journal import places
-from .context import Call, PathName, service
+from .context import Call, Context, PathName, service
 from .results import Answer, Rows, columns_of
 
 
@@ -30,27 +33,20 @@ class PolicyVerdicts(Rows):
 
 
 def policy_in_force(call: Call, given: PathName | None = None) -> PolicyInForce:
-    from ..catalog.policy_file import MOST_BYTES, parse_policy, starter_text
+    from ..catalog.policy_file import starter_text
+    from ..executor.policy_file import misnamed_policy, read_policy, starter_policy
 
     layout.require_home(call.catalog.home)
     call.catalog.check_homes()
     path = call.catalog.home / places.POLICY if given is None else Path(given)
     if given is None and not disk.exists(path):
-        _warn_of_misnamed(call, path)
-        return PolicyInForce(parse_policy(starter_text().encode(), "to start from"), starter_text(), str(path), True)
+        if advice := misnamed_policy(call.catalog.home):
+            call.job.warn(advice)
+        return PolicyInForce(starter_policy(), starter_text(), str(path), is_starter=True)
     try:
-        with open(paths.for_disk(path), "rb") as file:
-            content = file.read(MOST_BYTES + 1)
+        return PolicyInForce(*read_policy(path), str(path), is_starter=False)
     except FileNotFoundError:
         raise NotFound(f"there is no policy at {path}.") from None
-    return PolicyInForce(parse_policy(content, str(path)), content.decode("utf-8-sig"), str(path), False)
-
-
-def _warn_of_misnamed(call: Call, path: Path) -> None:
-    """Notepad adds .txt to a name, and Explorer hides it."""
-    for name in disk.names_in(path.parent):
-        if name.lower() in (path.name, f"{path.name}.txt"):
-            call.job.warn(f"{path.with_name(name)} is not used. Rename it to {path.name}.")
 
 
 @service
@@ -77,10 +73,25 @@ def policy_verdicts(call: Call, policy: Policy) -> PolicyVerdicts:
 def write_starter_policy(call: Call) -> PolicyInForce:
     """Give the home a commented policy that takes only reversible steps, unless it has one."""
     from ..catalog.policy_file import starter_text
-    from ..executor.policy_file import write_first_policy
+    from ..executor import applying, planning
 
-    write_first_policy(call.catalog.home, starter_text())
+    layout.require_home(call.catalog.home)
+    if os.path.lexists(paths.for_disk(path := call.catalog.home / places.POLICY)):
+        raise Refused(f"{path} already exists, and is never replaced. Edit it, or move it away first.")
+    plan = planning.make_plan(call.catalog, requests.SavePolicy(starter_text(), replaces=""))
+    for result in applying.apply_plan(call.catalog, plan).results:
+        if result.outcome not in ("done", "already_done"):
+            raise Refused(f"cannot write {path}: {result.reason}.")
     return policy_in_force(call)
+
+
+def draft_to_clean_by(context: Context, text: str) -> requests.Clean:
+    """A draft stands in for the saved policy, so it too no longer holds once another has been saved."""
+    try:
+        saved = policy(context).policy
+    except BadInput:  # the draft may be its correction
+        saved = None
+    return requests.Clean(policy_from_text(text), saved=saved)
 
 
 def policy_from_text(text: str) -> Policy:
@@ -98,4 +109,6 @@ def policy_text(call: Call) -> PolicyText:
     call.catalog.check_homes()
     text = in_place.policy_text(call.catalog.home)
     shown = starter_text() if text is None else text.removeprefix("\ufeff")
+    with suppress(BadInput, OSError):  # it may be UTF-16
+        shown = user_files.read_text(paths.on_disk(call.catalog.home, places.POLICY), "the policy")
     return PolicyText(shown, str(call.catalog.home / places.POLICY), is_starter=text is None)

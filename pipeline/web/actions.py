@@ -147,7 +147,7 @@ def request_for(desk: Desk, action: AnyAction) -> requests.AnyRequest:
         case Clean():
             if action.policy is None:
                 return requests.Clean(policies.policy(desk.follower.strict_context()).policy)
-            return requests.Clean(policies.policy_from_text(action.policy))
+            return policies.draft_to_clean_by(desk.follower.strict_context(), action.policy)
         case SavePolicy():
             return requests.SavePolicy(action.policy, action.replaces)
         case Undo():

@@ -29,6 +29,7 @@ MEANT = Policy(
     "content",
     [
         TEXT.encode(),
+        TEXT.encode("utf-16"),
         TEXT.replace("\n", "\r").encode(),
         TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
         TEXT.replace("\n", "  \n\n").rstrip().encode(),
@@ -42,7 +43,6 @@ def test_spellings_of_one_policy(content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (TEXT.encode("utf-16"), "Save it as UTF-8"),
         (TEXT.encode("gbk"), "Save it as UTF-8"),
         ("keep = 1".encode("utf-16-le"), "Save it as UTF-8"),
         (TEXT.replace("'", '"'), "single quotes"),

@@ -160,7 +160,7 @@ def test_deleting_twice_and_deleting_a_dangling_id(dsh, home):
     family(home)
     home.index(app=["session-a", "gone"])
     dsh.change("delete", "session-a")
-    assert set(dsh.change("delete", "session-a", "gone").values()) == {"already_done"}
+    assert dsh.change("delete", "session-a", "gone") == {"session-a": "already_done", "gone": "done"}
     assert listed(home) == []
 
 

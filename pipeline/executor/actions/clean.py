@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
+import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...catalog.gaps import orphaned_subagents, vouched_locations, warn_of_unfollowed_links
-from ...catalog.policy import judge_policy, warnings_about
-from ...catalog.query import Row, as_json, column, rows
+from ...catalog.policy import Policy, judge_policy, warnings_about
+from ...catalog.query import Row, as_json, column, rows, source_home
 from ...catalog.settings import LOCAL
 from ...errors import BadInput, Refused
 from ...job import Job
@@ -16,6 +17,7 @@ from ..batch import Proposal
 from ..deleter import Deleter
 from ..groups import Sessions, decided, with_facts
 from ..plans import Item, Step
+from ..policy_file import misnamed_policy, saved_policy, starter_policy
 from ..requests import Clean, CollectAttachments, Collecting, CollectResidue, Disposal
 from . import collect_attachments, compress, empty_trash, residue
 
@@ -35,6 +37,7 @@ def judge(connection: DuckDBPyConnection, request: Clean) -> list[Row]:
 
 def _propose(connection: DuckDBPyConnection, request: Clean) -> list[Proposal]:
     """Two steps can want the same thing. The earlier one gets it."""
+    _require_policy_in_force(connection, request)
     proposals, claimed = [], set[str]()
     sessions = Sessions(connection)
     for step, proposal in _steps(sessions, request):
@@ -43,6 +46,26 @@ def _propose(connection: DuckDBPyConnection, request: Clean) -> list[Proposal]:
             claimed |= wanted
             proposals.append(with_facts(proposal, step=step))
     return proposals
+
+
+def _in_force(connection: DuckDBPyConnection) -> Policy | None:
+    try:
+        return saved_policy(source_home(connection, LOCAL))
+    except (BadInput, OSError):
+        return None
+
+
+def _spell_out(connection: DuckDBPyConnection, request: Clean) -> Clean:
+    is_the_homes = request.policy == _in_force(connection)
+    return msgspec.structs.replace(request, saved=request.policy) if is_the_homes else request
+
+
+def _require_policy_in_force(connection: DuckDBPyConnection, request: Clean) -> None:
+    """What the user has saved since, such as an exception, is never overridden by an older plan."""
+    if request.saved and _in_force(connection) not in (request.saved, request.policy):
+        raise Refused("nothing was changed: the policy has been changed since this plan was made. Make the plan again.")
+    if request.policy == starter_policy() and (advice := misnamed_policy(source_home(connection, LOCAL))):
+        raise Refused(f"the starter does not stand in for a policy of yours. {advice}")
 
 
 def _steps(sessions: Sessions, request: Clean) -> Iterator[tuple[Step, Proposal]]:
@@ -102,4 +125,11 @@ def _remarks(connection: DuckDBPyConnection, request: Clean, _: list[Item], job:
         job.warn(warning)
 
 
-ACTION = Action(request=Clean, scope=_scope, propose=_propose, effect=always("reversible"), remarks=_remarks)
+ACTION = Action(
+    request=Clean,
+    scope=_scope,
+    propose=_propose,
+    effect=always("reversible"),
+    spell_out=_spell_out,
+    remarks=_remarks,
+)

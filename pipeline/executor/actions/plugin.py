@@ -69,6 +69,8 @@ def _propose(home: Path, source: str, part: own.Part, row: Row | None) -> Propos
         return blocked(item, str(refusal))
     revision = hashlib.sha256(ascii((before, row)).encode()).hexdigest()[:16]
     item = msgspec.structs.replace(item, revisions={part: revision}, reason=_effect(part, row))
+    if before == row:  # only its files are renewed, and an undo has no earlier ones
+        item = msgspec.structs.replace(item, effect="lossless")
     return Proposal(item, partial(_change, part, row))
 
 

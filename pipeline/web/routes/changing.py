@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from ...errors import NotFound
 from ...service import runs as runs_service
-from ...service.changes import Item, Outcome, Step, is_reversible, requests
+from ...service.changes import Effect, Outcome, Step, requests
 from ...service.runs import State
 from ..actions import AnyAction, request_for
 from ..desk import Desk
@@ -34,19 +34,14 @@ class PlanItem(Struct):
     outcome: Outcome | None
     reason: str | None
     step: Step | None
-    is_reversible: bool = False
+    effect: Effect
+    is_reversible: bool
 
 
 class Plan(Answered):
     id: str
     action: str
     items: list[PlanItem]
-
-
-def plan_item(item: Item, request: requests.AnyRequest) -> PlanItem:
-    shown = shaped(item, PlanItem)
-    shown.is_reversible = is_reversible(request, item)
-    return shown
 
 
 @routes.add("POST", "/plans", changes=True, is_slow=True)
@@ -56,7 +51,7 @@ def make_plan(desk: Desk, body: AnyAction) -> Plan:
     The server remembers each user's last 100 plans, until it stops.
     """
     offered = desk.runs.offer(request_for(desk, body))
-    items = [plan_item(item, offered.plan.request) for item in offered.plan.items]
+    items = [shaped(item, PlanItem) for item in offered.plan.items]
     return Plan(id=offered.id, action=str(body.__struct_config__.tag), items=items, warnings=offered.warnings)
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from ...service import changes, policies
-from ...service.changes import REVERSIBLE_STEPS, Step, requests
+from ...service.changes import Effect, Step, requests
 from ..actions import PolicyText
 from ..desk import Desk
 from ..routing import Answered, Asked, Routes, shaped
@@ -37,6 +37,7 @@ class StepTotal(Struct):
     step: Step
     count: int
     bytes: int
+    effect: Effect
     is_reversible: bool
     blocked: list[str]  # why some or all of it cannot be done
 
@@ -71,7 +72,11 @@ def preview_policy(desk: Desk, body: Draft) -> Preview:
         items = [item for item in planned.plan.items if item.step == step]
         sizes = [item.bytes for item in items if not item.outcome]
         reasons = list(dict.fromkeys(item.reason for item in items if item.outcome and item.reason))
-        steps.append(StepTotal(step, len(sizes), sum(sizes), step in REVERSIBLE_STEPS, reasons[:10]))
+        steps.append(
+            StepTotal(
+                step, len(sizes), sum(sizes), items[0].effect or "destructive", items[0].is_reversible, reasons[:10]
+            )
+        )
     page = verdicts[body.offset : body.offset + body.limit]
     return Preview(
         steps=steps,
