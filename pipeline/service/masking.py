@@ -2,16 +2,22 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
+from xxhash import xxh3_128_intdigest
 
 from ..units import plural
 from .context import Call, service
 from .results import Answer
 
+if TYPE_CHECKING:
+    from .secret_findings import Found
+
 MASK = "[REDACTED]"
-_SHORTEST_KNOWN = 6
+_LONGEST_TITLE = 200
+# What a reader needs to ask for more. An id may look as random as a key does.
+_IDS = ("key", "session_key", "session_id", "parent_key", "parent_id", "root_key", "workspace_key", "call_id")
 
 
 class Masked(Struct):
@@ -34,46 +40,40 @@ class Redacted(Answer):
 
 
 class Masker:
-    """Masks the texts of one conversation, and counts. It hides the user's home and those that `directories` lie in."""
+    """Masks the texts of one conversation, and counts. `directories` may show homes that lie in no usual place."""
 
     def __init__(self, directories: Iterable[str | None] = (), hides_homes: bool = True) -> None:
         # Loaded here, since compiling the rules would slow down every command that masks nothing.
         from .home_spellings import Homes, home_shown_by
+        from .secret_repeats import KnownSecrets
         from .secret_rules import find_secrets
 
         shown = (home_shown_by(directory) for directory in directories if directory)
         self.masked = Masked()
-        self._homes = Homes([os.path.expanduser("~"), *filter(None, shown)] if hides_homes else [])
-        self._find_secrets = find_secrets
-        self._spans: dict[str, list[tuple[int, int]]] = {}
-        self._secrets: set[str] = set()
-        self._sought: set[str] = set()
+        self._homes = Homes([os.path.expanduser("~"), *filter(None, shown)]) if hides_homes else None
+        self._find_secrets, self._known = find_secrets, KnownSecrets()
+        self._found: dict[int, list[Found]] = {}  # by the text's digest, so that no text is kept
 
-    def learn(self, text: str) -> None:
-        """A password that one text gives away by its name is then masked wherever else it stands."""
-        if text in self._spans:
-            return
-        self._spans[text] = []
-        for start, end, is_by_context in self._find_secrets(text):
-            self._spans[text].append((start, end))
-            self._secrets.add(secret := text[start:end])
-            # A password like `postgres` or `8080` is also an ordinary word.
-            is_distinctive = len(secret) >= 16 or (any(map(str.isdigit, secret)) and not secret.isdigit())
-            if is_by_context and is_distinctive and len(secret) >= _SHORTEST_KNOWN:
-                self._sought.add(secret)
+    def learn(self, text: str) -> list["Found"]:
+        """A secret that one text gives away is then masked wherever else it stands."""
+        digest = xxh3_128_intdigest(text.encode(errors="surrogatepass"))
+        if digest not in self._found:
+            self._found[digest] = self._find_secrets(text)
+            for found in self._found[digest]:
+                # What only looks random may be shown to be a digest elsewhere, and stays there.
+                self._known.add(text[found.start : found.end], is_sought=found.evidence != "shape")
+        return self._found[digest]
 
-    def text(self, text: str, limit: int | None = None, may_be_cut: bool = False) -> str:
+    def text(self, text: str, limit: int | None = None, may_be_cut: bool = False, by_shape: bool = True) -> str:
         """`limit` clips the text, but only after the search, so that no half of a secret is left.
 
         `may_be_cut` is for a text that was clipped before, like a title, and may end in the start of a known secret.
         """
-        self.learn(text)
-        places = [(start, end, MASK) for start, end in self._spans[text]]
-        places += [(start, end, "~") for start, end in self._homes.find(text)]
-        for secret in filter(text.__contains__, self._sought):
-            start = -1
-            while (start := text.find(secret, start + 1)) >= 0:
-                places.append((start, start + len(secret), MASK))
+        found = [each for each in self.learn(text) if by_shape or each.evidence != "shape"]
+        places = [(each.start, each.end, MASK) for each in found]
+        places += [(start, end, MASK) for start, end in self._known.find(text)]
+        if self._homes:
+            places += [(start, end, "~") for start, end in self._homes.find(text)]
         if may_be_cut:
             places += self._cut_off(text)
         pieces, at = [], 0
@@ -89,30 +89,27 @@ class Masker:
 
     def _cut_off(self, text: str) -> list[tuple[int, int, str]]:
         end = len(text.rstrip(".… "))
-        secrets = {" ".join(secret.split()) for secret in self._secrets}  # as a title has its spaces
-        for start in range(end - 3):
+        homes = self._homes.paths if self._homes else []
+        for start in range(max(0, end - _LONGEST_TITLE), end - 3):
             tail = text[start:end]
             if start and text[start - 1].isascii() and text[start - 1].isalnum():
                 continue
-            if any(secret.startswith(tail) for secret in secrets):
+            if self._known.has_one_beginning(tail):
                 return [(start, end, MASK)]
             path = tail.lower().replace("\\", "/")
-            if any(home.startswith(path) and "/" not in home[len(path) - 1 :] for home in self._homes.paths):
+            if any(home.startswith(path) and "/" not in home[len(path) - 1 :] for home in homes):
                 return [(start, end, "~")]
         return []
 
-    def value(self, value: Any) -> Any:
+    def value(self, value: Any, name: str = "") -> Any:
         """A copy of a row, a list or a single value, with every text in it masked."""
         if isinstance(value, dict):
-            return {
-                name: self.text(item, may_be_cut=True)
-                if name == "title" and isinstance(item, str)
-                else self.value(item)
-                for name, item in value.items()
-            }
+            return {name: self.value(item, name) for name, item in value.items()}
         if isinstance(value, list):
-            return [self.value(item) for item in value]
-        return self.text(value) if isinstance(value, str) else value
+            return [self.value(item, name) for item in value]
+        if isinstance(value, str):
+            return self.text(value, may_be_cut=name == "title", by_shape=name not in _IDS)
+        return value
 
 
 @service

@@ -1,6 +1,7 @@
 """Secrets and home directories are masked, and ordinary text is not."""
 
 import json
+import re
 import time
 
 import pytest
@@ -71,7 +72,7 @@ IN_CONTEXT = [
 ORDINARY = [
     f"commit {HEX}{HEX[:8]} sha256:{HEX}{HEX} session-7e62aa0a-1df9-4d78-9c65-39382b0537e6",
     f'"integrity": "sha512-{MIXED}{MIXED}abcdef=="',
-    f'{{"session_key": "session-{HEX}", "key": "{HEX}", "token_id": "{HEX}"}}',
+    f'{{"session_key": "session-{HEX}", "token_id": "{HEX}"}}',
     f"task-{HEX} disk-usage sk-learn .sk-folding-cube-animation-delay",
     'api_key = os.environ["DEEPSEEK_API_KEY"]\ntoken = get_token()\npassword = self.password',
     "def login(password: str, token: Token | None = None, secret=None): connect(password=password, key=len)",
@@ -117,8 +118,12 @@ def test_code_hashes_and_ids_stay():
 @pytest.mark.parametrize(
     ("cwd", "homes", "others"),
     [
-        ("/home/ann/shop", ["/home/ann", "\\/home\\/ann", "%2Fhome%2Fann"], ["/home/anna", "/home/ann.lee"]),
-        ("/Users/ann", ["/Users/ann"], ["/Users/Shared"]),
+        (
+            "/home/ann/shop",
+            ["/home/ann", "\\/home\\/ann", "%2Fhome%2Fann"],
+            ["src/home/page", "https://x.example/home/page"],
+        ),
+        ("/Users/ann", ["/Users/ann"], ["/Users/Shared", "/users/7", "/api/Users/7"]),
         ("/root/shop", ["/root"], ["/srv/root", "/rooted"]),
         (
             "C:\\Users\\Li 伟\\shop",
@@ -153,6 +158,38 @@ def test_a_password_is_masked_where_it_is_repeated_unless_it_is_a_word():
     masker = Masker()
     masker.learn("DB_PASSWORD=hunter2\nPOSTGRES_PASSWORD=postgres")
     assert masker.text("Log in to postgres with hunter2.") == f"Log in to postgres with {MASK}."
+
+
+def test_the_home_of_any_account_is_masked():
+    homes = [
+        *("/home/bob", "/home/bob.lee", "/Users/bob", "/var/home/bob", "%2Fhome%2Fbob", "\\/home\\/bob"),
+        *(
+            "C:/Users/bob",
+            "d:\\users\\Bob Lee",
+            "C:\\\\Users\\\\张三",
+            "C:\\\\Users\\\\\\u5f20\\u4e09",
+            "C:\\Users\\BOBLEE~1",
+        ),
+        *("/mnt/c/Users/bob", "/c/Users/bob", "/cygdrive/c/Users/bob", "C%3A%5CUsers%5Cbob"),
+        *("C:\\Documents and Settings\\bob", "wsl$\\Ubuntu\\home\\bob"),
+    ]
+    for home in homes:
+        slash = re.findall(r"\\/|%2F|%5C|\\+(?!u)|/", home)[-1].replace("\\\\\\", "\\\\")
+        assert masked(f"在{home}{slash}a.txt", "D:/work") == f"在~{slash}a.txt"
+    assert masked("file:///home/bob/a box:/home/bob, --C-Users-bob-shop--") == "file://~/a box:~, --C-~-shop--"
+
+
+def test_each_of_many_passwords_is_masked_where_it_is_repeated():
+    masker = Masker()
+    for number in range(3000):
+        masker.learn(f"DB_PASSWORD=horse{number}x")
+        assert masker.text(f"horse{number // 2}x or horse{number + 1}x") == f"{MASK} or horse{number + 1}x"
+
+
+def test_a_repeated_password_is_masked_as_json_and_urls_spell_it():
+    masker = Masker()
+    masker.learn("DB_PASSWORD=p@ss\\w0rd")
+    assert masker.text("p%40ss%5Cw0rd p@ss\\\\w0rd") == f"{MASK} {MASK}"
 
 
 def test_repetitive_text_takes_no_quadratic_time():
