@@ -102,6 +102,7 @@ def sql(
         raise click.UsageError("Give either a QUERY or -f FILE.")
     if query is None or query == "-":
         query = options.read_text(path or Path("-"), str(path or "standard input"))
+    app.check_output_against_sql(query, [value for _, value in parameters])
 
     def show(columns: list[str], rows: Iterator[list[Any]]) -> None:
         app.show(Table(columns, rows))

@@ -209,6 +209,7 @@ def test_an_empty_home_says_so(dsh, home):
 
 def test_a_corrupt_catalog_is_named_and_a_rebuild_moves_it_aside(dsh, home):
     home.add(Log("s").turn())
+    dsh.run("sync")
     dsh.db.write_bytes(b"not a database" * 1000)
     assert f"{dsh.db} is corrupt" in dsh.error("list")
     dsh.run("sync", "--rebuild")
