@@ -2,7 +2,8 @@
 
 Each file in projects/ is one workspace's conversations. A conversation has a `title`, a `model` and the `steps` that
 playback.py describes. It may be `pinned`, `archived`, `deleted` at some time, or a `fork_of` an earlier title, and
-it has a fixed `id` if the manual names it. After a change, run `python -m tests.manual`.
+it has a fixed `id` if the manual names it. Of one that another tool has `removed`, only the subagents are left. After a
+change, run `python -m tests.manual`.
 """
 
 from pathlib import Path
@@ -58,6 +59,8 @@ def write(path):
     for project in PROJECTS:
         for conversation in conversations_in(project):
             log = logs[conversation["title"]] = _play(home, project, conversation, logs)
+            if conversation.get("removed"):
+                continue
             if "deleted" in conversation:
                 _put_in_trash(home, project, log, conversation)
                 continue

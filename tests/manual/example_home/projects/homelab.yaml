@@ -118,3 +118,29 @@
     - say: |
         It is automatic, but the password prompt on the site also blocked the renewal check, which got a 401.
         That one path is now open, and the certificate is renewed. The photos still need the password.
+
+- title: Tidy the router's settings
+  model: deepseek-v4-flash
+  removed: true
+  steps:
+    - user: Check the router's exported settings for anything that I no longer need.
+      at: 2026-07-10 19:30:00
+    - subagent: Check the port forwards
+      steps:
+        - user: List the port forwards in router.conf, and say which lead to a machine that no longer exists.
+        - bash: grep -n '^forward' router.conf
+          why: List the port forwards
+          output: |
+            41:forward tcp 443 nas:443
+            42:forward tcp 25565 old-laptop:25565
+        - say: There are two. Port 25565 leads to `old-laptop`, which has no lease any more.
+    - subagent: Check the fixed addresses
+      steps:
+        - user: List the fixed addresses in router.conf, and say which have not been seen this year.
+        - bash: grep -n '^lease' router.conf
+          why: List the fixed addresses
+          output: |
+            12:lease nas 2026-07-10
+            13:lease printer 2024-11-02
+        - say: The printer was last seen in November 2024. The NAS is in use.
+    - say: You can remove the forward of port 25565, and the printer's fixed address.
