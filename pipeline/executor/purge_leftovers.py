@@ -5,7 +5,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from ..catalog.gaps import VOUCHED, require_every_mention
-from ..catalog.query import column, rows
+from ..catalog.query import column, rows, strings
 from ..dsh import disk, layout, paths, spill, storages
 from ..errors import DshdbError
 from ..journal import places
@@ -25,6 +25,18 @@ _COPIES = """
     union
     select session_id, path from _headers as header
     where source = $source and not exists (from shelved_sessions where starts_with(header.path, path || '/'))
+    order by all
+"""
+# A fork begins with a copy of its source's history, and so does a fork of that fork.
+_FORKS = f"""
+    with recursive copies (session_id, purged_id) as (
+        select id, id from (select unnest({strings("ids")}) as id)
+        union
+        select sessions.session_id, purged_id from sessions join copies on parent_id = copies.session_id
+        where kind = 'fork'
+    )
+    select distinct session_key, purged_id from sessions join copies using (session_id)
+    where session_id <> purged_id and state <> 'missing'
     order by all
 """
 
@@ -55,6 +67,8 @@ def sweep(batch: HomeBatch, purges: list[Intent]) -> None:
         for row in rows(connection, _COPIES, source=batch.source):
             if row["session_id"] in purged:
                 batch.warn(f"A copy of {row['session_id']} stays in {paths.for_people(batch.home / row['path'])}.")
+        for fork in rows(connection, _FORKS, ids=sorted(purged)):
+            batch.warn(f"The fork {fork['session_key']} stays, with what it copied of {fork['purged_id']}.")
         _remove_spill_folders(connection, batch, purged)
         _remove_output_files(connection, batch, purges)
     _collect_attachments(batch, purges)
