@@ -84,7 +84,7 @@ def export(app: App, names: tuple[str, ...], every: bool, source: str) -> int:
     """Write sessions to a package, given by --output.
 
     Subagents and attachments go along. A large export continues in FILE-2, FILE-3 and so on.
-    With --all, what cannot be read is named and left out, and the status is 3.
+    With --all, what cannot be packed is named and left out, and the status is 3.
     """
     _require_one(names, every, "--all")
     if app.output is None:

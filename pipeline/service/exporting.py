@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from ..catalog.health import warn_of_faults
-from ..catalog.query import Names, require_source, rows, strings
+from ..catalog.query import Names, column, require_source, rows, strings
 from ..dsh.log.limits import NO_LIMITS
 from ..errors import BadInput, NotFound
 from .context import Call, PathName, service
@@ -20,11 +20,12 @@ _SESSIONS = f"""
         session_key in (select member_key from _family where list_contains({strings("keys")}, head_key)))
     order by root_key, depth, session_key
 """
+_UNLISTED = "select path from problems where source = $source and kind = 'unlisted' and hides_sessions"
 _OBJECTS = "from attachments join sources using (source) where not $every or source = $source order by attachment_id"
 
 
 class Exported(Rows):
-    left_out: list[str]  # the sessions and attachments of a whole home that could not be read
+    left_out: list[str]  # the directories, sessions and attachments of a whole home that could not be packed
 
 
 @service
@@ -50,11 +51,12 @@ def export(
         known = Names(connection, ["present", "trashed"])
         resolved = [known.resolve(key, whole_keys) for key in keys]
         sessions = rows(connection, _SESSIONS, every=every, source=source, keys=resolved)
+        unlisted = column(connection, _UNLISTED, source=source) if every else []
         objects = rows(connection, _OBJECTS, every=every, source=source)
     if not sessions:
         raise NotFound("there are no sessions to export.")
     written = write_packages(sessions, objects, Path(output), every, call.job)
-    return Exported(["file", "sessions", "attachments", "bytes"], written.packages, written.left_out)
+    return Exported(["file", "sessions", "attachments", "bytes"], written.packages, [*unlisted, *written.left_out])
 
 
 @service

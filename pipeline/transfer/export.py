@@ -62,21 +62,21 @@ def _fits(pieces: list[_Piece]) -> bool:
     )
 
 
-def _too_large(name: str) -> DshdbError:
-    return Refused(
-        f"{name} is too large for a package, which holds {package.MAX_COMPRESSED // MIB} MiB compressed and "
-        f"{package.MAX_EXPANDED // MIB} MiB expanded, attachments included. Try `dshdb compress`, or copy it by hand."
+def _too_large() -> BadPackage:
+    return BadPackage(
+        f"it is too large for a package, which holds {package.MAX_COMPRESSED // MIB} MiB compressed and "
+        f"{package.MAX_EXPANDED // MIB} MiB expanded, attachments included. Try `dshdb compress`, or copy it by hand"
     )
 
 
 def export(sessions: list[Row], objects: list[Row], output: Path, every: bool, job: Job) -> Written:
-    """Packages appear only once all are written. With `every`, what cannot be read is named and left out."""
+    """Packages appear only once all are written. With `every`, what cannot be packed is named and left out."""
     written: list[Row] = []
     left_out: list[str] = []
 
     def leave_out(name: str, cause: str) -> None:
         if not every:
-            raise DshdbError(f"cannot export {name}: {cause}.")
+            raise Refused(f"cannot export {name}: {cause}.")
         left_out.append(name)
         job.warn(f"{name} is left out: {cause}.")
 
@@ -116,7 +116,7 @@ def _bundles(
     """Each session with the attachments it mentions, so that any one package can be imported alone."""
 
     @contextmanager
-    def unless_unreadable(name: str) -> Iterator[None]:
+    def unless_left_out(name: str) -> Iterator[None]:
         try:
             yield
         except (BadPackage, OSError) as error:
@@ -125,7 +125,7 @@ def _bundles(
     def readable(attachments: list[Row]) -> list[_Piece]:
         pieces = []
         for stored in attachments:
-            with unless_unreadable(stored["attachment_id"]):
+            with unless_left_out(stored["attachment_id"]):
                 pieces.append(_attachment(stored))
         return pieces
 
@@ -136,26 +136,27 @@ def _bundles(
     for done, row in enumerate(sessions):
         job.report("Packing sessions", done, len(sessions))
         job.stop_if_cancelled()
-        with unless_unreadable(row["session_key"]):
+        with unless_left_out(row["session_key"]):
             folder = Folder(Path(row["home"], row["path"]))
             if folder.size() > package.MAX_SESSION_BYTES:
-                raise _too_large(row["session_key"])
+                raise _too_large()
             windows = {(row["source"], run[at : at + 64]) for run in _digests(folder) for at in range(len(run) - 63)}
             used = sorted(windows & by_digest.keys())
             if sum(stored["bytes"] for name in used for stored in by_digest[name]) > package.MAX_EXPANDED:
-                raise _too_large(row["session_key"])
+                raise _too_large()
             attachments = readable([stored for name in used for stored in by_digest[name]])
             bundles = ([piece, *attachments] for piece in _session_forms(row, folder))
             if (bundle := next(filter(_fits, bundles), None)) is None:
-                raise _too_large(row["session_key"])
+                raise _too_large()
             for name in used:
                 unpacked.pop(name, None)
             yield bundle
     job.report("Packing sessions", len(sessions), len(sessions))
     for stored in (stored for kinds in unpacked.values() for stored in kinds):
-        if stored["bytes"] > package.MAX_EXPANDED or not _fits(bundle := readable([stored])):
-            raise _too_large(stored["attachment_id"])
-        yield bundle
+        with unless_left_out(stored["attachment_id"]):
+            if stored["bytes"] > package.MAX_EXPANDED or not _fits(bundle := [_attachment(stored)]):
+                raise _too_large()
+            yield bundle
 
 
 def _digests(folder: Folder) -> set[str]:
@@ -227,7 +228,7 @@ def _write(path: Path, pieces: list[_Piece]) -> int:
     }
     data = gzip.compress(msgspec.json.encode(document), compresslevel=9, mtime=0)
     if len(data) > package.MAX_COMPRESSED:
-        raise _too_large(path.name)
+        raise Refused(f"cannot write {path.name}: {_too_large()}.")
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(data)
         file.flush()

@@ -66,8 +66,10 @@ def test_a_large_export_splits_and_an_oversized_session_is_refused(dsh, home, ne
     assert contents(target.home) == contents(home)
 
     home.add(Log("session-9").turn("Look", home.image(random.Random(9).randbytes(70_000))))
-    assert "session-9 is too large" in dsh.error("export", "--all", "--output", output.with_name("again.gz"))
+    assert "session-9: it is too large" in dsh.error("export", "session-9", "--output", output.with_name("again.gz"))
     assert len(os.listdir(output.parent)) == 3
+    said = dsh.run("export", "--all", "--output", output.with_name("again.gz"), status=3).stderr
+    assert ("session-9 is left out" in said, len(os.listdir(output.parent))) == (True, 6)
 
 
 @pytest.mark.parametrize("plain", [False, True])
