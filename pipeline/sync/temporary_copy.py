@@ -25,7 +25,12 @@ class TemporaryCopy:
 
 def private_folder(catalog: Path, parent: Path) -> Path:
     """If it lies beside the catalog and this process is killed, the next sync removes it."""
-    return Path(tempfile.mkdtemp(prefix=f"{catalog.name}.copy-{os.getpid()}-", dir=parent))
+    return Path(tempfile.mkdtemp(prefix=work_folder_prefix(catalog), dir=parent))
+
+
+def work_folder_prefix(catalog: Path) -> str:
+    """A purge finds a folder by this name, beside the catalog or on one of the spare disks."""
+    return f"{catalog.name}.copy-{os.getpid()}-"
 
 
 def spare_disks() -> list[Path]:

@@ -33,6 +33,7 @@ from ..sync.load import FILE_TABLES, IS_REPLACED, SESSION_TABLES, fit_memory, sp
 from ..sync.session_rows import derive_sessions
 from ..sync.spool import Spooled
 from ..sync.sync import cited_spills, load_inventory
+from ..sync.temporary_copy import work_folder_prefix
 from ..sync.workers import ingesting
 
 CATALOG = "catalog.duckdb"
@@ -200,7 +201,7 @@ class Lake:
             return 0
         staging.mkdir()
         try:
-            with tempfile.TemporaryDirectory(prefix="dshdb-") as spool:
+            with tempfile.TemporaryDirectory(prefix=work_folder_prefix(self._catalog)) as spool:
                 finals = (
                     _write_on_cluster(stale, scheduler, self._job)
                     if scheduler
