@@ -27,7 +27,7 @@ from . import database, side_files, spare_settings
 from .database import Corrupt, InUse
 from .freshness import Listed, is_current
 from .gate import FinishedSync, Gate
-from .location import PathName, catalog_path, default_path
+from .location import PathName, catalog_path, default_catalogs, is_default
 from .shortcut import Unlisted, check_snapshot, keep_snapshot_of
 from .temporary_copy import TemporaryCopy, remove_abandoned_copies, spare_disks
 
@@ -48,7 +48,7 @@ class Catalog:
         self.check_homes: Callable[[], None] = lambda: None  # may refuse, before anything in them is read
         self.host_url: HostUrl | None = None  # of a running host, which can then be asked for changes
         self._gate = Gate.of(self.path)
-        if not self.path.exists() and self.path == default_path(self.home):
+        if is_default(self.path, self.home) and any(c.name != self.path.name for c in default_catalogs(self.home)):
             from .moved_homes import adopt_catalog
 
             adopt_catalog(self.home, self.path)

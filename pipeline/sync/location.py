@@ -37,3 +37,8 @@ def default_catalogs(home: Path) -> list[Path]:
     """Those of every home, even if only the files beside one are left."""
     names = default_path(home).parent.glob("home-*.duckdb*")
     return sorted({path.with_name(f"{path.name.partition('.')[0]}.duckdb") for path in names})
+
+
+def is_default(catalog: Path, home: Path) -> bool:
+    """Also where it is named in full, as `dshdb status` prints it."""
+    return catalog.name.startswith("home-") and paths.is_same(catalog, default_path(home))

@@ -12,14 +12,14 @@ import duckdb
 import msgspec
 from duckdb import DuckDBPyConnection
 
-from ..catalog.settings import CatalogState, write_state
+from ..catalog.query import column
+from ..catalog.settings import CatalogState, Settings, write_state
 from ..dsh import disk, layout, paths
 from ..errors import Busy, DshdbError
 from ..job import Job
 from ..journal import places
-from . import database, remembered, side_files
+from . import database, remembered, side_files, spare_settings
 from .location import default_catalogs
-from .writer_lock import writer_lock
 
 _SAMPLE = 200
 _SESSIONS = """
@@ -27,6 +27,17 @@ _SESSIONS = """
         select distinct session_id from sessions where sessions.source = sources.source and state <> 'missing'
     )
     from sources
+"""
+_EVERY_NAME = """
+    select if(schema_name = 'main', name, schema_name || '.' || name)
+    from (
+        select database_name, schema_name, table_name as name from duckdb_tables()
+        union all
+        select database_name, schema_name, view_name from duckdb_views() where not internal
+        union all
+        select database_name, schema_name, function_name from duckdb_functions() where not internal
+    )
+    where database_name = current_database()
 """
 _REMEMBERED_PATHS = f"select distinct source, home from {remembered.TABLE}"
 
@@ -56,9 +67,13 @@ def known_homes(catalog: Path) -> list[KnownHome]:
     """Earlier releases kept no such file, so the catalog itself is asked then."""
     if (noted := _read(catalog)) is not None:
         return noted
+    if not catalog.exists():
+        return []
     with suppress(DshdbError, duckdb.Error), database.empty() as connection:
-        database.patiently(lambda: database.attach_to_read(connection, catalog, "other"))
-        return _as_last_synced(connection.execute("use other"))
+        database.attach_to_read(connection, catalog, "other")
+        if found := _as_last_synced(connection.execute("use other")):
+            _write(catalog, found)
+        return found
     return []
 
 
@@ -89,17 +104,45 @@ def follow(connection: DuckDBPyConnection, before: list[KnownHome], file: Path, 
 
 def adopt_catalog(home: Path, catalog: Path) -> None:
     """A default catalog is named after its home's path. If this home had one under another path, rename that."""
-    if side_files.HOMES.beside(catalog).exists() or not home.is_dir():
-        return
-    gone = {other: main for other in default_catalogs(home) if (main := _main_home_if_gone(other))}
+    others = [other for other in default_catalogs(home) if other.name != catalog.name and home.is_dir()]
+    gone = {other: main for other in others if (main := _main_home_if_gone(other))}
     here = _session_ids_in(home) if gone else set()
-    if candidates := [other for other, main in gone.items() if main.has_moved_to(here)]:
-        former = max(candidates, key=lambda other: other.stat().st_mtime if other.exists() else 0)
-        with writer_lock(catalog, Job()), writer_lock(former, Job()):
-            if not catalog.exists():  # another dshdb may have been first
-                _rename(former, catalog)
-        with suppress(OSError):
-            side_files.LOCK.beside(former).unlink()
+    if not (candidates := [other for other, main in gone.items() if main.has_moved_to(here)]):
+        return
+    from .writer_lock import writer_lock  # slow to load, and seldom needed here
+
+    former = max(candidates, key=lambda other: other.stat().st_mtime if other.exists() else 0)
+    with writer_lock(catalog, Job()), writer_lock(former, Job()):
+        if not _main_home_if_gone(former):  # another dshdb was first
+            return
+        if side_files.HOMES.beside(catalog).exists() or catalog.exists():
+            if not _should_make_way(catalog, former, gone[former]):
+                return
+            for kind in (side_files.HOMES, side_files.CATALOG, side_files.LOG, side_files.SETTINGS):
+                kind.beside(catalog).unlink(missing_ok=True)
+        _rename(former, catalog)
+    with suppress(OSError):
+        side_files.LOCK.beside(former).unlink()
+
+
+def _should_make_way(catalog: Path, former: Path, old_home: KnownHome) -> bool:
+    """People copy a home, look at the copy, and only then delete the original. The copy has a catalog by then."""
+    is_only_unplugged = not _names_in(Path(old_home.path).parent)
+    with suppress(database.InUse, DshdbError, duckdb.Error):
+        return not is_only_unplugged and not _holds_users_data(catalog) and _holds_users_data(former)
+    return False
+
+
+def _holds_users_data(catalog: Path) -> bool:
+    if any(kind.beside(catalog).exists() for kind in (side_files.QUERIES, side_files.REMEMBERED)):
+        return True
+    if spare_settings.read(catalog) not in (None, Settings()):
+        return True
+    if not catalog.exists():
+        return False
+    with database.connect(catalog) as connection:
+        state = database.read_state(connection, catalog)
+        return bool(set(column(connection, _EVERY_NAME)) - {*state.objects, "_dshdb"})
 
 
 def _main_home_if_gone(catalog: Path) -> KnownHome | None:

@@ -82,6 +82,20 @@ def test_a_link_left_at_the_old_path_is_still_a_move(home, empty_catalog):
     assert kept(by_default(home)) == (["q"], 2 * TURN, 777)
 
 
+@pytest.mark.parametrize("has_own_table", [False, True])
+def test_a_copy_takes_over_once_the_original_is_deleted_unless_that_would_lose_something(
+    home, tmp_path, empty_catalog, has_own_table
+):
+    lived_in(by_default(home, empty_catalog))
+    copy = by_default(Home(shutil.copytree(home.path, tmp_path / "copy")))
+    copy.run("sql", "--write", "create table newer as select 8 as n" if has_own_table else "select 1")
+    shutil.rmtree(home.path)
+    if has_own_table:
+        assert (copy.value("from newer"), default_path(home.path).exists()) == (8, True)
+    else:
+        assert (kept(copy), copy.value("from mine")) == ((["q"], 2 * TURN, 777), 7)
+
+
 def test_neither_a_copy_nor_a_stranger_takes_a_homes_catalog(home, tmp_path, empty_catalog):
     lived_in(original := by_default(home, empty_catalog))
     copy = Home(shutil.copytree(home.path, tmp_path / "copy"))
@@ -160,13 +174,22 @@ def test_a_purge_reaches_every_copy_beside_the_catalog(dsh, home, tmp_path):
 def test_a_purge_reaches_the_default_catalogs_of_the_home_and_of_its_former_path(dsh, home, data, empty_catalog):
     home.add(Log("a").turn("tangerine"))
     (former := by_default(home, empty_catalog)).run("sql", "--write", "create table mine as select 7 as n")
-    home = moved(home)
-    by_default(home, empty_catalog).run("sync")  # as an earlier release began afresh
+    original, home = home, Home(shutil.copytree(home.path, f"{home.path}-copy"))
+    by_default(home, empty_catalog).run("sql", "--write", "create table newer (n int)")
+    shutil.rmtree(original.path)
     assert len(holding(data)) == 2
     Client(home, dsh.db).change("delete", "a", "--permanent")
     assert holding(data) == []
     with duckdb.connect(former.db) as connection:
         assert connection.execute("from mine").fetchall() == [(7,)]
+
+
+def test_a_purge_names_the_forks_that_keep_the_text(dsh, home):
+    fork = (source := Log("source").turn()).fork("first").turn()
+    for log in (source, fork, fork.fork("second").turn(), Log("other").turn()):
+        home.add(log)
+    said = dsh.run("delete", "source", "--permanent", "--yes").stderr
+    assert [name for name in ("first", "second", "other") if f"The fork {name} stays" in said] == ["first", "second"]
 
 
 @ONLY_POSIX
