@@ -2,7 +2,7 @@
 
 import click
 
-from ..service.context import Context
+from ..service.context import Context, Opened
 from .app import App
 from .options import command
 
@@ -15,8 +15,18 @@ from .options import command
     multiple=True,
     help="Show only this workspace: its title, key or directory. Repeat it for several.",
 )
+@click.option("--source", "sources", metavar="NAME", multiple=True, help="Show this other home too. Repeatable.")
+@click.option("--trash", is_flag=True, help="Show the conversations in the trash too.")
+@click.option("--table", "tables", metavar="NAME", multiple=True, help="Show this table of your own too. Repeatable.")
 @click.option("--no-redact", is_flag=True, help="Do not mask keys, tokens and passwords.")
-def mcp(app: App, workspaces: tuple[str, ...], no_redact: bool) -> None:
+def mcp(
+    app: App,
+    workspaces: tuple[str, ...],
+    sources: tuple[str, ...],
+    trash: bool,
+    tables: tuple[str, ...],
+    no_redact: bool,
+) -> None:
     """Let a model search and read your history.
 
     This is a server of the Model Context Protocol, on standard input and output. Its tools only read.
@@ -26,4 +36,4 @@ def mcp(app: App, workspaces: tuple[str, ...], no_redact: bool) -> None:
     from ..mcp import server
 
     context = Context(app.home, app.db, auto_sync=not app.no_sync, tz=app.tz)
-    server.serve(server.make_server(context, workspaces, not no_redact, app.tz))
+    server.serve(server.make_server(context, Opened(workspaces, sources, trash, tables), not no_redact, app.tz))

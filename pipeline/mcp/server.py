@@ -15,7 +15,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from ..errors import Ambiguous, BadInput, Busy, Cancelled, DshdbError, NotFound
-from ..service.context import Context, confined
+from ..service.context import Context, Opened, confined
 from ..service.recall import without_secrets
 from .answers import Reply, clipped
 from .tools import TOOLS, Access, Tool
@@ -38,9 +38,9 @@ def _described(name: str, tool: type[Tool]) -> types.Tool:
 
 
 class _Answerer:
-    def __init__(self, context: Context, workspaces: tuple[str, ...], redact: bool, zone: ZoneInfo | None) -> None:
-        self._context = confined(context, workspaces) if workspaces else context
-        self._is_confined, self._redact, self._zone = bool(workspaces), redact, zone
+    def __init__(self, context: Context, opened: Opened, redact: bool, zone: ZoneInfo | None) -> None:
+        self._context = confined(context, opened)
+        self._redact, self._zone = redact, zone
 
     def answer(self, name: str, arguments: dict[str, Any], cancel: threading.Event) -> types.CallToolResult:
         access = Access(self._context.watched(cancel=cancel), self._redact, datetime.now(self._zone))
@@ -55,9 +55,9 @@ class _Answerer:
         return _result(reply, is_error=False)
 
     def _message(self, error: DshdbError) -> str:
-        """What went wrong in the home or the catalog may name a file of any workspace."""
+        """What went wrong in the home or the catalog may name a file of any workspace or home."""
         is_about_the_call = isinstance(error, BadInput | NotFound | Ambiguous | Busy | Cancelled)
-        if self._is_confined and (not is_about_the_call or error.hint == "home"):
+        if not is_about_the_call or error.hint == "home":
             logging.getLogger("dshdb").warning("%s", self._masked(str(error)))
             return _ASK_THE_USER
         return str(error)
@@ -79,10 +79,8 @@ def _result(reply: Reply, is_error: bool) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=reply.text())], is_error=is_error)
 
 
-def make_server(
-    context: Context, workspaces: tuple[str, ...] = (), redact: bool = True, zone: ZoneInfo | None = None
-) -> Server[Any]:
-    answerer = _Answerer(context, workspaces, redact, zone)
+def make_server(context: Context, opened: Opened, redact: bool = True, zone: ZoneInfo | None = None) -> Server[Any]:
+    answerer = _Answerer(context, opened, redact, zone)
 
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(name, tool) for name, tool in TOOLS.items()])

@@ -136,7 +136,8 @@ class Sql(Tool):
 
     Call `schema` first. Start with the views `conversations`, `messages`, `tool_uses` and `calls` (tokens and cost).
     The first line of the answer names the columns. A query gets 10 seconds and 200 rows, and cannot reach files.
-    Long values are cut: use `read` for whole texts.
+    Long values are cut: use `read` for whole texts. In a large history, a query that reads texts, arguments or results
+    must name its conversations, as in `where conversation = '...'`.
     """
 
     sql: Annotated[str, Meta(min_length=1)]

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 from zoneinfo import ZoneInfo
 
 from ..catalog import shipped
+from ..catalog.confinement import Opened as Opened
 from ..catalog.confinement import confine
 from ..catalog.health import warn_of_faults
 from ..catalog.query import Row, quoted, rows
@@ -56,7 +57,7 @@ class Context:
             raise BadInput(str(error)) from None
         self._auto_sync, self._job = auto_sync, Job()
         self._is_followed = False
-        self._workspaces: tuple[str, ...] | None = None
+        self._opened: Opened | None = None
 
     def watched(self, on_progress: OnProgress | None = None, cancel: threading.Event | None = None) -> Self:
         """The same, but long work reports to `on_progress`, and stops once `cancel` is set."""
@@ -79,10 +80,10 @@ def guarded(context: Context, check_homes: Callable[[], None]) -> Context:
     return twin
 
 
-def confined(context: Context, workspaces: tuple[str, ...]) -> Context:
-    """For a reader that may see only these workspaces. Its own SQL must go through `isolated_sql`."""
+def confined(context: Context, opened: Opened) -> Context:
+    """For a reader that may see only what was opened. Its own SQL must go through `isolated_sql`."""
     twin = copy.copy(context)
-    twin._workspaces = workspaces
+    twin._opened = opened
     return twin
 
 
@@ -97,9 +98,9 @@ class Call:
 
     def __init__(self, context: Context) -> None:
         self.job = Job(context._job.on_progress, context._job.cancel)
-        self.workspaces = context._workspaces
-        # The warnings of a sync are about every workspace.
-        self.catalog = context._catalog.for_job(self.job if self.workspaces is None else replace(self.job, warnings=[]))
+        self.opened = context._opened
+        # The warnings of a sync are about every workspace and home.
+        self.catalog = context._catalog.for_job(self.job if self.opened is None else replace(self.job, warnings=[]))
         self.auto_sync, self.zone = context._auto_sync, context._zone
         self._is_followed = context._is_followed
 
@@ -119,7 +120,7 @@ class Call:
             shipped.prefer_built_in_functions(connection)
             if for_decisions and not self.auto_sync:
                 connection = shipped.for_decisions(connection)
-            has_sessions = self.workspaces is None or confine(connection, self.workspaces, self.job)
+            has_sessions = self.opened is None or confine(connection, self.opened, self.job)
             if warn and has_sessions:
                 warn_of_faults(connection, self.job)
             with self.using(connection):

@@ -23,7 +23,8 @@ _ACCOUNT = re.compile(
     re.VERBOSE,
 )
 _TOP_OF_DISK = re.compile(
-    rf"""(?:(?P<windows>(?<![a-z0-9])[a-z](?::|%3a|\$)|(?<=\\[nt])[a-z]:|(?:/mnt|/cygdrive|/host_mnt|(?<![a-z0-9_.]))/[a-z]){_SLASH}
+    rf"""(?:(?P<windows>(?<![a-z0-9])[a-z](?::|%3a|\$)|(?<=\\[nt])[a-z]:
+        |(?:/mnt|/cygdrive|/host_mnt|(?<![a-z0-9_.]))/[a-z]){_SLASH}
     |(?:wsl(?:\$|\.localhost){_SLASH}[\w.-]{{1,40}}{_SLASH})
     |(?:(?<![a-z0-9_.~)}}\]*\\/-])|(?<=\\[nt])|(?<=file://)|(?<=\ -[il])|(?<=%[0-9a-f]{{2}}))
         (?:/var|/usr|/export|/data\d?|/mnt|/nfs|/system/volumes/data)?(?:\\{{0,8}}/|\\{{1,8}}|%2f|%5c))\Z""",

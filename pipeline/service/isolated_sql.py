@@ -15,7 +15,7 @@ from ..catalog.reach import names_reached
 from ..errors import BadInput, Busy
 from ..scan.scope import LOGS, scope_that_fills
 from ..units import format_size
-from .context import Call, service
+from .context import Call, Opened, service
 from .results import Answer
 from .sql_extract import Extract
 from .sql_worker import Limits as Limits
@@ -24,6 +24,7 @@ from .sql_worker import Question, Reply
 _LONGEST_SQL = 100_000
 _WAIT_SECONDS = 15
 _STARTING_SECONDS = 10  # allowed on top of the time limit, should the worker's own clock fail
+_MASKING_SECONDS = 30
 _turns = threading.BoundedSemaphore(2)
 
 
@@ -43,7 +44,7 @@ def isolated_sql(
     limits: Limits | None = None,
     redact: bool = False,
 ) -> IsolatedResult:
-    """`redact` masks secrets in the result, and before the query runs too if there is not too much text for that."""
+    """`redact` masks secrets before the query runs. One that needs too much text for that is refused."""
     limits = limits or Limits()
     if len(text) > _LONGEST_SQL:
         raise BadInput(f"the SQL is longer than {_LONGEST_SQL:,} characters.")
@@ -57,7 +58,7 @@ def isolated_sql(
         raise Busy("too many queries are running. Try again in a moment.")
     try:
         with call.catalog.lending_file() as file:
-            extract = Extract(sorted(reached), call.workspaces, redact)
+            extract = Extract(sorted(reached), call.opened or Opened(), redact) if call.opened or redact else None
             reply = _ask(Question(str(file), text, dict(parameters or {}), zone, limits, extract), call)
     finally:
         _turns.release()
@@ -68,7 +69,8 @@ def isolated_sql(
 
 def _ask(question: Question, call: Call) -> Reply:
     """DuckDB's own memory limit does not cover everything that a query can allocate, so the process is watched."""
-    limits, started = question.limits, time.monotonic()
+    limits = question.limits
+    deadline = time.monotonic() + limits.seconds + _STARTING_SECONDS + (_MASKING_SECONDS if question.extract else 0)
     kept = {name: value for name, value in os.environ.items() if name.upper() in ("SYSTEMROOT", "PATH", "TEMP")}
     environment = kept | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONUTF8": "1"}
     command = [sys.executable, "-P", "-m", Question.__module__]
@@ -84,7 +86,7 @@ def _ask(question: Question, call: Call) -> Reply:
                     return Reply(
                         error=f"the query was stopped at the limit of {format_size(limits.memory_bytes)} of memory."
                     )
-                if time.monotonic() - started > limits.seconds + _STARTING_SECONDS:
+                if time.monotonic() > deadline:
                     return Reply(error=limits.out_of_time())
                 talk.join(0.02)
         finally:

@@ -1,12 +1,13 @@
 """Past conversations as a model gets them: in small pieces, with secrets masked before anything is cut."""
 
 import re
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from ..catalog import schema as catalog_schema
 from ..catalog import shipped
-from ..catalog.filter_names import explain_misses
+from ..catalog.filter_names import ANY_STATUS, explain_misses
 from ..catalog.filters import Filters
 from ..catalog.health import warn_of_faults
 from ..catalog.query import Names, rows
@@ -14,10 +15,11 @@ from ..errors import BadInput, NotFound
 from ..units import plural
 from .context import Call, service
 from .conversations import NO_FILTERS, understood
+from .masked_search import search_masked
 from .masking import MASK, Masker
 from .results import Answer, Row
 from .search import conversations_with, words_of
-from .secret_sources import learn_openings, learn_sessions
+from .secret_sources import SecretSources
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -80,11 +82,6 @@ def without_secrets(text: str) -> str:
     return Masker(hides_homes=False).text(text)
 
 
-def _masker(connection: "DuckDBPyConnection", keys: Sequence[str]) -> Masker:
-    learn_sessions(connection, masker := Masker(hides_homes=False), keys)
-    return masker
-
-
 @service
 def search(call: Call, text: str, *, tools: bool, filters: Filters, skip: int, limit: int, redact: bool) -> Matches:
     """The conversations that hold all the words, best first, each with a few excerpts."""
@@ -92,13 +89,18 @@ def search(call: Call, text: str, *, tools: bool, filters: Filters, skip: int, l
         raise BadInput(f"give from 1 to {_MOST_WORDS} words to search for.")
     with call.reading() as connection:
         filters = understood(call, connection, filters)
-        found = conversations_with(connection, text, filters, tools, skip + limit + 1).rows
+        searched = replace(filters, status=ANY_STATUS) if call.opened and call.opened.trash else filters
+        sources, size = SecretSources(connection, call.job), skip + limit + 1
+
+        def best(count: int) -> list[Row]:
+            return conversations_with(connection, text, searched, tools, count).rows
+
+        found = search_masked(connection, sources, words, tools, best, size) if redact else best(size)
         if filters != NO_FILTERS:
             explain_misses(connection, filters, call.job, is_empty=not found)
         matches = [_match(connection, row) for row in found[skip : skip + limit]]
-        keys = {place["key"] for match in matches for place in (match, *match["hits"])}
         if redact:
-            matches = _masked(_masker(connection, sorted(keys)), matches, [hit for m in matches for hit in m["hits"]])
+            matches = _masked(sources.masker, matches, [hit for m in matches for hit in m["hits"]])
     for hit in (hit for match in matches for hit in match["hits"]):
         hit["offset"], hit["text"] = _excerpt(hit["text"], words)
     return Matches(matches, len(found) > skip + limit)
@@ -155,7 +157,8 @@ def read(call: Call, key: str, *, start: int, around: int | None, blocks: int, t
         found = rows(connection, _BLOCKS, key=key, first=page[0], last=page[-1], dialogue=not tools) if page else []
         (summary,) = rows(connection, _SUMMARY, key=key)
         if redact:
-            summary, *found = _masked(_masker(connection, [key]), [summary, *found], found)
+            (sources := SecretSources(connection, call.job)).learn([key])
+            summary, *found = _masked(sources.masker, [summary, *found], found)
     return Passage(summary, found, first > 0, later[0] if later else None)
 
 
@@ -163,20 +166,28 @@ def read(call: Call, key: str, *, start: int, around: int | None, blocks: int, t
 def masked_rows(call: Call, found: list[Row]) -> MaskedRows:
     """For rows that may have a title, but no other text of a conversation."""
     masker = Masker(hides_homes=False)
-    if any(row.get("title") for row in found):
+    if titles := [(row["session_key"], row["title"]) for row in found if row.get("title")]:
         with call.reading(warn=False) as connection:
-            learn_openings(connection, masker)
+            masked = SecretSources(connection, call.job).titles(titles)
+        found = [
+            row | {"title": masked[row["session_key"], row["title"]]} if row.get("title") else row for row in found
+        ]
     return MaskedRows(masker.value(found))
 
 
 @service
 def schema(call: Call, name: str | None) -> Described:
-    """All of dshdb's public tables, views and macros, or one of them. The user's own are not offered to a model."""
+    """All of dshdb's public tables, views and macros, or one of them. Of the user's own, only opened tables."""
 
     with call.reading(warn=False) as connection:
         shipped.prefer_users_functions(connection)
         ours = catalog_schema.shipped_objects()
-        objects = [item for item in catalog_schema.describe(connection) if item["name"] in ours]
-    if name and not (objects := [item for item in objects if item["name"] == name.lower()]):
+        opened = {table.lower() for table in call.opened.tables} if call.opened else set()
+        objects = [
+            item
+            for item in catalog_schema.describe(connection)
+            if item["name"] in ours or (item["kind"] == "table" and item["name"].lower() in opened)
+        ]
+    if name and not (objects := [item for item in objects if item["name"].lower() == name.lower()]):
         raise NotFound(f"the catalog has nothing called {name!r}.")
     return Described(objects)

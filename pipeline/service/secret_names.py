@@ -18,7 +18,8 @@ _FINDER = AhoCorasick(WORDS, matchkind=MatchKind.LeftmostLongest)
 _ASSIGNMENT = re.compile(
     r"""
     (?P<suffix> (?:_[a-z0-9]{1,12}){0,2} | \d ) [\0"'`*\]]{0,8}+
-    (?P<sign> [ \t]{0,20}+ (?: :?= (?![=>]) | => | :[ ]?(?:str|string)[ ]?= | :(?!:) | ： | \uff1d | [是为][:：]? | is[ ] )
+    (?P<sign> [ \t]{0,20}+ (?: :?= (?![=>]) | => | :[ ]?(?:str|string)[ ]?= | :(?!:)
+        | ： | \uff1d | [是为][:：]? | is[ ] )
       | (?<=["']) , (?=[ ]?[\0"']) | \( (?=[\0"']) | [ ] )
     (?: \*\*(?=[ ]) )? [ \t]{0,20}+
     (?: \0*+ " (?P<double> [^"\n]{1,4000}? ) \0*+ "

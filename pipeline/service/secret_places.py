@@ -67,7 +67,7 @@ _PATTERNS = {
         ("/bot", r"/bot(\d{6,12}:[\w-]{30,}+)"),
     ],
     "authorization_header": [
-        ("authorization", rf"authorization[\0\"'\]]{{0,8}}\s{{0,8}}[:=,][ \0\"'`]{{0,20}}(?:bearer|basic|token|apikey|key|bot) +([\w.~+/-]{{6,}}+=*)"),
+        ("authorization", r"authorization[\0\"'\]]{0,8}\s{0,8}[:=,][ \0\"'`]{0,20}(?:bearer|basic|token|apikey|key|bot) +([\w.~+/-]{6,}+=*)"),
         ("authorization", rf"authorization{_QUOTE}: *{_QUOTE}(?=[\w.~+/-]{{0,80}}\d)([\w.~+/-]{{16,}}+=*)"),
         ("bearer", r"bearer +(?=[\w.~+/-]{0,200}\d)([\w.~+/-]{12,}+=*)"),
     ],

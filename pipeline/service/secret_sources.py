@@ -1,39 +1,93 @@
 """Shows a masker the texts that give a secret away, so that it knows the secret in a title or an excerpt too."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
-from ..catalog.query import column, quoted
-from .masking import Masker
+from ..catalog.query import quoted, rows
+from ..job import Job
+from .masking import MASK, Masker
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_MOST_CHARACTERS = 4_000_000  # a second or two
-_OPENINGS = """
-    select distinct left(arg_min(text, position), 1000) from ({blocks})
-    where kind = 'user' and text <> '' group by session_key
-"""
-# As literals, the keys let DuckDB skip the other sessions' text without unpacking it.
-_TEXTS = """
-    with texts as (
-        select text, kind <> 'user' as is_later from blocks where session_key in ({keys}) and text <> ''
-        union
-        select unnest([arguments, result]), true from tool_calls where session_key in ({keys})
-    )
-    select text from texts where text <> ''
-    qualify sum(length(text)) over (order by is_later, length(text) rows unbounded preceding) <= $most
-"""
+_MOST_BYTES_FOR_TITLES = 16 << 20  # a second or two
+_TEXTS = {"blocks": ("text",), "tool_calls": ("arguments", "result")}
+_ALL_ROWS = {name: f"from {name}" for name in ("sessions", *_TEXTS)}
+# A word that is not only letters, or only a number, could be a password or the start of a key.
+_DOUBTFUL = re.compile(r"(?<![!-~])(?=[!-~]{0,200}[\d!@#$%^&*])(?=[!-~]{0,200}[A-Za-z])[!-~]{6,}+|[A-Za-z]{16,}+")
 
 
-def learn_openings(connection: "DuckDBPyConnection", masker: Masker, blocks: str = "from blocks") -> None:
-    """The host makes a title from the start of the first prompt, and may cut it in the middle of a secret."""
-    for text in column(connection, _OPENINGS.format(blocks=blocks)):
-        masker.learn(text)
+def of_sessions(rows_of_table: str, keys: Iterable[str]) -> str:
+    """As literals, the keys let DuckDB skip the other sessions' text without unpacking it."""
+    return f"from ({rows_of_table}) where session_key in ({', '.join(map(quoted, sorted(keys))) or 'null'})"
 
 
-def learn_sessions(connection: "DuckDBPyConnection", masker: Masker, keys: Sequence[str]) -> None:
-    """If there is too much, prompts come first, and then the shortest texts."""
-    if keys:
-        for text in column(connection, _TEXTS.format(keys=", ".join(map(quoted, keys))), most=_MOST_CHARACTERS):
-            masker.learn(text)
+def streamed(connection: "DuckDBPyConnection", sql: str) -> Iterator[tuple[Any, ...]]:
+    connection.execute(sql)
+    while batch := connection.fetchmany(256):
+        yield from batch
+
+
+class SecretSources:
+    """Masks for a model. That keeps home directories, since the model works in them.
+
+    `tables` has a query for the rows of each table, if the connection is not confined to them already.
+    """
+
+    def __init__(self, connection: "DuckDBPyConnection", job: Job, tables: Mapping[str, str] = _ALL_ROWS) -> None:
+        self.masker = Masker(hides_homes=False)
+        self._connection, self._job, self._tables = connection, job, tables
+        self._roots: dict[str, str] = {}
+        self._members: dict[str, set[str]] = {}
+        for row in rows(connection, f"select session_key, root_key from ({tables['sessions']})"):
+            self._roots[row["session_key"]] = row["root_key"]
+            self._members.setdefault(row["root_key"], set()).add(row["session_key"])
+        self._learnt: set[str] = set()
+
+    @property
+    def sessions(self) -> set[str]:
+        return set(self._roots)
+
+    def conversations_of(self, keys: Iterable[str]) -> set[str]:
+        """The sessions, with all others of their groups."""
+        roots = {self._roots[key] for key in keys if key in self._roots}
+        return {member for root in roots for member in self._members[root]}
+
+    def learn(self, keys: Iterable[str]) -> None:
+        """Every text of these sessions' conversations, however long they are."""
+        if not (new := self.conversations_of(keys) - self._learnt):
+            return
+        for table, columns in _TEXTS.items():
+            for texts in streamed(
+                self._connection, f"select {', '.join(columns)} {of_sessions(self._tables[table], new)}"
+            ):
+                self._job.stop_if_cancelled()
+                for text in filter(None, texts):
+                    self.masker.learn(text)
+        self._learnt |= new
+
+    def bytes_to_learn(self, keys: Iterable[str], most: int) -> int:
+        """They are counted only until they pass `most`, since all of a large home would take long."""
+        new, total = self.conversations_of(keys) - self._learnt, 0
+        for table, columns in _TEXTS.items() if new else ():
+            length = " + ".join(f"coalesce(strlen({name}), 0)" for name in columns)
+            for (size,) in streamed(self._connection, f"select {length} {of_sessions(self._tables[table], new)}"):
+                if (total := total + size) > most:
+                    return total
+        return total
+
+    def titles(self, titles: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        """Masks each title of a session. The host makes one from the first prompt, and may cut it inside a secret.
+
+        Only its conversation can clear a doubtful word. If there is too much to read, such words are masked.
+        """
+        titles = set(titles)
+        doubtful = {key for key, title in titles if title != key and _DOUBTFUL.search(title)}
+        if self.bytes_to_learn(doubtful, _MOST_BYTES_FOR_TITLES) <= _MOST_BYTES_FOR_TITLES:
+            self.learn(doubtful)
+        uncleared, masked = doubtful - self._learnt, {}
+        for key, title in titles:
+            text = self.masker.text(title, may_be_cut=True)
+            masked[key, title] = _DOUBTFUL.sub(MASK, text) if key in uncleared else text
+        return masked

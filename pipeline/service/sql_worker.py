@@ -3,7 +3,7 @@
 import os
 import sys
 import threading
-from itertools import chain
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from ..sync import database
 from .masking import Masker
 from .results import columns_of
 from .sql import bound_parameters, distinct_names, fetch_rows
-from .sql_extract import Extract, masked_json, replace_catalog
+from .sql_extract import Copy, Extract, masked_json
 
 _READING = ("SELECT", "EXPLAIN", "MULTI")  # a PIVOT is several statements to DuckDB
 _LONGEST_ERROR = 4_000
@@ -45,7 +45,7 @@ class Question(Struct):
     parameters: dict[str, Any]
     zone: str
     limits: Limits
-    extract: Extract
+    extract: Extract | None  # without one, the query reads the catalog itself
 
 
 class Reply(Struct):
@@ -57,7 +57,7 @@ class Reply(Struct):
     is_busy: bool = False
 
 
-def _sealed_connection(question: Question, masker: Masker | None) -> duckdb.DuckDBPyConnection:
+def _connect(question: Question) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect(
         config={
             "memory_limit": f"{question.limits.memory_bytes // 2}B",
@@ -70,9 +70,32 @@ def _sealed_connection(question: Question, masker: Masker | None) -> duckdb.Duck
         }
     )
     connection.execute("set enable_progress_bar = false").execute("set TimeZone = ?", [question.zone])
+    return connection
+
+
+def _attach(question: Question, connection: duckdb.DuckDBPyConnection) -> None:
     database.patiently(lambda: database.attach_to_read(connection, Path(question.file), "catalog"))
-    replace_catalog(connection.execute("use catalog"), question.extract, masker)
-    return connection.execute(_SEALED)
+    connection.execute("use catalog")
+
+
+def _answer_in_time(question: Question, replying: threading.Lock) -> Reply:
+    connection, copy = _connect(question), None
+    if question.extract:
+        copy = Copy(connection, question.extract, partial(_attach, question), partial(_connect, question))
+    else:
+        _attach(question, connection)
+    connection.execute(_SEALED)
+    while True:
+        # The clock is here, so that the query also ends if whoever asked has been killed.
+        out_of_time = Reply(error=question.limits.out_of_time())
+        clock = threading.Timer(question.limits.seconds, _reply_and_end, [out_of_time, replying])
+        clock.start()
+        try:
+            return _answer(connection, question, copy.masker if copy else None)
+        except duckdb.Error as error:
+            clock.cancel()
+            if not (copy and copy.add_text_for(error)):
+                raise
 
 
 def _answer(connection: duckdb.DuckDBPyConnection, question: Question, masker: Masker | None) -> Reply:
@@ -93,21 +116,16 @@ def _answer(connection: duckdb.DuckDBPyConnection, question: Question, masker: M
 
 
 def _masked(reply: Reply, masker: Masker) -> Reply:
-    """Names and types can be made from data too, as by a PIVOT."""
+    """The texts were masked before the query ran. This is for a key in a name, such as a workspace's or a tag."""
 
-    def texts_of(row: Raw) -> list[tuple[str, bool]]:
-        cells = (bytes(cell).decode() for cell in msgspec.json.decode(row, type=list[Raw]))
-        return [(msgspec.json.decode(cell), True) if cell[0] == '"' else (cell, False) for cell in cells]
+    def masked(cell: Raw) -> object:
+        json = bytes(cell).decode()
+        if json.startswith('"'):
+            return masker.text(msgspec.json.decode(json), by_shape=False)
+        return Raw(masked_json(masker, json, by_shape=False))
 
-    def masked(name: str, text: str, is_string: bool) -> object:
-        return masker.text(text, may_be_cut=name == "title") if is_string else Raw(masked_json(masker, text))
-
-    table = list(map(texts_of, reply.rows))
-    for text, _ in chain.from_iterable(table):
-        masker.learn(text)
-    rows = [[masked(name, *cell) for name, cell in zip(reply.columns, row, strict=True)] for row in table]
-    names, types = masker.value(reply.columns), masker.value(reply.types)
-    return Reply(names, types, [Raw(_encode(row)) for row in rows], reply.is_truncated)
+    rows = [Raw(_encode([masked(cell) for cell in msgspec.json.decode(row, type=list[Raw])])) for row in reply.rows]
+    return Reply(masker.value(reply.columns), masker.value(reply.types), rows, reply.is_truncated)
 
 
 def _cell(value: object) -> bytes:
@@ -126,19 +144,14 @@ def _reply_and_end(reply: Reply, replying: threading.Lock) -> None:
 
 def _serve() -> None:
     question, replying = msgspec.json.decode(sys.stdin.buffer.read(), type=Question), threading.Lock()
-    masker = Masker(hides_homes=False) if question.extract.redact else None
     try:
-        connection = _sealed_connection(question, masker)
-        # The clock is here, so that the query also ends if whoever asked has been killed.
-        out_of_time = Reply(error=question.limits.out_of_time())
-        threading.Timer(question.limits.seconds, _reply_and_end, [out_of_time, replying]).start()
-        reply = _answer(connection, question, masker)
+        reply = _answer_in_time(question, replying)
     except database.InUse:
         reply = Reply(error="the catalog is being written. Try again in a moment.", is_busy=True)
     except duckdb.OutOfMemoryException:
         reply = Reply(error="the query was stopped at the limit of its memory.")
     except (duckdb.Error, DshdbError, ValueError, OverflowError, RecursionError, TypeError) as error:
-        reply = Reply(error=masker.text(str(error), _LONGEST_ERROR) if masker else str(error)[:_LONGEST_ERROR])
+        reply = Reply(error=str(error)[:_LONGEST_ERROR])
     _reply_and_end(reply, replying)
 
 

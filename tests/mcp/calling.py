@@ -4,7 +4,7 @@ import json
 
 import anyio
 from dshdb.mcp.server import make_server
-from dshdb.service.context import Context
+from dshdb.service.context import Context, Opened
 from mcp import Client
 
 
@@ -18,8 +18,8 @@ class Answer:
         self.notes = "\n".join(lines[end + 1 :] if end else lines)
 
 
-def tools_of(dsh, *workspaces, redact=True):
-    server = make_server(Context(dsh.home, dsh.db), workspaces, redact)
+def tools_of(dsh, *workspaces, redact=True, **opened):
+    server = make_server(Context(dsh.home, dsh.db), Opened(workspaces, **opened), redact)
 
     async def ask(name, arguments):
         async with Client(server) as client:

@@ -6,7 +6,6 @@ import subprocess
 import anyio
 import pytest
 from dshdb.mcp.answers import MOST_CHARACTERS
-from dshdb.service import sql_extract
 from mcp import Client, StdioServerParameters
 
 from ..builder import Log
@@ -103,7 +102,6 @@ def assert_masked(answer):
 def test_secrets_are_masked_before_anything_is_cut(dsh):
     call = tools_of(dsh)
     assert_masked(call("search", text="landmark signed"))
-    assert_masked(call("search", text=KEY[-8:]))
     assert_masked(call("search", text="landmark", workspace=KEY))  # in a warning
     assert_masked(call("read", key="a", around=0, offset=6))
     assert_masked(call("read", key=KEY, fails=True))
@@ -118,13 +116,26 @@ def test_sql_slices_text_that_is_already_masked(dsh):
     assert (prompt[:2], answer[2]) == (["Use [REDACTED]", "[REDACTED]"], "]DETCADER[")
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("with_secrets")
-def test_with_too_much_text_the_result_of_sql_is_still_masked(dsh, home):
-    home.add(Log("large").turn(reply="no secret " * (sql_extract.MOST_MASKED_BYTES // 9)))
+def test_a_search_cannot_confirm_a_guess_at_a_secret(dsh, home):
+    home.add(Log("b").turn(f"Is {PASSWORD[:5]} a word?"))
     call = tools_of(dsh)
-    assert_masked(call("sql", sql="select title, [text] from messages where session_key = 'a' and role = 'human'"))
-    assert_masked(call("sql", sql="select text::int from blocks where session_key = 'a' and position = 0", fails=True))
+    for right, wrong in (
+        (KEY[-8:], "0000aaaa"),
+        (f"DB_PASSWORD={PASSWORD[0]}", "DB_PASSWORD=Z"),
+        (KEY[:9], "sk-000000"),
+    ):
+        assert call("search", text=right, tools=True).text == call("search", text=wrong, tools=True).text
+    found = call("search", text=PASSWORD[:5], tools=True, limit=1)
+    assert ([row["key"] for row in found.quoted], found.notes) == (["b"], "")
+
+
+def test_a_password_that_a_subagent_gives_away_is_masked_in_its_conversation(dsh, home):
+    home.add(log := Log("a").turn(f"Try {PASSWORD}").title(f"Try {PASSWORD}"))
+    home.add(log.subagent("helper").start_turn().say("Look").tool(f"DB_PASSWORD={PASSWORD}").end_turn())
+    call = tools_of(dsh)
+    assert_masked(call("read", key="a"))
+    assert_masked(call("usage", by=["session"]))
 
 
 @pytest.mark.slow

@@ -9,8 +9,8 @@ from dshdb.catalog import definitions
 from dshdb.catalog.reach import names_reached
 from dshdb.errors import Refused
 from dshdb.service import recall
-from dshdb.service.masking import Masker
-from dshdb.service.sql_extract import Extract, replace_catalog
+from dshdb.service.context import Opened
+from dshdb.service.sql_extract import Copy, Extract
 from dshdb.sync import database
 
 from ..builder import Log, png
@@ -29,10 +29,20 @@ def two_workspaces(home):
     home.index(shop=["s-shop"], hidden=["s-hidden"])
 
 
-def extracted(dsh, workspaces, reached, masker=None):
+def extracted(dsh, workspaces, reached):
+    """With all the text that a query could ask for."""
+
+    def attach(connection):
+        database.attach_to_read(connection, dsh.db, "catalog")
+        connection.execute("use catalog")
+
     connection = duckdb.connect()
-    database.attach_to_read(connection, dsh.db, "catalog")
-    replace_catalog(connection.execute("use catalog"), Extract(reached, workspaces, bool(masker)), masker)
+    copy = Copy(connection, Extract(reached, Opened(workspaces), True), attach, duckdb.connect)
+    for table in ("blocks", "tool_calls", "events"):
+        try:
+            connection.execute(f"from {table}").fetchall()
+        except duckdb.Error as error:
+            assert copy.add_text_for(error)
     return connection
 
 
@@ -68,7 +78,9 @@ def test_no_table_keeps_a_trace_of_another_workspace(dsh, home):
         shutil.rmtree(folder)
     dsh.run("sql", "--write", "create table hidden_notes as select 1")
     with extracted(dsh, ("shop",), TABLES) as connection:
-        tables = connection.execute("select database_name, table_name from duckdb_tables()").fetchall()
+        tables = connection.execute(
+            "select database_name || '.' || schema_name, table_name from duckdb_tables()"
+        ).fetchall()
         assert "hidden" not in repr([connection.execute(f"from {db}.{name}").fetchall() for db, name in tables])
         assert "hidden_notes" not in repr(tables)
         assert connection.execute("select count(*), (select count(*) from attachments) from calls").fetchall() == [
@@ -98,5 +110,5 @@ def test_a_view_reaches_every_table_that_it_needs(dsh):
             assert set() < needed <= names_reached(connection, f"from {view}"), view
         connection.execute("pragma enable_optimizer")
         reached, expected = names_reached(connection, "from calls"), connection.execute("from calls").fetchall()
-    with extracted(dsh, None, sorted(reached), Masker(hides_homes=False)) as copy:
+    with extracted(dsh, (), sorted(reached)) as copy:
         assert sorted(copy.execute("from calls").fetchall(), key=repr) == sorted(expected, key=repr)
