@@ -103,7 +103,7 @@ def write_shard(shard: Shard, version: str) -> bool:
     ]:
         raise DshdbError(f"a worker cannot see {unseen[0]}. The homes and the output must be on shared storage.")
     with tempfile.TemporaryDirectory(prefix="dshdb-") as spool:
-        return _store(shard, ingest(Batch(shard.tasks, shard.limits, f"{spool}/rows")), Path(spool))
+        return _store(shard, next(ingest(Batch(shard.tasks, shard.limits, f"{spool}/rows"))), Path(spool))
 
 
 def _write_here(shards: list[Shard], spool: Path, job: Job) -> list[bool]:
