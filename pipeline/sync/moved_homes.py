@@ -39,6 +39,11 @@ _EVERY_NAME = """
     )
     where database_name = current_database()
 """
+_SHARING_A_WORKSPACE = f"""
+    select distinct kept.home, sources.home
+    from {remembered.TABLE} as kept, sessions join sources using (source)
+    where kept.source is null and sessions.source = 'local' and sessions.workspace_key = kept.workspace_id
+"""
 _REMEMBERED_PATHS = f"select distinct source, home from {remembered.TABLE}"
 
 
@@ -91,15 +96,23 @@ def follow(connection: DuckDBPyConnection, before: list[KnownHome], file: Path, 
         if same := [home for home in now if home.path == old.path]:
             same[0].session_ids = same[0].session_ids or old.session_ids  # it may be out of reach, or emptied
         elif new := next((home for home in now if old.has_moved_to(set(home.session_ids))), None):
-            database.keep_log_private(file)
-            connection.begin()
-            remembered.follow_move(connection, old.path, new.path)
-            remembered.keep_spare(connection, file, state.progress)
-            write_state(connection, state)
-            connection.commit()
+            _move_remembered(connection, old.path, new.path, file, state)
         else:
             others.append(msgspec.structs.replace(old, is_main=False))
+    if not before:  # all that an earlier release's deleted catalog leaves is the remembered calls
+        for path, home in connection.execute(_SHARING_A_WORKSPACE).fetchall():
+            if KnownHome(path, []).is_gone:
+                _move_remembered(connection, path, paths.real(home), file, state)
     _write(file, [*now, *others])
+
+
+def _move_remembered(connection: DuckDBPyConnection, old: str, new: str, file: Path, state: CatalogState) -> None:
+    database.keep_log_private(file)
+    connection.begin()
+    remembered.follow_move(connection, old, new)
+    remembered.keep_spare(connection, file, state.progress)
+    write_state(connection, state)
+    connection.commit()
 
 
 def adopt_catalog(home: Path, catalog: Path) -> None:
