@@ -17,15 +17,16 @@ window.__ModuleLoader__.load({
     const isInUse = (item) => item?.outcome === 'blocked' && Boolean(item.reason?.includes('is in use'))
     const line = (text, style) => h('div', { style }, text)
 
-    function linesAbout({ item, warnings = [], error }, t) {
+    function linesAbout({ item, warnings = [], error, whenClosed }, t) {
       if (error) return [line(t(error.type === 'not_started' ? 'not_started' : 'failed')), line(error.message, DETAIL)]
       if (!item) return [line(t('planning'), DETAIL)]
-      if (item.outcome && !isInUse(item)) return [line(t('blocked')), line(item.reason, DETAIL)]
+      if (item.outcome) return [line(t('blocked')), line(item.reason, DETAIL)]
       return [
         line(t('size', { size: formatSize(item.bytes) }), DETAIL),
         item.subagents > 0 && line(t('subagents', { count: item.subagents }), DETAIL),
         ...warnings.map((warning) => line(warning, DETAIL)),
-        line(t(isInUse(item) ? 'inUse' : 'reversible')),
+        item.reason && !whenClosed && line(item.reason, DETAIL),
+        line(t(whenClosed ? 'inUse' : item.effect)),
       ]
     }
 
@@ -59,24 +60,30 @@ window.__ModuleLoader__.load({
         const request = { action: 'delete', keys: [sessionId] }
         const fail = (error) => setState({ error })
         const close = () => state.isBusy || trashing.set(null)
-        useEffect(() => {
-          makePlan(request).then((plan) => setState({ plan, item: plan.items[0], warnings: plan.warnings }), fail)
-        }, [])
+
+        // Only the plan that is shown is ever carried out.
+        async function showPlan() {
+          const direct = await makePlan(request)
+          const whenClosed = isInUse(direct.items[0])
+          const plan = whenClosed ? await makePlan({ ...request, when_closed: true }) : direct
+          setState({ plan, item: plan.items[0], warnings: plan.warnings, whenClosed })
+        }
+        useEffect(() => void showPlan().catch(fail), [])
 
         async function confirm() {
           setState({ ...state, isBusy: true })
-          const plan = isInUse(state.item) ? await makePlan({ ...request, when_closed: true }) : state.plan
-          const run = await carryOut(plan)
+          const run = await carryOut(state.plan)
           const [{ outcome, reason }] = run.items
+          if (isInUse(run.items[0])) return showPlan()
           if (outcome !== 'done' && outcome !== 'pending') return setState({ item: { ...state.item, outcome, reason } })
           const [word, wordAfterUndo] = outcome === 'done' ? ['trashed', 'restored'] : ['pending', 'kept']
           trashing.set(null)
-          notice.set({ word, isSuccess: true, undo: () => undo(run, wordAfterUndo) })
+          notice.set({ word, isSuccess: true, undo: run.can_be_undone ? () => undo(run, wordAfterUndo) : undefined })
         }
 
         const { item, isBusy } = state
         const description = item?.title || title || sessionId
-        const action = item && (isInUse(item) ? 'trashWhenClosed' : !item.outcome && 'trash')
+        const action = item && !item.outcome && (state.whenClosed ? 'trashWhenClosed' : 'trash')
         const onConfirm = () => confirm().catch(fail)
         const footer = h(
           Fragment,
