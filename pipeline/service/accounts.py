@@ -13,6 +13,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from .. import user_files
 from ..catalog.settings import Source
 from ..dsh import disk, layout, paths, profiles
 from ..errors import BadInput, NotFound, Refused
@@ -47,11 +48,9 @@ def _hash(secret: str) -> str:
 
 def read_accounts(path: Path) -> list[Account]:
     try:
-        accounts = msgspec.json.decode(path.read_text("utf-8-sig"), type=_Document).users
+        accounts = msgspec.json.decode(user_files.read_text(path, f"the file of users {path}"), type=_Document).users
     except FileNotFoundError:
         raise NotFound(f"there is no file of users at {path}. `dshdb users add` makes one.") from None
-    except UnicodeError:
-        raise BadInput(f"the file of users {path} is not UTF-8. Save it as UTF-8.") from None
     except msgspec.DecodeError as error:
         raise BadInput(f"{path} is not a file of users ({error}).") from None
     for field in ("name", "secret_sha256"):
