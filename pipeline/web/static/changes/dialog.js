@@ -5,7 +5,7 @@ import { useStore } from "../core/store.js";
 import { t } from "../core/words.js";
 import { Dialog } from "../parts/dialog.js";
 import { Failure, Loading, Progress } from "../parts/states.js";
-import { apply, cancel, change, dismiss, propose } from "./flow.js";
+import { apply, cancel, change, dismiss, planAgain } from "./flow.js";
 import { PlanView } from "./plan.js";
 import { ResultView } from "./result.js";
 
@@ -21,15 +21,15 @@ export function ChangeDialog() {
   `;
 }
 
-function Stage({ action, onDone, plan, skip, run, error, isApplying, isCancelling, isOver }) {
+function Stage({ action, choices, plan, run, error, isApplying, isCancelling, isOver }) {
   if (error) {
     // Applying a plan again only finds its run, so this is safe after a lost connection.
-    const retry = plan && error.type === "offline" ? () => apply(skip) : () => propose(action, onDone);
+    const retry = plan && error.type === "offline" ? apply : () => planAgain();
     return html`<div class="dialog-body"><${Failure} error=${error} retry=${retry} /></div>`;
   }
   if (!plan) return html`<div class="dialog-body"><${Loading} text=${t("plan.making")} /></div>`;
   if (isOver) return html`<${ResultView} action=${action} run=${run} />`;
-  if (!isApplying) return html`<${PlanView} key=${plan.id} action=${action} plan=${plan} onDone=${onDone} />`;
+  if (!isApplying) return html`<${PlanView} key=${plan.id} action=${action} plan=${plan} choices=${choices} />`;
   return html`
     <div class="dialog-body"><${Progress} stage=${run?.stage} done=${run?.done} total=${run?.total} /></div>
     <div class="dialog-foot">

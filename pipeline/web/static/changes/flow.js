@@ -3,30 +3,50 @@
 import { get, pause, post } from "../core/api.js";
 import { whileChanging } from "../core/live.js";
 import { store } from "../core/store.js";
+import { choicesFor, firstChoices, forgetChoices, toggled } from "./choices.js";
 
 const POLL_MILLISECONDS = 300;
 
-/** Null, or the `action` with whatever it has so far: `plan`, `isApplying`, `run` and `error`. */
+/** Null, or the `action` and the user's `choices`, with whatever it has so far: `plan`, `isApplying`, `run` and `error`. */
 export const change = store(null);
 
 /** Shows the plan for an action of the API. `onDone` is called if its run does anything. */
-export async function propose(action, onDone) {
-  change.set({ action, onDone });
-  const outcome = await post("plans", action).then(
-    (plan) => ({ plan }),
-    (error) => ({ error }),
-  );
-  if (change.value?.action === action) change.update(outcome);
+export function propose(action, onDone) {
+  return makePlan({ action, onDone, choices: firstChoices(action) });
 }
 
-export async function apply(skip) {
-  const { plan, onDone } = change.value;
-  change.update({ isApplying: true, skip, error: null });
+/** Makes the plan on screen again, with some `fields` of its action changed. `asked` are keys that it may add. */
+export function planAgain(fields = {}, asked = []) {
+  const { action, onDone, choices } = change.value;
+  const seen = choices.seen && new Set([...choices.seen, ...asked]);
+  return makePlan({ action: { ...action, ...fields }, onDone, choices: { ...choices, seen } });
+}
+
+async function makePlan(wanted) {
+  change.set(wanted);
+  const outcome = await post("plans", wanted.action).then(
+    (plan) => ({ plan, choices: choicesFor(plan, wanted.choices) }),
+    (error) => ({ error }),
+  );
+  if (change.value === wanted) change.update(outcome);
+}
+
+export function toggle(key) {
+  change.update({ choices: toggled(change.value.action, change.value.choices, key) });
+}
+
+export async function apply() {
+  const { action, plan, choices, onDone } = change.value;
+  const skip = plan.items.map((item) => item.key).filter((key) => choices.unticked.has(key));
+  change.update({ isApplying: true, error: null });
   await whileChanging(async () => {
     try {
       const run = await followRun(await post(`plans/${plan.id}/apply`, { skip }));
       change.update({ run, isApplying: false, isOver: true });
-      if (run.items.some((item) => ["done", "pending"].includes(item.outcome))) onDone?.();
+      if (run.items.some((item) => ["done", "pending"].includes(item.outcome))) {
+        forgetChoices(action);
+        onDone?.();
+      }
     } catch (error) {
       change.update({ error, isApplying: false });
     }

@@ -4,14 +4,16 @@ import { html } from "../core/preact.js";
 import { t } from "../core/words.js";
 import { Badge } from "../parts/states.js";
 import { ActionButton } from "./buttons.js";
+import { planAgain } from "./flow.js";
 
 export const isInUse = (item) => item.outcome === "blocked" && Boolean(item.reason?.includes("is in use"));
 
-/** Offers to plan `items` again, if one of them is in use. */
-export function OfferWhenClosed({ action, items, onDone }) {
+/** Offers to plan `items` again, if one of them is in use. A backup that was asked for is still made. */
+export function OfferWhenClosed({ action, items }) {
   if (action.action !== "delete" || action.when_closed || !items.some(isInUse)) return null;
   const keys = items.map((item) => item.key);
-  return html`<${ActionButton} action="delete" keys=${keys} when_closed=${true} label=${t("pending.offer")} onDone=${onDone} />`;
+  const offer = () => planAgain({ keys, when_closed: true, permanent: false }, keys);
+  return html`<button class="danger" onClick=${offer}>${t("pending.offer")}</button>`;
 }
 
 export function PendingMark({ sessionKey }) {

@@ -12,6 +12,7 @@ const KNOWN = [
   [/^A copy of (\S+) stays in (.+)\.$/, "warning.copyStays"],
   [/^\S+ is in use/, "reason.inUse"],
   [/restore it, or run `dshdb unpin`/, "reason.protectedInTrash"],
+  [/^it loses its pin/, "reason.losesPin"],
   [/ is pinned$/, "reason.pinned"],
   [/ is tagged keep$/, "reason.tagged"],
   [/^a host is running/, "reason.hostRunning"],
