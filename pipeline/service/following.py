@@ -19,6 +19,7 @@ from ..sync.temporary_copy import private_folder
 from .context import Call, Context, followed, typed_errors
 
 _WATCHED = (layout.SESSIONS, layout.TRASH, layout.BACKUPS, "storages", "attachments", places.OWN)
+_EDITED = (places.POLICY, places.TAGS, places.JOURNAL)
 _OF_NO_INTEREST = (layout.LOCK, "lock", "reserve")
 _PAUSE_SECONDS = 0.25  # between two syncs, so that a log that never stops growing leaves time for the readers
 # Not every filesystem reports changes, so the home is also looked at this often while somebody is reading.
@@ -34,7 +35,8 @@ def stamp_of(path: Path) -> str | None:
 
 
 class Following(Struct, frozen=True):
-    generation: int = 0  # rises whenever the catalog's rows have changed
+    generation: int = 0  # rises whenever the catalog's rows have changed, and with every edit
+    edits: int = 0  # rises when a policy, a tag or a query was saved or a run was made, but not when a log grows
     is_ready: bool = False  # the first sync is over
     stage: str | None = None  # of the sync under way, if it is a long one
     done: int = 0
@@ -52,6 +54,8 @@ class Follower:
         self._is_due, self._is_stopped, self._syncing = threading.Event(), threading.Event(), threading.RLock()
         self._version, self._synced_at, self._is_watching = "", 0.0, False
         self._file_stamp: str | None = None
+        self._is_edit_noted = threading.Event()
+        self._edit_stamps: list[str | None] = []
         self._homes: list[str] = []
         self._threads = [threading.Thread(target=work, daemon=True) for work in (self._keep_syncing, self._watch)]
 
@@ -108,9 +112,17 @@ class Follower:
             except DshdbError as failure:
                 version, error = "", str(failure)
             self._synced_at, self._file_stamp = time.monotonic(), self._stamp_of_file()
-            generation = self.state.generation + (version != self._version)
-            self._version = version
-            self._announce(Following(generation, is_ready=True, error=error))
+            edit_stamps = [stamp_of(Path(home, name)) for home in self._homes for name in _EDITED]
+            is_edited = edit_stamps != self._edit_stamps or self._is_edit_noted.is_set()
+            self._is_edit_noted.clear()
+            generation = self.state.generation + (version != self._version or is_edited)
+            self._version, self._edit_stamps = version, edit_stamps
+            self._announce(Following(generation, self.state.edits + is_edited, is_ready=True, error=error))
+
+    def note_edit(self) -> None:
+        """For what is saved outside the homes, where nothing watches."""
+        self._is_edit_noted.set()
+        self._is_due.set()
 
     def _stamp_of_file(self) -> str | None:
         """Another dshdb may have added a source, or somebody may have removed the file."""

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from ..service import policies
+from ..service import policies, policy_keys
 from ..service.changes import requests
 from ..units import parse_age
 from .desk import Desk
@@ -78,9 +78,13 @@ class CollectAttachments(Action, tag="gc-attachments"):
 
 
 class Clean(Action, tag="clean"):
-    """Without a policy, the home's own applies, or else the starter."""
+    """Without a policy, the home's own applies, or else the starter.
+
+    With `replaces`, the text that was edited, it is refused if the home's policy is by now another.
+    """
 
     policy: PolicyText | None = None
+    replaces: PolicyText | None = None
 
 
 class SavePolicy(Action, tag="save-policy"):
@@ -124,6 +128,8 @@ _FLAGS: dict[type, requests.FlagVerb] = {Pin: "pin", Unpin: "unpin", Archive: "a
 
 def request_for(desk: Desk, action: AnyAction) -> requests.AnyRequest:
     keys = tuple(action.keys) if isinstance(action, OnKeys) else ()
+    if isinstance(action, Clean) and action.replaces is not None:
+        policy_keys.require_saved(desk.follower.strict_context(), action.replaces)
     match action:
         case Delete():
             disposal = requests.Disposal(backup=action.backup, permanent=action.permanent)

@@ -139,7 +139,7 @@ def test_editing_the_policy_changes_the_candidates_and_one_can_be_spared(home, o
     monkeypatch.setattr(orphans, "orphan_attachments", partial(orphans.orphan_attachments, grace=0))
     window = open_window("/cleanup")
     page = window.page
-    expect(page.get_by_text("No conversation would go.")).to_be_visible()
+    expect(page.get_by_text("No conversation would go to the trash.")).to_be_visible()
     page.locator(".gallery").scroll_into_view_if_needed()
     expect(page.locator(".gallery img")).to_have_js_property("naturalWidth", 16)
 

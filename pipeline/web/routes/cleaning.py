@@ -1,11 +1,13 @@
 """The policy, and what it would do as it is being edited."""
 
 from datetime import datetime
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from ...service import changes, policies
+from ...service import changes, policies, policy_keys
 from ...service.changes import Effect, Step, requests
+from ...service.policy_keys import EditedPolicy
 from ..actions import PolicyText
 from ..desk import Desk
 from ..routing import Answered, Asked, Routes, shaped
@@ -24,6 +26,22 @@ class Policy(Answered):
 def policy(desk: Desk) -> Policy:
     """The home's policy as it is written, or else the starter. The action `save-policy` replaces it."""
     return shaped(policies.policy_text(desk.follower.strict_context()), Policy)
+
+
+GeneralKey = Literal[
+    "keep", "older_than", "max_size", "collect_orphans", "age_by", "compress_after", "empty_trash_after"
+]
+
+
+class Edit(Asked):
+    policy: PolicyText
+    set: dict[GeneralKey, Annotated[str, Meta(max_length=100, description="An empty text removes the key.")]] = {}
+
+
+@routes.add("POST", "/policy/edit", needs_catalog=False)
+def edit_policy(desk: Desk, body: Edit) -> EditedPolicy:
+    """A policy's text with some general keys set, and the values of them all. Nothing is saved."""
+    return policy_keys.edit_policy(body.policy, {str(key): value for key, value in body.set.items()})
 
 
 class Draft(Asked):

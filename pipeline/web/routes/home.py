@@ -4,6 +4,7 @@ from datetime import date, datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from ...service import orphans as orphans_service
 from ...service import overview as overview_service
@@ -24,6 +25,7 @@ class StatusQuery(Asked):
 
 class Status(Struct):
     generation: int
+    edits: int  # rises with the generation, unless only logs or files have changed
     is_ready: bool
     stage: str | None
     done: int
@@ -47,7 +49,7 @@ async def status(desk: Desk, query: StatusQuery) -> Status:
             break
         await desk.wait_until(lambda state: state != before, seconds=1)
     now = desk.follower.state
-    return Status(now.generation, now.is_ready, now.stage, now.done, now.total, now.error, desk.user, desk.is_read_only)
+    return shaped(asdict(now) | {"user": desk.user, "is_read_only": desk.is_read_only}, Status)
 
 
 class ZoneQuery(Asked):

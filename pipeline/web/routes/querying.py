@@ -99,4 +99,6 @@ class Saving(Asked):
 @routes.add("POST", "/queries", changes=True)
 def save_query(desk: Desk, body: Saving) -> Queries:
     """Save a query under a name, replacing any of that name. A null `sql` removes it. Up to 500 are kept."""
-    return shaped(saved_queries.save_query(desk.context, body.name, body.sql), Queries)
+    saved = saved_queries.save_query(desk.context, body.name, body.sql)
+    desk.follower.note_edit()
+    return shaped(saved, Queries)

@@ -4,13 +4,14 @@ import { get, post } from "./api.js";
 import { news } from "./live.js";
 import { useEffect, useLayoutEffect, useRef, useState } from "./preact.js";
 
-/** For routes that search the whole home. A growing log must not keep the server busy with them. */
-export const SELDOM = 120_000;
+// A log that keeps growing must not keep the server busy, so a slow answer is followed by a longer rest.
+const REST_PER_WORK = 10;
+const LONGEST_REST = 60_000;
 const MOST_KEPT = 20;
 
 // With these, Back shows a screen at once and at its full height, while the fresh answer is on its way.
 const kept = new Map();
-news.listen(({ isOwn }) => isOwn && kept.clear());
+news.listen(({ isEdit }) => isEdit && kept.clear());
 
 function keep(question, data) {
   kept.delete(question);
@@ -20,7 +21,7 @@ function keep(question, data) {
 
 /**
  * Returns `data`, `error`, `reload`, and `isStale` while `data` still answers an earlier question.
- * With a `body` it is a POST. `every` is the least time between two refreshes for changes made elsewhere.
+ * With a `body` it is a POST. `every` is the least time between two refreshes while logs grow.
  */
 export function useAnswer(route, { query, body, every = 1000 } = {}) {
   const question = JSON.stringify([route, query, body]);
@@ -28,13 +29,14 @@ export function useAnswer(route, { query, body, every = 1000 } = {}) {
   const reload = useRef();
 
   useLayoutEffect(() => {
-    let request, timer, isDue, isWaiting, answeredAt;
+    let request, timer, isDue, isWaiting, restsUntil;
 
     async function ask() {
       clearTimeout(timer);
       request?.abort();
       const { signal } = (request = new AbortController());
       [isDue, isWaiting] = [false, true];
+      const askedAt = Date.now();
       try {
         const data = await (body ? post(route, body, signal) : get(route, query, signal));
         if (signal.aborted) return;
@@ -46,19 +48,20 @@ export function useAnswer(route, { query, body, every = 1000 } = {}) {
         const data = error.type === "offline" ? kept.get(question) : undefined;
         setAnswer(data ? { question, data } : { question, error });
       }
-      [isWaiting, answeredAt] = [false, Date.now()];
+      const rest = Math.min(REST_PER_WORK * (Date.now() - askedAt), LONGEST_REST);
+      [isWaiting, restsUntil] = [false, Date.now() + Math.max(every, rest)];
       if (isDue) askSoon();
     }
 
     function askSoon() {
       isDue = true;
       clearTimeout(timer);
-      if (!isWaiting) timer = setTimeout(ask, answeredAt + every - Date.now());
+      if (!isWaiting) timer = setTimeout(ask, restsUntil - Date.now());
     }
 
     ask();
     reload.current = ask;
-    const stopListening = news.listen(({ isOwn }) => (isOwn ? ask() : askSoon()));
+    const stopListening = news.listen(({ isEdit }) => (isEdit ? ask() : askSoon()));
     return () => {
       stopListening();
       clearTimeout(timer);

@@ -11,8 +11,8 @@ const BETWEEN_POLLS = 100;
 /** The answer of `status`, and `isOffline` while there is none. */
 export const live = store({});
 
-/** It is set whenever the catalog has changed. `isOwn` means that this window changed it. */
-export const news = store({ isOwn: false });
+/** It is set at every change. `isEdit` means that it was made by a person or by dshdb, and `isOwn` in this window. */
+export const news = store({});
 
 let isChanging = false;
 
@@ -24,7 +24,7 @@ export async function whileChanging(work) {
   } finally {
     isChanging = false;
     // By then the screens have been drawn again, so one that was just left asks for nothing.
-    setTimeout(() => news.set({ isOwn: true }));
+    setTimeout(() => news.set({ isEdit: true, isOwn: true }));
   }
 }
 
@@ -67,10 +67,11 @@ function visibilityChange() {
 }
 
 function accept(status) {
-  const { generation, ...shown } = status;
-  const { generation: generationBefore, ...shownBefore } = live.value;
+  const { generation, edits, ...shown } = status;
+  const { generation: generationBefore, edits: editsBefore, ...shownBefore } = live.value;
   // A new generation alone is no reason to draw the whole window again.
-  if (JSON.stringify(shown) === JSON.stringify(shownBefore)) live.value.generation = generation;
+  if (JSON.stringify(shown) === JSON.stringify(shownBefore)) Object.assign(live.value, { generation, edits });
   else live.set(status);
-  if ((generation !== generationBefore || shownBefore.isOffline) && !isChanging) news.set({ isOwn: false });
+  const hasChanged = generation !== generationBefore || shownBefore.isOffline;
+  if (hasChanged && !isChanging) news.set({ isEdit: editsBefore !== undefined && edits !== editsBefore });
 }

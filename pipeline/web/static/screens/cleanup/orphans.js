@@ -1,7 +1,7 @@
 // Pictures that nothing in the home refers to.
 
 import { ActionButton } from "../../changes/buttons.js";
-import { SELDOM, useAnswer } from "../../core/answers.js";
+import { useAnswer } from "../../core/answers.js";
 import { day, size } from "../../core/format.js";
 import { html, useState } from "../../core/preact.js";
 import { t } from "../../core/words.js";
@@ -13,7 +13,7 @@ const PAGE = 18;
 
 export function Orphans() {
   const [offset, setOffset] = useState(0);
-  const answer = useAnswer("orphans", { query: { offset, limit: PAGE }, every: SELDOM });
+  const answer = useAnswer("orphans", { query: { offset, limit: PAGE } });
 
   const gallery = ({ items, total, total_bytes, kept }) => html`
     <p class="dim">

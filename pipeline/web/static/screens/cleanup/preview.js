@@ -10,17 +10,18 @@ import { Pager, Switch } from "../../parts/controls.js";
 import { Badge, Empty } from "../../parts/states.js";
 
 export const PAGE = 20;
+const EFFECTS = { reversible: "policy.reversible", lossless: "policy.lossless", destructive: "policy.irreversible" };
 
 export function Steps({ steps }) {
   if (!steps.length) return null;
   return html`
     <ul class="steps">
       ${steps.map(
-        ({ step, count, bytes, is_reversible, blocked }) => html`
-        <li class=${is_reversible || step === "compress" ? "tile" : "tile destroys"}>
+        ({ step, count, bytes, effect, blocked }) => html`
+        <li class=${effect === "destructive" ? "tile destroys" : "tile"}>
           <span>${named("step", step)}</span>
           <b>${!count && blocked.length ? t("outcome.blocked") : size(bytes)}</b>
-          <span class="small">${joined(t("count.items", { count }), t(is_reversible ? "policy.reversible" : "policy.irreversible"))}</span>
+          <span class="small">${joined(t("count.items", { count }), t(EFFECTS[effect]))}</span>
           ${blocked.slice(0, 3).map((reason) => html`<${Reason} reason=${reason} />`)}
         </li>`,
       )}

@@ -1,6 +1,6 @@
 // The home at a glance. Every figure is a link to what it is made of.
 
-import { SELDOM, useAnswer } from "../../core/answers.js";
+import { useAnswer } from "../../core/answers.js";
 import { tz } from "../../core/api.js";
 import { costs, joined, shortNumber, number, size, sum } from "../../core/format.js";
 import { html } from "../../core/preact.js";
@@ -20,7 +20,7 @@ const BEHIND_DISK = {
 
 export function Overview({ place }) {
   useTitle(t("screen.overview"));
-  const answer = useAnswer("overview", { query: { tz }, every: SELDOM });
+  const answer = useAnswer("overview", { query: { tz } });
   const home = answer.data;
   return html`
     <div class="heading">

@@ -1,6 +1,6 @@
 // Any question, in SQL. The query that was run is in the address, after the #, where it may be of any length.
 
-import { SELDOM, useAnswer, useTask } from "../../core/answers.js";
+import { useAnswer, useTask } from "../../core/answers.js";
 import { post, tz } from "../../core/api.js";
 import { canChange, news } from "../../core/live.js";
 import { html, useLayoutEffect, useRef, useState } from "../../core/preact.js";
@@ -34,8 +34,8 @@ export function Sql({ place }) {
   const [runs, setRuns] = useState(0);
   const [shelf, setShelf] = useState("cookbook");
   const [isNaming, setNaming] = useState(false);
-  const schema = useAnswer("schema", { every: SELDOM });
-  const queries = useAnswer("queries", { every: SELDOM });
+  const schema = useAnswer("schema");
+  const queries = useAnswer("queries");
   const saving = useTask();
 
   useLayoutEffect(() => {
