@@ -20,9 +20,12 @@ function ifKnown(write) {
 
 export const number = ifKnown((value) => format("NumberFormat", { maximumFractionDigits: 6 }).format(value));
 
-export const shortNumber = ifKnown((value) =>
-  format("NumberFormat", { notation: "compact", maximumSignificantDigits: 3 }).format(value),
-);
+/** Chinese has no short form below 10,000, where a rounded number would look exact. */
+export const shortNumber = ifKnown((value) => {
+  const parts = format("NumberFormat", { notation: "compact", maximumSignificantDigits: 3 }).formatToParts(value);
+  const isShortened = parts.some(({ type }) => type === "compact");
+  return isShortened ? parts.map((part) => part.value).join("") : number(value);
+});
 
 export const size = ifKnown((bytes) => {
   const power = Math.min(Math.floor(Math.log2(Math.max(Math.abs(bytes), 1)) / 10), SIZE_UNITS.length - 1);

@@ -1,6 +1,7 @@
 // Small controls, each with its label.
 
-import { html } from "../core/preact.js";
+import { html, useEffect } from "../core/preact.js";
+import { setQuery } from "../core/router.js";
 import { t } from "../core/words.js";
 
 /** `options` are pairs of a value and its label. A value from the address that is not among them is added. */
@@ -34,10 +35,20 @@ export function Switch({ label, value, options, onChange }) {
   `;
 }
 
+const lastPageOf = (total, limit) => Math.max(0, Math.ceil(total / limit) - 1) * limit;
+
+/** Goes back to the last page of an `answer` when the one on screen has lost all its rows. */
+export function useLastPage(answer, offset, limit, onChange = (last) => setQuery({ offset: last || null }, { replace: true })) {
+  const total = answer.isStale ? undefined : answer.data?.total;
+  useEffect(() => {
+    if (offset > 0 && offset >= total) onChange(lastPageOf(total, limit));
+  }, [offset, total]);
+}
+
 export function Pager({ offset, limit, total, onChange }) {
   if (total <= limit && !offset) return null;
   const last = Math.min(offset + limit, total);
-  const lastPage = Math.max(0, Math.ceil(total / limit) - 1) * limit;
+  const lastPage = lastPageOf(total, limit);
   return html`
     <div class="pager">
       <span class="dim">${offset < total && t("pager.range", { first: offset + 1, last, total })}</span>

@@ -5,6 +5,7 @@ import { useAnswer, useSettled } from "../../core/answers.js";
 import { html } from "../../core/preact.js";
 import { useTitle, wholeNumber } from "../../core/router.js";
 import { t } from "../../core/words.js";
+import { useLastPage } from "../../parts/controls.js";
 import { Answer, Badge, Failure, Notice } from "../../parts/states.js";
 import { useDraft } from "./draft.js";
 import { Orphans } from "./orphans.js";
@@ -29,6 +30,7 @@ function Workbench({ saved, query }) {
   const kept = Boolean(query.kept);
   const offset = wholeNumber(query.offset) ?? 0;
   const preview = useAnswer("policy/preview", { body: { policy, kept, offset, limit: PAGE } });
+  useLastPage(preview, offset, PAGE);
   const isStale = preview.isStale || policy !== text;
   const isInvalid = !isStale && preview.error?.type === "bad_input";
   const isRefused = !isStale && preview.error?.type === "refused";

@@ -6,7 +6,7 @@ import { day, size } from "../../core/format.js";
 import { html, useState } from "../../core/preact.js";
 import { t } from "../../core/words.js";
 import { Attachment } from "../../parts/attachment.js";
-import { Pager } from "../../parts/controls.js";
+import { Pager, useLastPage } from "../../parts/controls.js";
 import { Answer } from "../../parts/states.js";
 
 const PAGE = 18;
@@ -14,6 +14,7 @@ const PAGE = 18;
 export function Orphans() {
   const [offset, setOffset] = useState(0);
   const answer = useAnswer("orphans", { query: { offset, limit: PAGE } });
+  useLastPage(answer, offset, PAGE, setOffset);
 
   const gallery = ({ items, total, total_bytes, kept }) => html`
     <p class="dim">

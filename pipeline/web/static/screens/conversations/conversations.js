@@ -7,7 +7,7 @@ import { html } from "../../core/preact.js";
 import { setQuery, useTitle, wholeNumber } from "../../core/router.js";
 import { store } from "../../core/store.js";
 import { t } from "../../core/words.js";
-import { Pager } from "../../parts/controls.js";
+import { Pager, useLastPage } from "../../parts/controls.js";
 import { SelectionBar, SelectPage, useSelection } from "../../parts/selection.js";
 import { Answer, Empty, Failure, Loading } from "../../parts/states.js";
 import { Filters, filtersForApi, isFiltered } from "./filters.js";
@@ -26,6 +26,7 @@ export function Conversations({ place: { query } }) {
     query: { ...filters, offset, limit: PAGE },
     every: filters.q ? 5000 : 500,
   });
+  useLastPage(answer, offset, PAGE);
   const selection = useSelection(chosen, answer.data?.items.map((item) => item.session_key) ?? []);
   const selecting = useTask();
   const selectAll = () => selecting.run(async () => selection.mark((await get("keys", filters)).keys, true));

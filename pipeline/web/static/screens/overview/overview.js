@@ -31,24 +31,30 @@ export function Overview({ place }) {
     <div class="tiles-place">
       <${Answer} answer=${answer} waiting=${t("overview.looking")}>${(data) => html`<${Tiles} home=${data} />`}<//>
     </div>
-    <${Usage} query=${place.query} />
+    <${Usage} query=${place.query} isPartial=${home && hasUnreadLogs(home)} />
     ${home && html`<div class="cards"><${Disk} home=${home} /><${Freeable} home=${home} /><${Problems} home=${home} /></div>`}
   `;
+}
+
+/** A home without a sessions folder has no log that could not be read. */
+function hasUnreadLogs({ is_partial, problems }) {
+  return is_partial && problems.some(({ problem }) => problem !== "no_sessions");
 }
 
 function Tiles({ home }) {
   const { month } = home;
   const source = home.other_homes.length ? "local" : null;
-  const atLeast = (text, isPartial = home.is_partial) => (isPartial ? `≥ ${text}` : text);
+  const isPartial = hasUnreadLogs(home);
+  const atLeast = (text, isTooLow = isPartial) => (isTooLow ? `≥ ${text}` : text);
   const freeable = [home.to_trash, home.orphans];
   const freeableBytes = sum(freeable, (amount) => amount?.bytes ?? 0) + (home.disk.trash ?? 0);
   const isUnknown = freeable.includes(null);
 
   let [monthCost, monthNote] = [t("common.unknown"), t("overview.seeProblems")];
-  if (month && !month.calls) [monthCost, monthNote] = ["–", t("usage.noCalls")];
+  if (month && !month.calls && !isPartial) [monthCost, monthNote] = ["–", t("usage.noCalls")];
   if (month?.calls) {
     const isPriced = Object.keys(month.costs).length > 0;
-    monthCost = atLeast(costs(month.costs), isPriced && (home.is_partial || month.unpriced_calls > 0));
+    monthCost = atLeast(costs(month.costs), isPriced && (isPartial || month.unpriced_calls > 0));
     monthNote = joined(
       t("count.tokens", { amount: shortNumber(month.total_tokens) }),
       t("count.calls", { count: month.calls }),
@@ -56,7 +62,7 @@ function Tiles({ home }) {
   }
 
   return html`
-    ${home.is_partial && html`<${Notice}>${t("overview.partial")}<//>`}
+    ${isPartial && html`<${Notice}>${t("overview.partial")}<//>`}
     <div class="tiles">
       <${Tile} href=${listUrl({ source })} label=${t("screen.conversations")} figure=${atLeast(number(home.conversations))}
         note=${joined(t("count.subagents", { count: home.subagents }), t("overview.inTrash", { count: home.trashed }))} />

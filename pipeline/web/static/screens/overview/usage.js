@@ -37,7 +37,7 @@ function measureOf(name) {
   return { of, write, describe };
 }
 
-export function Usage({ query }) {
+export function Usage({ query, isPartial }) {
   const days = wholeNumber(query.days);
   const since = days ? firstOfLast(days) : undefined;
   const overTime = useAnswer("usage", { query: { by: ["day", "model"], since, tz }, every: REFRESH_MILLISECONDS });
@@ -70,7 +70,7 @@ export function Usage({ query }) {
           <${Switch} label=${t("usage.measure")} value=${measureName} options=${measures} onChange=${(measure) => choose({ measure })} />
           <${Switch} label=${t("usage.range")} value=${days} options=${ranges} onChange=${(days) => choose({ days })} />
         </div>
-        <${Answer} answer=${overTime}>${(usage) => html`<${OverTime} usage=${usage} models=${models} measure=${measure} since=${since} />`}<//>
+        <${Answer} answer=${overTime}>${(usage) => html`<${OverTime} usage=${usage} models=${models} measure=${measure} since=${since} isPartial=${isPartial} />`}<//>
       </section>
       <section class="card">
         <h2>${t("usage.byModel")}</h2>
@@ -101,7 +101,9 @@ function modelsOf(rows, measure, since) {
     }));
 }
 
-function OverTime({ usage: { rows, total, list_prices }, models, measure, since }) {
+function OverTime({ usage: { rows, total, list_prices }, models, measure, since, isPartial }) {
+  if (!total.calls && isPartial)
+    return html`<${Empty} icon="warning" title=${t("usage.unknownCalls")}><p>${t("overview.seeProblems")}</p><//>`;
   if (!total.calls)
     return html`<${Empty} icon="overview" title=${t("usage.noCalls")}><p>${t("usage.noCallsHint")}</p><//>`;
   const seriesOf = new Map(models.map(({ model, series }) => [model, series]));
@@ -138,7 +140,7 @@ function OverTime({ usage: { rows, total, list_prices }, models, measure, since 
 
 function Largest({ rows }) {
   const [isWhole, setWhole] = useState(false);
-  if (!rows.length) return html`<p class="dim">${t("usage.noCalls")}</p>`;
+  if (!rows.length) return html`<p class="dim">–</p>`;
   const sorted = [...rows].sort((a, b) => b.value - a.value);
   const hidden = isWhole ? 0 : rows.length - MOST_RANKED;
   return html`

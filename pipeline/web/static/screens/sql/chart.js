@@ -25,6 +25,9 @@ export function Chart({ result: { columns, types, rows } }) {
   // Names are easier to read beside their bars. Times and numbers belong on an axis, and so do values below zero.
   const hasAxis =
     /^(DATE|TIME)/.test(types[labelColumn]) || isNumeric(types[labelColumn]) || bars.some(({ value }) => value < 0);
+  const clockOf = (label) => label.slice(11, 16);
+  const hasHours = types[labelColumn].startsWith("TIMESTAMP") && new Set(bars.map(({ label }) => clockOf(label))).size > 1;
+  const onAxis = (label) => (hasHours ? `${label.slice(5, 10)} ${clockOf(label)}` : label.slice(0, 10));
   const options = (indexes) => indexes.map((index) => [String(index), columns[index]]);
 
   return html`
@@ -35,7 +38,7 @@ export function Chart({ result: { columns, types, rows } }) {
       </div>
       ${
         hasAxis
-          ? html`<${Columns} label=${t("sql.chart")} write=${shortNumber} columns=${bars.map(({ label, value, text }) => ({ label: label.slice(0, 10), description: `${label} · ${text}`, values: [value], isUnknown: value === null }))} />`
+          ? html`<${Columns} label=${t("sql.chart")} write=${shortNumber} columns=${bars.map(({ label, value, text }) => ({ label: onAxis(label), description: `${label} · ${text}`, values: [value], isUnknown: value === null }))} />`
           : html`<${Ranking} rows=${bars} />`
       }
       ${rows.length > MOST_BARS && html`<p class="dim small">${t("sql.firstRows", { count: MOST_BARS })}</p>`}

@@ -8,7 +8,7 @@ const MOST = 50;
 
 /** The candidates for the word that `before` ends in, each with its `text` and a `note`. */
 export function completions(schema, sql, before) {
-  const [, lead, qualifier, word] = /(\b(?:from|join)\s+)?(?:(\w+)\.)?(\w*)$/i.exec(before.slice(-200));
+  const [, lead, qualifier, word] = /(\b(?:from|join)\s+)?(?:\b([a-z_]\w*)\.)?(\w*)$/i.exec(before.slice(-200));
   const words = new Set(sql.toLowerCase().match(/\w+/g));
   const relations = schema.map(({ name, kind, signature }) => ({
     text: name,
@@ -25,8 +25,9 @@ export function completions(schema, sql, before) {
     ...relations,
   ];
   if (lead) candidates = relations;
-  if (qualifier) candidates = columnsOf(qualified.length ? qualified : mentioned);
+  if (qualifier) candidates = columnsOf([qualified, mentioned, schema].find((some) => some.length) ?? []);
 
   const matching = candidates.filter(({ text }) => text.startsWith(word.toLowerCase()));
-  return { word, list: [...new Map(matching.map((each) => [each.text, each])).values()].slice(0, MOST) };
+  const list = [...new Map(matching.map((each) => [each.text, each])).values()].slice(0, MOST);
+  return { word, isQualified: Boolean(qualifier), list };
 }

@@ -35,13 +35,25 @@ function drawHint(element, _, { text, note }) {
 function suggest(editor, schema, isAsked) {
   function hint() {
     const to = editor.getCursor();
-    const { word, list } = completions(schema, editor.getValue(), editor.getRange({ line: 0, ch: 0 }, to));
-    // After a whole word, Enter has to start a new line.
-    const isFinished = !isAsked && (!word || list.some(({ text }) => text === word.toLowerCase()));
+    const { word, isQualified, list } = completions(schema, editor.getValue(), editor.getRange({ line: 0, ch: 0 }, to));
+    const isWhole = word ? list.some(({ text }) => text === word.toLowerCase()) : !isQualified;
+    const isFinished = !isAsked && isWhole;
     const from = { line: to.line, ch: to.ch - word.length };
     return { from, to, list: isFinished ? [] : list.map((each) => ({ ...each, render: drawHint })) };
   }
-  editor.showHint({ hint, completeSingle: false });
+
+  // A name that is being made up can begin like a known one. So Enter takes a hint only if the user went for it.
+  let isWanted = isAsked;
+  const move = (steps) => (_, hints) => {
+    isWanted = true;
+    hints.moveFocus(steps);
+  };
+  function enter(_, hints) {
+    if (isWanted) return hints.pick();
+    hints.close();
+    editor.execCommand("newlineAndIndent");
+  }
+  editor.showHint({ hint, completeSingle: false, extraKeys: { Up: move(-1), Down: move(1), Enter: enter } });
 }
 
 /** `handle.current` becomes the CodeMirror, for putting text in at the cursor. */

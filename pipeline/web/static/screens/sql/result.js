@@ -19,6 +19,18 @@ const KEY_COLUMNS = ["session_key", "conversation", "root_key"];
 const isKey = (value) => typeof value === "string" && value !== "" && !/^(purged|removed):/.test(value);
 const keysIn = (rows, column) => [...new Set(rows.map((row) => row[column]).filter(isKey))];
 
+// Kept outside the screen, so that reading one of the rows does not lose the selection.
+let last = { sql: null, keys: new Set() };
+
+/** What was ticked for this query before, as far as it is still among the rows. */
+function selectionFor(sql, allKeys) {
+  const chosen = store(new Set(last.sql === sql ? allKeys.filter((key) => last.keys.has(key)) : []));
+  chosen.listen((keys) => {
+    last = { sql, keys };
+  });
+  return chosen;
+}
+
 export function Result({ sql, result }) {
   const { columns, types, rows } = result;
   const [view, setView] = useState("table");
@@ -26,7 +38,7 @@ export function Result({ sql, result }) {
   const page = rows.slice(offset, offset + PAGE);
   const keyColumn = KEY_COLUMNS.map((name) => columns.indexOf(name)).find((index) => index >= 0);
   const allKeys = useMemo(() => keysIn(rows, keyColumn), [rows]);
-  const chosen = useMemo(() => store(new Set()), []);
+  const chosen = useMemo(() => selectionFor(sql, allKeys), []);
   const selection = useSelection(chosen, keysIn(page, keyColumn));
   const alignment = types.map((type) => (isNumeric(type) ? "figure" : ""));
 

@@ -1,28 +1,34 @@
 // What is in the trash, to read, restore or remove for good.
 
 import { ActionButton } from "../../changes/buttons.js";
-import { useAnswer } from "../../core/answers.js";
+import { useAnswer, useTask } from "../../core/answers.js";
+import { get } from "../../core/api.js";
 import { joined, moment, size, titleOf } from "../../core/format.js";
-import { html, useMemo } from "../../core/preact.js";
+import { html } from "../../core/preact.js";
 import { readerUrl, setQuery, wholeNumber } from "../../core/router.js";
 import { store } from "../../core/store.js";
 import { named, t } from "../../core/words.js";
-import { Pager } from "../../parts/controls.js";
+import { Pager, useLastPage } from "../../parts/controls.js";
 import { SelectionBar, SelectOne, SelectPage, useSelection } from "../../parts/selection.js";
-import { Answer, Empty } from "../../parts/states.js";
+import { Answer, Empty, Failure } from "../../parts/states.js";
 import { Heading } from "./heading.js";
 
 const PAGE = 50;
+// Kept outside the screen, so that reading one of them does not lose the selection.
+const chosen = store(new Set());
 
 export function Trash({ place }) {
   const offset = wholeNumber(place.query.offset) ?? 0;
   const answer = useAnswer("trash", { query: { offset, limit: PAGE }, every: 2000 });
-  const chosen = useMemo(() => store(new Set()), []);
+  useLastPage(answer, offset, PAGE);
   const selection = useSelection(chosen, answer.data?.items.map((item) => item.session_key) ?? []);
+  const selecting = useTask();
+  const selectAll = () =>
+    selecting.run(async () => selection.mark((await get("keys", { status: "trashed" })).keys, true));
   const holdsAny = answer.data?.total > 0 || answer.data?.set_aside.length > 0;
   const buttons = (keys) =>
     ["restore", "purge"].map(
-      (action) => html`<${ActionButton} action=${action} keys=${keys} onDone=${selection.clear} />`,
+      (action) => html`<${ActionButton} action=${action} keys=${keys} onDone=${() => selection.mark(keys, false)} />`,
     );
 
   const row = (item) => html`
@@ -44,7 +50,11 @@ export function Trash({ place }) {
       total > 0 &&
       html`
       <div class="list">
-        <div class="list-head"><${SelectPage} selection=${selection} />${joined(t("count.conversations", { count: total }), size(total_bytes))}</div>
+        <div class="list-head">
+          <${SelectPage} selection=${selection} />
+          <span>${joined(t("count.conversations", { count: total }), size(total_bytes))}</span>
+          ${total > items.length && html`<button class="link" disabled=${selecting.isBusy} onClick=${selectAll}>${t("selection.all", { count: total })}</button>`}
+        </div>
         <ul class="items">${items.map(row)}</ul>
       </div>`
     }
@@ -63,6 +73,7 @@ export function Trash({ place }) {
 
   return html`
     <${Heading} current="trash">${holdsAny && html`<${ActionButton} action="empty-trash" onDone=${selection.clear} />`}<//>
+    <${Failure} error=${selecting.error} />
     <${Answer} answer=${answer}>${list}<//>
     <${SelectionBar} selection=${selection}>${buttons([...selection.keys])}<//>
   `;
