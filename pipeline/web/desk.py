@@ -92,7 +92,7 @@ class Desk:
         return upload_id
 
     def upload(self, upload_id: str) -> Path:
-        if upload_id not in self._uploads:
+        if upload_id not in self._uploads or not self._uploads[upload_id].exists():  # a purge removes them
             raise NotFound(f"no such upload: {upload_id!r}. Upload the package again.")
         return self._uploads[upload_id]
 
