@@ -1,5 +1,6 @@
 """The `plugin` commands: dshdb inside the host."""
 
+import sys
 from typing import Literal
 
 import click
@@ -8,10 +9,14 @@ from ..service import plugin as plugin_service
 from ..service.changes import requests
 from . import options
 from .app import App
-from .changes import Consent, change, consent
+from .changes import Consent, ask, change, consent
 from .options import command
+from .streams import is_terminal
 
 _Only = Literal["plugin", "mcp"] | None
+_OPEN_TO_THE_MODEL = (
+    "Also let the model read your past conversations, in every workspace? What it reads goes to its provider."
+)
 _only = click.option("--only", type=options.choice("plugin", "mcp"), help="Just the plugin, or just the MCP server.")
 
 
@@ -23,19 +28,24 @@ def plugin() -> None:
 @command()
 @_only
 @click.option("--workspace", "workspaces", metavar="NAME", multiple=True, help="Let the model read only this one.")
+@click.option("--all-workspaces", is_flag=True, help="Let the model read every workspace.")
 @consent
-def install(app: App, only: _Only, workspaces: tuple[str, ...], consent: Consent) -> int:
-    """Set up the plugin and the MCP server.
+def install(app: App, only: _Only, workspaces: tuple[str, ...], all_workspaces: bool, consent: Consent) -> int:
+    """Set up the plugin, and the MCP server if you ask for it.
 
     The plugin adds History and Move to trash to DSH's window. The MCP server lets the model read past conversations,
-    which sends what it reads to the model's provider. Run this again after upgrading or moving dshdb.
+    which sends what it reads to the model's provider. Run this again after upgrading or moving dshdb: it keeps what
+    you opened to the model.
 
     \b
     dshdb plugin install
-    dshdb plugin install --only mcp --workspace shop --workspace blog
+    dshdb plugin install --workspace shop --workspace blog
     """
-    request = plugin_service.plugin_request(app.context, only=only, workspaces=workspaces).request
-    status = change(app, request, consent)
+    if not (only or workspaces or all_workspaces or consent.yes or consent.only_looks) and is_terminal(sys.stdin):
+        is_first_install = all(row["state"] == "absent" for row in plugin_service.plugin_status(app.context).rows)
+        all_workspaces = is_first_install and ask(_OPEN_TO_THE_MODEL)
+    choice = plugin_service.plugin_request(app.context, only=only, workspaces=workspaces, all_workspaces=all_workspaces)
+    status = change(app, choice.request, consent)
     if status == 0 and not consent.only_looks and app.format == "table":
         app.note("If DSH is running and does not show the change, restart it.")
     return status

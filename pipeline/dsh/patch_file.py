@@ -6,6 +6,7 @@ notes whatever else it takes to give back the original bytes.
 
 import json
 import re
+from functools import partial
 from typing import Any
 
 import yaml
@@ -19,6 +20,8 @@ _BEGIN = "# dshdb begin: `dshdb plugin` replaces these lines, so put your own ou
 _END = "# dshdb end"
 _NO_FILE, _NO_LIST, _NO_NEWLINE = "There was no file.", "There was no list.", "There was no final newline."
 _IN_BRACKETS = "They are inside brackets."
+_IN_PLACE_OF = "They took the place of "
+_EMPTY_LIST = re.compile(_IN_PLACE_OF + r'("(?:[^"\\]|\\[rnt"\\]|\\u[0-9a-f]{4})*")')
 _MARKED = re.compile(
     r"(?:(?P<newline>\r?\n)|\A|(?<=\A\ufeff))[ ]*# dshdb begin:(?P<notes>[^\r\n]*)\r?\n"
     r"(?P<rows>(?:[^\n]*\n)*?)[ ]*# dshdb end[ ]*(?:\r?\n|\Z)"
@@ -65,11 +68,14 @@ def with_rows(content: bytes | None, rows: list[Row]) -> bytes | None:
     users_list = _list_in(users_text)
     if not rows:
         return _given_back(users_text, users_list, marked["notes"]) if marked else content
-    newline = _newline_of(text)
-    lines = _lines(rows, users_list, newline)
+    newline, empty_list = _newline_of(text), _empty_list_in(users_text, users_list)
+    lines = _lines(rows, None if empty_list else users_list, newline)
     if _UNWRITABLE.search(lines):
         raise Unsafe("cannot hold one of the characters in these paths or names")
-    if marked:
+    if empty_list:  # other installers append rows of a block list, which cannot follow brackets
+        note = f"{_IN_PLACE_OF}{json.dumps(users_text[empty_list])}."
+        edited = users_text[: empty_list.start] + _marked(lines, newline, note) + users_text[empty_list.stop :]
+    elif marked:
         edited = text[: marked.start("rows")] + lines + text[marked.end("rows") :]
     else:
         edited = _with_marks(None if content is None else text, users_list, lines, newline)
@@ -126,10 +132,20 @@ def _lines(rows: list[Row], users_list: yaml.SequenceNode | None, newline: str) 
     return "".join(f"{before}{json.dumps({'insert': [row]}, ensure_ascii=False)}{after}{newline}" for row in rows)
 
 
-def _with_marks(text: str | None, users_list: yaml.SequenceNode | None, lines: str, newline: str) -> str:
-    def marked(*notes: str) -> str:
-        return " ".join([_BEGIN, *notes]) + newline + lines + _END + newline
+def _empty_list_in(text: str, users_list: yaml.SequenceNode | None) -> slice | None:
+    """Where `[]` stands with its indentation, if it is the whole list and begins a line."""
+    if not users_list or users_list.value:
+        return None
+    before = text[: users_list.start_mark.index].rstrip(" ")
+    return slice(len(before), users_list.end_mark.index) if before[-1:] in ("", "\n", "\ufeff") else None
 
+
+def _marked(lines: str, newline: str, *notes: str) -> str:
+    return " ".join([_BEGIN, *notes]) + newline + lines + _END + newline
+
+
+def _with_marks(text: str | None, users_list: yaml.SequenceNode | None, lines: str, newline: str) -> str:
+    marked = partial(_marked, lines, newline)
     if text is None:
         return marked(_NO_FILE)
     if users_list and users_list.flow_style:
@@ -145,7 +161,10 @@ def _without(text: str, marked: re.Match[str]) -> str:
     """A newline that came with the marks goes with them, unless the user's later lines now need it."""
     before, after, notes = text[: marked.start()], text[marked.end() :], marked["notes"]
     is_newline_ours = _IN_BRACKETS in notes or (_NO_NEWLINE in notes and not after)
-    return before + ("" if is_newline_ours else marked["newline"] or "") + after
+    before += "" if is_newline_ours else marked["newline"] or ""
+    if (replaced := _EMPTY_LIST.search(notes)) and _list_in(before + after) is None:
+        return before + str(json.loads(replaced[1])) + after
+    return before + after
 
 
 def _given_back(text: str, users_list: yaml.SequenceNode | None, notes: str) -> bytes | None:

@@ -25,7 +25,11 @@ class PluginRequest(Answer):
 
 @service
 def plugin_request(
-    call: Call, *, only: Literal["plugin", "mcp"] | None = None, workspaces: str | Sequence[str] = ()
+    call: Call,
+    *,
+    only: Literal["plugin", "mcp"] | None = None,
+    workspaces: str | Sequence[str] = (),
+    all_workspaces: bool = False,
 ) -> PluginRequest:
     """The request to install with this catalog. Workspaces such as `.` are spelt out, since the host runs elsewhere."""
     names = (workspaces,) if isinstance(workspaces, str) else tuple(workspaces)
@@ -34,7 +38,7 @@ def plugin_request(
             filters = with_directories(connection, Filters(in_workspace=names))
             explain_misses(connection, filters, call.job, is_empty=False)
         names = tuple(each(filters.in_workspace))
-    return PluginRequest(requests.InstallPlugin(only, names, paths.for_people(call.catalog.path)))
+    return PluginRequest(requests.InstallPlugin(only, names, paths.for_people(call.catalog.path), all_workspaces))
 
 
 @service

@@ -1,5 +1,7 @@
 """The user's cordis.patch.yml keeps every byte, and every meaning."""
 
+import re
+
 import pytest
 import yaml
 from dshdb.dsh.patch_file import Unsafe, own_rows, users_rows, with_rows
@@ -25,6 +27,7 @@ FILES = {
     "anchors": "- &first {id: a}\n- <<: *first\n",
     "brackets": "[]",
     "brackets after a comment": "\ufeff# see [1]\r\n[] # none\r\n",
+    "brackets on two lines": "  [ # 空\n  ]\n",
     "flow": "[{id: a, config: {key: !!js process.env.KEY}}]\n",
     "json": '[\n  {"id": "a"},\n  {"insert": [{"id": "b"}]}\n]\n',
 }
@@ -52,6 +55,8 @@ def test_rows_are_added_and_nothing_else_changes(original):
     assert meaning(edited) in (meaning(original) + added, added + meaning(original))
     assert own_rows(edited) == [FIRST, SECOND]
     text = original or b""
+    if not meaning(original):  # an empty list makes way
+        text = re.sub(rb" *\[( #.*\n *)?\]", b"", text)
     assert any(edited.startswith(text[:at]) and edited.endswith(text[at:]) for at in range(len(text) + 1))
 
 
@@ -59,6 +64,15 @@ def test_removing_gives_back_the_original(original):
     both = with_rows(with_rows(original, [FIRST]), [FIRST, SECOND])
     assert both == with_rows(original, [FIRST, SECOND]) == with_rows(both, [FIRST, SECOND])
     assert with_rows(both, []) == with_rows(with_rows(both, [SECOND]), []) == with_rows(original, []) == original
+
+
+def test_rows_inside_an_empty_list_become_a_block_list():
+    row = b'  {"insert": [{"id": "dshdb-plugin"}]},\n'
+    older = b"# mine\n[\n# dshdb begin: They are inside brackets.\n" + row + b"# dshdb end\n]\n"
+    assert own_rows(older) == [{"id": "dshdb-plugin"}]
+    edited = with_rows(older, [SECOND])
+    assert meaning(edited + b"- id: b\n") == [{"insert": [SECOND]}, {"id": "b"}]
+    assert with_rows(edited, []) == with_rows(older, []) == b"# mine\n[]\n"
 
 
 def test_new_lines_end_as_the_users_do():
@@ -72,7 +86,9 @@ def test_new_lines_end_as_the_users_do():
         (b"- id: a", lambda text: text + b"- id: b", b"- id: a\n- id: b"),
         (b"- id: a\n", lambda text: text.replace(b"\n", b"\r\n"), b"- id: a\r\n"),
         (b"- id: a\n", lambda text: text.rstrip(), b"- id: a\n"),
-        (b"[]\n", lambda text: text.replace(b"\n]", b"\n{id: b}]"), b"[{id: b}]\n"),
+        (b"[{id: a}]\n", lambda text: text.replace(b"a}]", b"a}, {id: b}]"), b"[{id: a}, {id: b}]\n"),
+        (b"[]", lambda text: text + b"- id: b\n", b"- id: b\n"),
+        (b"[]", lambda text: b"- id: b\n" + text, b"- id: b\n"),
         (None, lambda text: text + b"- id: b\n", b"- id: b\n"),
         (None, lambda text: b"\xef\xbb\xbf" + text, None),
         # The host does not start on a file that has no list.

@@ -30,9 +30,10 @@ def states(dsh):
 
 def test_install_twice_and_remove(dsh, home):
     home.write(PATCH, MINE)
-    assert "the model will be able to read past conversations" in dsh.run("plugin", "install", "--dry-run").stdout
+    shown = dsh.run("plugin", "install", "--all-workspaces", "--dry-run").stdout
+    assert "the model will be able to read past conversations" in shown
     assert home.files() == {PATCH: MINE}
-    assert dsh.change("plugin", "install") == BOTH_DONE
+    assert dsh.change("plugin", "install", "--all-workspaces") == BOTH_DONE
     assert (home / own.FOLDER / "index.js").is_file()
     assert states(dsh) == ["installed", "installed"]
 
@@ -45,6 +46,31 @@ def test_install_twice_and_remove(dsh, home):
     assert home.files() == {PATCH: MINE}
     assert not (home / own.FOLDER).exists()
     assert states(dsh) == ["absent", "absent"]
+
+
+def test_the_model_gets_nothing_unasked_and_a_new_install_keeps_the_choice(dsh, home):
+    assert dsh.change("plugin", "install") == {"plugin": "done"}
+    dsh.do(requests.InstallPlugin(workspaces=("shop",)))
+    confined = configs(home)
+    for again in (requests.InstallPlugin(), requests.InstallPlugin("mcp"), requests.InstallPlugin("plugin")):
+        dsh.do(again)
+        assert configs(home)["dshdb-mcp"] == confined["dshdb-mcp"]
+    dsh.do(requests.InstallPlugin(all_workspaces=True))
+    assert configs(home)["dshdb-mcp"]["args"][-1] == "mcp"
+    dsh.do(requests.RemovePlugin("mcp"))
+    dsh.do(requests.InstallPlugin())
+    assert list(configs(home)) == ["dshdb-plugin"]
+
+
+@pytest.mark.parametrize(("answer", "state"), [(True, "installed"), (False, "absent")])
+def test_only_the_first_install_at_a_terminal_asks_about_the_model(dsh, monkeypatch, answer, state):
+    asked = []
+    monkeypatch.setattr("dshdb.cli.plugin.is_terminal", lambda _: True)
+    monkeypatch.setattr("dshdb.cli.plugin.ask", lambda question: asked.append(question) or answer)
+    monkeypatch.setattr("dshdb.cli.changes.ask", lambda *_: True)
+    dsh.run("plugin", "install")
+    dsh.run("plugin", "install")
+    assert (len(asked), states(dsh)) == (1, ["installed", state])
 
 
 def test_one_part_alone_and_undo(dsh, home, tmp_path, monkeypatch):
@@ -109,6 +135,7 @@ def test_a_linked_file_is_left_alone(dsh, home, tmp_path):
 def test_workspaces_that_would_confine_nothing_are_refused(dsh):
     assert "only the MCP server" in dsh.error("plugin", "install", "--only", "plugin", "--workspace", "a", "--yes")
     assert "name is empty" in dsh.error("plugin", "install", "--workspace", "", "--yes")
+    assert "not both" in dsh.error("plugin", "install", "--workspace", "a", "--all-workspaces", "--yes")
 
 
 def test_the_search_for_orphans_is_content(dsh, home):

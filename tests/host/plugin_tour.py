@@ -212,7 +212,7 @@ def history_in_chinese_and_dark(page):
 
 def everything(browser):
     original = PATCH.read_bytes()
-    dshdb("plugin", "install")
+    dshdb("plugin", "install", "--all-workspaces")
     with running_host(HOME) as host, window(browser, host.login_url) as page:
         strangers_get_nothing(host, page)
         trash_undo_and_resume(page)
@@ -250,7 +250,7 @@ def everything(browser):
 
 
 def broken(browser):
-    dshdb("plugin", "install")
+    dshdb("plugin", "install", "--all-workspaces")
     PATCH.write_text(PATCH.read_text().replace(sys.executable, str(HOME / "no-python")))
     # Another API, as the plugin would meet it: a service, a method and a component are not where they were.
     for name, old, new in (

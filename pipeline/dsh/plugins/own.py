@@ -14,6 +14,7 @@ PARTS: tuple[Part, ...] = ("plugin", "mcp")
 # The host loads a copy, so that it finds the plugin whatever becomes of dshdb.
 FOLDER = "dshdb/plugin"
 _SERVER_NAME = "dshdb"
+_LONGEST_CALL_MS = 300_000  # the host's own minute is too short for a call that must first sync a large home
 
 
 def row_id(part: Part) -> str:
@@ -29,7 +30,7 @@ def mcp_row(home: Path, db: str | None, workspaces: Sequence[str]) -> Row:
     """The host does not pass its home on to an MCP server."""
     confinement = [word for name in workspaces for word in ("--workspace", name)]
     command = _command(db, "--home", paths.for_people(home), then=["mcp", *confinement])
-    config = {"serverName": _SERVER_NAME, "transport": "stdio", **command}
+    config = {"serverName": _SERVER_NAME, "transport": "stdio", **command, "toolCallTimeoutMs": _LONGEST_CALL_MS}
     return {"id": row_id("mcp"), "name": "@deepseek-ai/dsh-mcp-client", "config": config}
 
 
@@ -48,8 +49,12 @@ def python_of(row: Row) -> str:
 
 
 def workspaces_of(row: Row) -> list[str]:
-    arguments = iter(_config_of(row).get("args") or ())
-    return [str(next(arguments, "")) for word in arguments if word == "--workspace"]
+    arguments = map(str, _config_of(row).get("args") or ())
+    return [
+        word.partition("=")[2] if "=" in word else next(arguments, "")
+        for word in arguments
+        if word.partition("=")[0] == "--workspace"
+    ]
 
 
 def installed_rows(content: bytes | None) -> dict[Part, Row]:

@@ -33,13 +33,27 @@ _TITLES: dict[own.Part, str] = {"plugin": "the plugin", "mcp": "the MCP server"}
 
 
 def propose_install(connection: DuckDBPyConnection, request: InstallPlugin) -> list[Proposal]:
-    if request.workspaces and request.only == "plugin":
-        raise BadInput("workspaces confine only the MCP server, which would not be installed.")
+    names_workspaces = bool(request.workspaces) or request.all_workspaces
+    if names_workspaces and request.only == "plugin":
+        raise BadInput("workspaces concern only the MCP server, which would not be installed.")
+    if request.workspaces and request.all_workspaces:
+        raise BadInput("open either all workspaces or some of them, not both.")
     if not all(name.strip() for name in request.workspaces):  # as when a script's variable was never set
         raise BadInput("a workspace's name is empty.")
     home, db = source_home(connection, LOCAL), request.db and os.path.abspath(request.db)
-    rows = {"plugin": own.plugin_row(db), "mcp": own.mcp_row(home, db, request.workspaces)}
-    return [_propose(home, LOCAL, part, rows[part]) for part in own.PARTS if request.only in (None, part)]
+    proposals = [] if request.only == "mcp" else [_propose(home, LOCAL, "plugin", own.plugin_row(db))]
+    earlier = _installed_server(home)
+    if request.only == "mcp" or names_workspaces or (earlier and request.only is None):
+        workspaces = request.workspaces if names_workspaces else own.workspaces_of(earlier)
+        proposals.append(_propose(home, LOCAL, "mcp", own.mcp_row(home, db, workspaces)))
+    return proposals
+
+
+def _installed_server(home: Path) -> Row:
+    try:
+        return own.installed_rows(patch_content(home)).get("mcp", {})
+    except Refused:  # the same refusal then blocks every part
+        return {}
 
 
 def propose_removal(connection: DuckDBPyConnection, request: RemovePlugin) -> list[Proposal]:
@@ -62,7 +76,8 @@ def _propose(home: Path, source: str, part: own.Part, row: Row | None) -> Propos
     try:
         content = patch_content(home)
         before = own.installed_rows(content).get(part)
-        if before == row and has_files_for(home, part, row) and not own.is_set_up_by_hand(content, part):
+        is_there = before == row and has_files_for(home, part, row) and not own.is_set_up_by_hand(content, part)
+        if is_there and (row is None or own.with_row(content, part, row) == content):
             return already_done(item, "it is installed already" if row else "it is not installed")
         _edited(home, content, part, row)
     except Refused as refusal:
@@ -102,7 +117,7 @@ def _change(part: own.Part, row: Row | None, batch: HomeBatch) -> None:
         # A running host loads the file at once. In this order, no row ever names a file that is missing.
         if part == "plugin" and row:
             _copy_files(batch.home / own.FOLDER, scratch)
-        if before != row:
+        if edited != content:
             _write_patch_file(batch.home / patch_file.NAME, edited, scratch)
         if part == "plugin" and not row:
             fs.remove(batch.home / own.FOLDER)
