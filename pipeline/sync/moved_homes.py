@@ -84,9 +84,11 @@ def known_homes(catalog: Path) -> list[KnownHome]:
 
 def known_before_sync(connection: DuckDBPyConnection, file: Path, catalog: Path) -> list[KnownHome]:
     """`file` is the catalog or a temporary copy of it. What only its tables know is noted before they change."""
-    if (noted := _read(catalog)) is None and (noted := _as_last_synced(connection)):
-        _write(file, noted)
-    return noted
+    if (noted := _read(catalog)) is not None:
+        return noted
+    if found := _as_last_synced(connection):
+        _write(file, found)
+    return found
 
 
 def follow(connection: DuckDBPyConnection, before: list[KnownHome], file: Path, state: CatalogState) -> None:

@@ -10,6 +10,7 @@ from ..dsh import paths
 from ..errors import Refused
 from ..journal import outputs
 from . import database, side_files, spare_settings
+from .temporary_copy import work_folder_prefix
 
 PathName = str | os.PathLike[str]
 
@@ -18,6 +19,8 @@ def check_output(output: PathName, home: Path, catalog: Path | None, inputs: Ite
     """Refuse a path that belongs to a home, to a catalog, to dshdb, or to the `inputs` of the same piece of work."""
     if user_files.is_device(output):
         return
+    if catalog and any(folder.name.startswith(work_folder_prefix(catalog)) for folder in Path(output).parents):
+        return  # this process made that folder for files on their way out, such as a download
     if any(paths.is_same(output, each) for each in inputs):
         raise Refused(f"{output} is also read or written for another purpose here. Choose another file.")
     target = Path(paths.real(output))

@@ -146,7 +146,7 @@ def _bundles(
                 raise _too_large()
             attachments = readable([stored for name in used for stored in by_digest[name]])
             bundles = ([piece, *attachments] for piece in _session_forms(row, folder))
-            if (bundle := next(filter(_fits, bundles), None)) is None:
+            if not (bundle := next(filter(_fits, bundles), [])):
                 raise _too_large()
             for name in used:
                 unpacked.pop(name, None)
