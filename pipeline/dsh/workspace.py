@@ -23,6 +23,7 @@ class Place(Struct, frozen=True, omit_defaults=True):
     position: int = 0
     pinned: int | None = None
     archived: int | None = None
+    before: str | None = None  # the session that follows it, or "" for none. It counts for more than `position`.
 
 
 class IndexEdit(Struct, frozen=True, omit_defaults=True):
@@ -111,7 +112,7 @@ class Index:
                 still_listed.add(edit.session_id)
             elif edit.verb == "place" and edit.session_id in still_listed:
                 # It came back before the index ever lost it, so the index has the user's latest pin or archive.
-                due.append(replace(edit, place=Place(edit.place.workspace_id, edit.place.position)))
+                due.append(replace(edit, place=replace(edit.place, pinned=None, archived=None)))
             elif edit.verb.startswith("un") or _drops(edit) or is_present(edit.session_id):
                 due.append(edit)
         due = [edit for edit in due if edit.verb != "place" or is_present(edit.session_id)]
@@ -131,6 +132,12 @@ class Index:
 
 def _drops(edit: IndexEdit) -> bool:
     return edit.verb in ("forget", "purge")
+
+
+def _position_in(ids: list[str], place: Place) -> int:
+    if place.before == "":
+        return len(ids)
+    return ids.index(place.before) if place.before in ids else place.position
 
 
 class _Lists:
@@ -167,9 +174,15 @@ class _Lists:
     def place(self, places: dict[str, Place]) -> None:
         # The host refuses to start if two workspaces list one id.
         listed = {name for workspace in self._workspaces.values() for name in workspace.get("sessionIds", [])}
-        for session_id, place in sorted(places.items(), key=lambda item: item[1].position):
+        # Positions hold once all are in place. A neighbour was chosen among those placed earlier.
+        by_position = sorted(
+            (key for key in places if places[key].before is None), key=lambda key: places[key].position
+        )
+        for session_id in (*by_position, *(key for key in places if places[key].before is not None)):
+            place = places[session_id]
             if session_id not in listed and place.workspace_id in self._workspaces:
-                self._workspaces[place.workspace_id].setdefault("sessionIds", []).insert(place.position, session_id)
+                ids = self._workspaces[place.workspace_id].setdefault("sessionIds", [])
+                ids.insert(_position_in(ids, place), session_id)
                 self.changed = True
         for name, positions in (
             (_PINNED, [(place.pinned, key) for key, place in places.items() if place.pinned is not None]),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from ..dsh import disk, layout
 from ..dsh.folder import Folder
 from ..dsh.workspace import IndexEdit, Place
 from ..journal import places
+from ..journal.order import Neighbours
 from ..journal.records import Move, Trashed
 from .backups import write_backup
 from .batch import HomeBatch, Proposal
@@ -31,7 +32,7 @@ class Deleter:
     def __init__(self, sessions: Sessions, disposal: Disposal, keys: list[str]) -> None:
         self._sessions, self.disposal = sessions, disposal
         self._purge_records = PurgeRecords(sessions, keys, disposal.collecting) if disposal.permanent else None
-        self._stamp = cache(_unused_stamp)
+        self._stamp, self._neighbours = cache(_unused_stamp), lru_cache(maxsize=1)(Neighbours)
         named = (sessions.names.resolve(name) for name in disposal.ignore_schedules if sessions.names.matches(name))
         self._may_be_scheduled = {member["session_key"] for key in named for member in sessions.group(key)}
 
@@ -57,7 +58,8 @@ class Deleter:
             folders = self._check_idle(key, paths, batch)
             self._check_unclaimed(key, batch)
             sources = {member["session_id"]: batch.relative(path) for member, path in zip(members, paths, strict=False)}
-            index_places = {session_id: batch.guards.index().place(session_id) for session_id in sources}
+            neighbours = self._neighbours(batch.guards.index(), batch.journal.state)
+            index_places = {session_id: neighbours.place(session_id) for session_id in sources}
             tags = {member["session_id"]: self._sessions.tags[member["session_key"]] for member in members}
             backup = [write_backup(batch, op, folders, sources, index_places, tags)] if self.disposal.backup else []
             if self._purge_records:

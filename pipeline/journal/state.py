@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from ..dsh import disk, paths
-from ..dsh.workspace import IndexEdit
+from ..dsh.workspace import IndexEdit, Place
 from ..errors import Refused
 from . import places
 from .host_edits import without_overruled
@@ -42,6 +42,7 @@ class JournalState:
         self.wishes: dict[str, Intent] = {}  # those still open, by session id
         self.unswept: list[Intent] = []
         self.trashed: dict[str, Trashed] = {}
+        self.last_places: dict[str, Place] = {}  # of each session that went to the trash, by its id
         self.moved_by: dict[str, Intent] = {}
         self.size = 0
 
@@ -83,6 +84,8 @@ class JournalState:
         self.pending_edits += intent.edits
         self.pending_tags += intent.tags
         self.trashed.update((trashed.entry, trashed) for trashed in intent.trashed)
+        for edit, trashed in zip(intent.edits, intent.trashed, strict=False):
+            self.last_places[edit.session_id] = trashed.place
         self.moved_by.update((move.target, intent) for move in intent.moves)
         for edit in intent.edits if intent.action == "delete" else ():
             self.wishes.pop(edit.session_id, None)

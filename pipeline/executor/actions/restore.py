@@ -16,6 +16,7 @@ from ...dsh.log.header import folder_header
 from ...dsh.plugins.backups import BACKUP_MANIFEST, BackupManifest
 from ...dsh.workspace import IndexEdit, Place
 from ...journal import places
+from ...journal.order import place_on_return
 from ...journal.records import Intent, Move, TagEdit
 from ...journal.tags import checked_tag
 from ...journal.trash import trashed_from
@@ -111,7 +112,8 @@ def _ways_back(members: list[Row], batch: HomeBatch) -> tuple[list[Move], list[I
             if place and place.archived is None:  # early versions of dsh-session-delete archived what they deleted
                 edits.append(IndexEdit("unarchive", session_id))
         moves.append(Move(member["path"], target))
-        edits.append(IndexEdit("place", session_id, place or Place()))
+        place = place_on_return(place or Place(), batch.journal.state, batch.guards.is_present)
+        edits.append(IndexEdit("place", session_id, place))
     return moves, edits
 
 
@@ -153,7 +155,8 @@ def _from_backup(item: Item, members: list[Row], batch: HomeBatch) -> None:
         batch.guards.listing.check_vacant(session_id, folder.files)
         copy_verified(folder, batch.home / moves[-1].source)
         header = folder_header(path)
-        place = manifest and manifest.places.get(session_id)
+        noted_place = manifest.places.get(session_id) if manifest else None
+        place = noted_place and place_on_return(noted_place, batch.journal.state, batch.guards.is_present)
         edits.append(
             IndexEdit("place", session_id, place or batch.guards.index().place_for(header.cwd if header else None))
         )
