@@ -42,14 +42,28 @@ def parse_count(text: str, least: int, most: int) -> int:
 
 
 def parse_size(text: str) -> int:
+    _require_plain_number(text)
     match = _AMOUNT.fullmatch(text.lower())
     if not match or match[2] not in _SIZES or Decimal(match[1]) * _SIZES[match[2]] >= 2**63:
-        raise ValueError(f"{text!r} is not a size. Write it like 500000, 64MiB or 1.5GB.")
+        raise ValueError(f"{text!r} is not a size. Write it like 500KB, 64MiB or 1.5GB.")
     return int(Decimal(match[1]) * _SIZES[match[2]])
+
+
+def parse_size_with_unit(text: str) -> int:
+    """For a size that chooses conversations. 2048 is more often meant as megabytes than as bytes."""
+    if (size := parse_size(text)) and not text.strip()[-1].isalpha():
+        raise ValueError(f"{text!r} has no unit. Write it like {text.strip()}MiB, or {text.strip()}B for bytes.")
+    return size
+
+
+def _require_plain_number(text: str) -> None:
+    if re.match(r"\s*[1-9]\d{0,2}\.\d{3}(?!\d)", text):
+        raise ValueError(f"{text!r} is ambiguous, as the dot may separate thousands. Leave it out, or add a decimal.")
 
 
 def parse_age(text: str) -> float:
     """Seconds. A bare number is days."""
+    _require_plain_number(text)
     match = _AMOUNT.fullmatch(text.lower())
     if match and match[2] == "m":
         raise ValueError(f"{text!r} is an ambiguous age. Write {match[1]}min for minutes or {match[1]}mo for months.")

@@ -11,7 +11,7 @@ from typing import Any, get_args
 
 from .. import user_files
 from ..errors import BadInput
-from ..units import parse_age, parse_count, parse_size
+from ..units import parse_age, parse_count, parse_size_with_unit
 from .filters import AgeBy
 from .policy import Policy, WorkspaceRules
 
@@ -32,10 +32,18 @@ def _age_by(text: str) -> str:
 
 
 def _size(text: str) -> int:
-    """A small number of bytes would take nearly everything, and is more likely meant as gigabytes, or as no limit."""
-    if (size := parse_size(text)) < 1024 and text.strip()[-1].isdigit():
-        raise ValueError(f'{text!r} has no unit. Write it like "5GiB", or leave the key out for no limit.')
-    return size
+    if text.strip() == "0":
+        raise ValueError("'0' has no unit. For no limit, leave the key out.")
+    return parse_size_with_unit(text)
+
+
+def _time_in_the_trash(text: str) -> float:
+    """In many programs 0 means never. Here it would destroy all that the trash holds."""
+    if (age := parse_age(text)) == 0 and text.strip()[-1].isdigit():
+        raise ValueError(
+            f'{text!r} has no unit. Write "0d" to empty the trash at every run, or leave the key out for never.'
+        )
+    return age
 
 
 def _pattern(text: str) -> str:
@@ -52,10 +60,10 @@ _RULES: _Parsers = {
     "older_than": parse_age,
     "max_size": _size,
     "compress_after": parse_age,
-    "empty_trash_after": parse_age,
+    "empty_trash_after": _time_in_the_trash,
 }
 _GENERAL: _Parsers = _RULES | {"collect_orphans": _switch, "age_by": _age_by}
-_IN_A_WORKSPACE: _Parsers = _RULES | {"match": _pattern}
+_IN_A_WORKSPACE: _Parsers = _RULES | {"match": _pattern, "optional": _switch}
 
 
 def starter_text() -> str:
@@ -106,7 +114,7 @@ def _workspace(table: dict[str, Any], number: int) -> WorkspaceRules:
     values = _values(table, _IN_A_WORKSPACE, f" in workspace {number}")
     if "match" not in values:
         raise ValueError(f"workspace {number} has no match, which says where it applies.")
-    if len(values) == 1:
+    if not values.keys() & _RULES.keys():
         raise ValueError(f"workspace {number} sets nothing but match. Give it one of: {', '.join(_RULES)}.")
     return WorkspaceRules(**values)
 

@@ -16,7 +16,7 @@ from .app import App, say
 from .changes import Consent, change, consent
 from .options import command
 
-_policy = click.option("--policy", "path", type=options.FILE, help="Default: dshdb/policy.toml in the home.")
+_policy = options.once("--policy", "path", type=options.FILE, help="Default: dshdb/policy.toml in the home.")
 
 
 @command()

@@ -21,12 +21,8 @@ def _disposal(backup: bool, permanent: bool, ignore_schedule: tuple[str, ...], *
 
 permanent = click.option("--permanent", is_flag=True, help="Skip the trash. This cannot be undone.")
 _attachment_options = {
-    "grace": click.option(
-        "--grace",
-        type=options.AGE,
-        default="24h",
-        show_default=True,
-        help="Keep attachments that changed more recently.",
+    "grace": options.once(
+        "--grace", type=options.AGE, default="24h", help="Keep attachments that changed more recently."
     ),
     "files": options.files,
     "linked_store": click.option(

@@ -15,6 +15,7 @@ from ..render.formats import FORMATS
 from ..service.conversations import Filters, Status
 from ..service.retention import AgeBy
 from .app import App, say
+from .swallowing import refuse_swallowed_options
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -92,6 +93,7 @@ class Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """SQL that opens with a comment is no option."""
         is_sql = self.name == "sql"
+        refuse_swallowed_options(ctx, args)
         return super().parse_args(ctx, [f" {arg}" if is_sql and re.match(r"--+\s", arg) else arg for arg in args])
 
     def invoke(self, ctx: click.Context) -> None:
@@ -108,6 +110,10 @@ class Group(click.Group):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.params += shared_options(hidden=self.name != "dshdb")
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        refuse_swallowed_options(ctx, args)
+        return super().parse_args(ctx, args)
 
 
 def command(name: str | None = None) -> Callable[[Callable[..., Any]], Command]:
@@ -164,7 +170,13 @@ one_source = once("--source", metavar="NAME", default="local", help="Which home.
 filters = bundle(
     "filters",
     Filters,
-    matching=once("--match", "-q", "matching", metavar="TEXT", help="Text in the title, workspace, id or source."),
+    matching=once(
+        "--match",
+        "-q",
+        "matching",
+        metavar="TEXT",
+        help="Text in the title, workspace or source, or the start of the id.",
+    ),
     in_source=_any_of("--source", "in_source", metavar="NAME", help="Only this home. Repeat it for any of several."),
     in_workspace=_any_of(
         "--workspace",
@@ -178,7 +190,12 @@ filters = bundle(
         type=choice(*get_args(Status)),
         help="Active means neither archived nor missing. Repeat it for any of several.",
     ),
-    min_bytes=once("--min-size", "min_bytes", type=SIZE, help="At least this large, subagents included."),
+    min_bytes=once(
+        "--min-size",
+        "min_bytes",
+        type=Typed("size", units.parse_size_with_unit),
+        help="At least this large, such as 5MiB, subagents included.",
+    ),
     since=since,
     until=until,
 )
@@ -192,7 +209,7 @@ retention_rule = stack(
         help="Whether files must be old too, or only the last turn or message.",
     ),
 )
-grace = click.option("--grace", type=AGE, default="24h", show_default=True, help="Keep what changed more recently.")
+grace = once("--grace", type=AGE, default="24h", help="Keep what changed more recently.")
 files = click.option("--files", is_flag=True, help="Uploaded files too, not only images.")
 ignore_mentions = click.option(
     "--ignore-mentions", metavar="KEY", multiple=True, help="Discount digests in the text of this session, or file."

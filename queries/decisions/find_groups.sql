@@ -1,5 +1,6 @@
 -- The groups that pass the filters of `list`, `search`, `retention` and `prune`. A NULL filter lets all through.
 -- `in_source`, `in_workspace`, `status` and `tagged` take one value, or a list of which any will do.
+-- `matching` is any part of the title, the workspace or the source, or the start of the id after `session-`.
 -- A workspace is named by its key, its title or its directory. A group has the tags of all its members.
 -- `status` is active, archived, pinned, missing or trashed; without it, the trash is left out.
 -- The range is [since, until) on the last activity, or on the file time where the log has not been read.
@@ -9,9 +10,14 @@ create macro find_groups(
 ) as table
 select session_groups.*
 from session_groups
-where (matching is null or contains(
-        lower(concat_ws(chr(10), title, workspace, session_id, nullif(source, 'local'))), lower(matching::varchar)
-    ))
+where (matching is null
+        -- An incomplete log has its id for a title.
+        or contains(
+            lower(concat_ws(chr(10), nullif(title, session_id), workspace, nullif(source, 'local'))), lower(matching::varchar)
+        )
+        or lower(matching::varchar) <> 'session-'
+            and starts_with(_bare_id(lower(session_id)), _bare_id(lower(matching::varchar)))
+    )
     and (in_source is null or list_contains(_as_list(in_source), source))
     and (in_workspace is null or session_key in (
         select member.session_key

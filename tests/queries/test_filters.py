@@ -97,4 +97,5 @@ def test_prune_takes_either_value_and_its_plan_holds_no_relative_path(shared, mo
 
 @pytest.mark.parametrize("option", ["--match", "--since", "--until", "--min-size", "--keep", "--older-than"])
 def test_two_values_for_a_single_valued_filter_are_refused(shared, option):
-    assert "more than once" in shared[1].error("prune", option, 1, option, 2, "--yes", status=2)
+    unit = "B" if option == "--min-size" else ""
+    assert "more than once" in shared[1].error("prune", option, f"1{unit}", option, f"2{unit}", "--yes", status=2)
