@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from ..units import format_size, plural
 from .filters import AgeBy
@@ -15,7 +16,7 @@ Seconds = Annotated[float, Meta(ge=0)]
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 
 _VERDICTS = f"from policy_verdicts(policy := $policy, orphans := {strings('orphans')})"
-_NEAR_MISSES = "from _policy_near_misses(policy := $policy)"
+_COMPRESSIONS = "from _policy_compressions(policy := $policy)"
 _MATCHED = "select distinct rule from _policy_rules(policy := $policy) where rule is not null"
 
 
@@ -34,6 +35,7 @@ class Rules(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
 
 class WorkspaceRules(Rules, frozen=True, kw_only=True):
     match: str  # a working directory or a workspace's title, with * and ? as wildcards
+    optional: bool = False  # it may fit nothing, be hidden, or leave out part of its directory
 
 
 class Policy(Rules, frozen=True, kw_only=True):
@@ -53,18 +55,17 @@ def judge_policy(connection: "DuckDBPyConnection", policy: Policy, orphans: list
     return rows(connection, _VERDICTS, policy=as_json(policy), orphans=orphans)
 
 
+def policy_compressions(connection: "DuckDBPyConnection", policy: Policy) -> list[str]:
+    return column(connection, _COMPRESSIONS, policy=as_json(policy))
+
+
 def warnings_about(connection: "DuckDBPyConnection", policy: Policy, verdicts: list[Row]) -> list[str]:
     matched = column(connection, _MATCHED, policy=as_json(policy)) if policy.workspaces else []
     warnings = [
         f"The policy's match = '{rules.match}' applies to no conversation. Check its spelling, and the rules above it."
         for rules in policy.workspaces
-        if rules.match not in matched
+        if rules.match not in matched and not rules.optional
     ]
-    for row in rows(connection, _NEAR_MISSES, policy=as_json(policy)) if policy.workspaces else ():
-        warnings.append(
-            f"The policy's match = '{row['rule']}' does not cover {plural(row['conversations'], 'conversation')} in or "
-            f"below that directory, as in {row['example']}. To cover all, end its name with a * and no slash."
-        )
     for rule, limit, staying in {(row["size_rule"], row["max_size"], row["staying_bytes"]): None for row in verdicts}:
         if limit is not None and staying > limit:
             warnings.append(
@@ -76,4 +77,11 @@ def warnings_about(connection: "DuckDBPyConnection", policy: Policy, verdicts: l
             f"File times alone keep {plural(count, 'conversation')}: nobody has worked in them lately, but their files "
             'are new, as after a copy. A policy with age_by = "activity" ignores file times.'
         )
+    if policy.age_by == "both" and any(rules.compress_after is not None for rules in (policy, *policy.workspaces)):
+        by_activity = policy_compressions(connection, replace(policy, age_by="activity"))
+        if count := len(by_activity) - len(policy_compressions(connection, policy)):
+            warnings.append(
+                f"File times alone keep {plural(count, 'log')} from being compressed. "
+                'A policy with age_by = "activity" ignores file times.'
+            )
     return warnings

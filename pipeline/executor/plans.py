@@ -11,9 +11,8 @@ from msgspec import Struct
 from .. import user_files
 from ..dsh import paths
 from ..errors import BadInput
-from ..journal import outputs
 from ..journal.records import Effect as Effect
-from .requests import AnyRequest
+from .requests import AnyRequest, Import
 
 VERSION = 1
 Outcome = Literal["done", "already_done", "blocked", "failed", "pending"]
@@ -55,8 +54,10 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     items: list[Item]
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        outputs.check_output(path, Path(self.home))
-        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        from ..sync.outputs import check_output
+
+        check_output(path, Path(self.home), None, self.request.files if isinstance(self.request, Import) else ())
+        with user_files.replacing(path, is_private=True) as file:
             file.write(msgspec.json.format(msgspec.json.encode(self), indent=2) + b"\n")
 
     @classmethod

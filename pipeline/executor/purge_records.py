@@ -45,7 +45,13 @@ class PurgeRecords:
         outputs = sorted({name for member in members for name in self._outputs[member["session_key"]]})
         return {
             "purged": [
-                Purged(m["logged_id"] or m["session_id"], m["created_ms"], *group, self._calls[m["session_key"]])
+                Purged(
+                    m["logged_id"] or m["session_id"],
+                    m["created_ms"],
+                    *group,
+                    self._calls[m["session_key"]],
+                    head["cwd"],
+                )
                 for m in members
             ],
             "edits": [IndexEdit("purge", member["session_id"]) for member in members],

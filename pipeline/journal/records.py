@@ -77,6 +77,7 @@ class Purged(Fact, frozen=True):
     workspace_key: str | None
     workspace: str | None
     calls: list[PurgedCall]
+    cwd: str | None = None  # of the group's head
 
 
 class Sweep(Fact, frozen=True):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ..catalog import gaps
 from ..catalog.query import rows, strings
 from ..scan.scope import EVERYTHING
-from ..units import DAY
+from ..units import DAY, plural
 from .context import Call, require_seconds, service
 from .results import Answer, Row, total_bytes
 
@@ -14,6 +14,10 @@ _RULE = f"grace_hours := $hours, files := $files, ignore_mentions := {strings('i
 _ORPHANS = f"from orphan_attachments({_RULE}, in_source := $source)"
 _VERDICTS = f"from attachment_verdicts({_RULE}) where source = $source and not is_set_aside order by all"
 _SUBAGENTS = f"from orphan_subagents(in_source := $source, {gaps.VOUCHED})"
+_CONVERSATIONS = """
+    select session_key from _parentless_subagents join sessions using (session_key)
+    where is_conversation and source = $source
+"""
 
 
 class Orphans(Answer):
@@ -76,6 +80,10 @@ def orphan_subagents(call: Call, *, source: str = "local", vouch: Sequence[str] 
         gaps.require_every_session(connection, source, vouched)
         gaps.warn_of_unfollowed_links(connection, source, call.job)
         items = rows(connection, _SUBAGENTS, source=source, vouched=vouched)
+        if kept := len(rows(connection, _CONVERSATIONS, source=source)):
+            call.job.remark(
+                f"Not listed: {plural(kept, 'subagent')} without a parent that may hold the only copy of a prompt."
+            )
     by_project = defaultdict(list)
     for item in items:
         by_project[item["project_dir"]].append(item)

@@ -59,11 +59,14 @@ def policy(call: Call, path: PathName | None = None) -> PolicyInForce:
 def policy_verdicts(call: Call, policy: Policy) -> PolicyVerdicts:
     """Why the policy would take or keep each conversation."""
     from ..executor.actions import clean
+    from ..executor.policy_slips import slips_in
 
     request = requests.Clean(policy)
     with call.reading(clean.ACTION.scope(request), for_decisions=True) as connection:
         verdicts = clean.judge(connection, request)
         columns = columns_of(connection)
+        for slip in slips_in(connection, policy):
+            call.job.warn(f"Nothing is cleaned up until this is corrected: {slip}")
         for warning in warnings_about(connection, policy, verdicts):
             call.job.warn(warning)
     return PolicyVerdicts(columns, verdicts)

@@ -1,4 +1,5 @@
 -- Groups headed by a subagent whose parent exists nowhere: no file in the home holds its header.
+-- One that holds the only copy of a person's prompts is a conversation, and is left out.
 -- Raises if part of the home that could hold a session was not searched, and is not `vouched` for.
 create macro orphan_subagents(in_source := null, vouched := []) as table
 with blind_spots as (
@@ -10,9 +11,8 @@ with blind_spots as (
 select head.session_key, head.project_dir, grp.bytes, grp.subagents + 1 as sessions, head.parent_id, grp.title, head.source
 from sessions as head
 join session_groups as grp using (session_key)
-anti join _known_ids as known
-    on known.source = head.source and known.bare_id = _bare_id(head.parent_id)
-where head.state = 'present' and head.kind = 'subagent' and head.parent_id is not null
+join _parentless_subagents using (session_key)
+where not is_conversation
     and (in_source is null or head.source = in_source::varchar)
     and head.source not in (select source from blind_spots)
 union all

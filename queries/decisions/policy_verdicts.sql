@@ -1,6 +1,7 @@
 -- Every group of a home outside the trash, with the reason why a policy keeps it or takes it: exactly one is not NULL.
 -- `policy` is the JSON that `dshdb policy --format json` gives under that name, with ages in seconds.
 -- `take_reason` is `orphaned` (its key is in `orphans`), `age` (as in `retention`) or `size`.
+-- In a workspace that protects more than the general rule, an orphan is judged like any other conversation.
 -- For size, the oldest go until the rest fit `max_size`. That overrides `older_than`, and no other reason to keep one.
 create macro policy_verdicts(policy := '{}', in_source := 'local', orphans := []) as table
 with ruled as (
@@ -8,7 +9,7 @@ with ruled as (
         grp, grp.session_key, grp.bytes, rules.* exclude (session_key, keep),
         rules.keep is not null or older_than is not null as has_age_rule,
         -- With only one of the two, the other has the default of `prune`.
-        coalesce(rules.keep, case when older_than is null then 0 else 10 end) as newest,
+        _newest_kept(rules) as newest,
         epoch_ms(now()) - coalesce(older_than, 30 * 86400) * 1000 as cutoff_ms
     from _ranked_groups() as grp
     join _policy_rules(policy := policy, in_source := in_source) as rules on rules.session_key = grp.session_key
@@ -19,7 +20,7 @@ by_age as (
         case when has_age_rule then _keep_reason(grp, newest, cutoff_ms, age_by) end as age_reason,
         _keep_reason(grp, newest, 'infinity'::double, 'activity') as reason_at_any_age,
         case
-            when grp['protection'] is null and list_contains(orphans::varchar[], session_key) then 'orphaned'
+            when grp['protection'] is null and not is_protected and list_contains(orphans::varchar[], session_key) then 'orphaned'
             when has_age_rule and age_reason is null then 'age'
         end as first_reason
     from ruled

@@ -78,9 +78,3 @@ def test_size(catalog):
     policy = Policy(max_size=1, keep=2)
     (warning,) = warnings_about(catalog, policy, judge_policy(catalog, policy, []))
     assert "will still not fit" in warning
-
-
-def test_a_rule_that_leaves_out_part_of_its_directory_gets_a_warning(catalog):
-    for match, example in (("/scratch/a_b", "/scratch/a_b/c"), ("/srv/app/*", "/srv/app"), ("/srv/app*", None)):
-        warnings = warnings_about(catalog, Policy(workspaces=(WorkspaceRules(match=match, keep=99),)), [])
-        assert [f"as in {example}." in line for line in warnings[1:]] == ([True] if example else [])

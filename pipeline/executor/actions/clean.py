@@ -6,8 +6,8 @@ import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...catalog.gaps import orphaned_subagents, vouched_locations, warn_of_unfollowed_links
-from ...catalog.policy import Policy, judge_policy, warnings_about
-from ...catalog.query import Row, as_json, column, rows, source_home
+from ...catalog.policy import Policy, judge_policy, policy_compressions, warnings_about
+from ...catalog.query import Row, as_json, rows, source_home
 from ...catalog.settings import LOCAL
 from ...errors import BadInput, Refused
 from ...job import Job
@@ -18,7 +18,8 @@ from ..deleter import Deleter
 from ..groups import Sessions, decided, with_facts
 from ..plans import Item, Step
 from ..policy_file import misnamed_policy, saved_policy, starter_policy
-from ..requests import Clean, CollectAttachments, Collecting, CollectResidue, Disposal
+from ..policy_slips import require_sound_exceptions
+from ..requests import Clean, CollectAttachments, Collecting, CollectResidue, Compress, Disposal
 from . import collect_attachments, compress, empty_trash, residue
 
 
@@ -38,6 +39,7 @@ def judge(connection: DuckDBPyConnection, request: Clean) -> list[Row]:
 def _propose(connection: DuckDBPyConnection, request: Clean) -> list[Proposal]:
     """Two steps can want the same thing. The earlier one gets it."""
     _require_policy_in_force(connection, request)
+    require_sound_exceptions(connection, request.policy)
     proposals, claimed = [], set[str]()
     sessions = Sessions(connection)
     for step, proposal in _steps(sessions, request):
@@ -80,9 +82,9 @@ def _steps(sessions: Sessions, request: Clean) -> Iterator[tuple[Step, Proposal]
     for key, reason in taken.items():
         proposal = deleter.propose(key)
         yield "trash", with_facts(proposal, reason=proposal.item.reason or reason)
-    old = column(connection, "from _policy_compressions(policy := $policy)", policy=policy)
+    old = policy_compressions(connection, request.policy)
     for proposal in compress.propose_sessions(sessions, [], old):
-        yield "compress", with_facts(proposal, effect="lossless")
+        yield "compress", with_facts(proposal, effect=compress.ACTION.effect(Compress()))
     if request.policy.collect_orphans:
         leaving = {member["path"] for key in taken for member in sessions.group(key)}
         yield from _orphans(connection, request, leaving)

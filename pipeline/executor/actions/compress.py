@@ -12,17 +12,20 @@ from ...dsh import disk, layout, paths
 from ...dsh.log.frames import LogStream
 from ...dsh.log.limits import NO_LIMITS
 from ...dsh.log.reframe import dense_frames, is_dense
+from ...scan.scope import LOGS
 from ...units import DAY
 from .. import fs
+from ..action import Action, Reverse, always
 from ..batch import HomeBatch, Proposal
 from ..groups import Sessions
 from ..guards import check_unlocked, locked
 from ..operations import new_op
 from ..plans import AlreadyDone, Blocked, Outcome
 from ..requests import Compress
+from ..undoing import leave_the_log
 
 
-def propose(connection: DuckDBPyConnection, request: Compress) -> list[Proposal]:
+def _propose(connection: DuckDBPyConnection, request: Compress) -> list[Proposal]:
     sessions = Sessions(connection)
     named, failures = sessions.resolve(request, Names(connection, ["present"]))
     by_name = [member["session_key"] for key in named for member in sessions.group(key)]
@@ -104,3 +107,12 @@ def _compress(session: Row, must_be_unprotected: list[str], batch: HomeBatch) ->
             if op not in batch.journal.state.unfinished:  # else recovery tells by it that the log is still the old one
                 fs.remove(dense)
     return saved
+
+
+ACTION = Action(
+    request=Compress,
+    scope=always(LOGS),
+    propose=_propose,
+    effect=always("lossless"),
+    reverses={"compress": Reverse(leave_the_log, always("lossless"))},
+)

@@ -2,10 +2,7 @@
 
 from typing import Any
 
-from ...scan.scope import LOGS
-from ..action import Action, Reverse, always
-from ..requests import Compress
-from ..undoing import leave_the_log
+from ..action import Action
 from . import (
     cancel_delete,
     clean,
@@ -28,19 +25,12 @@ from . import (
     tag,
 )
 
-_COMPRESS = Action(
-    request=Compress,
-    scope=always(LOGS),
-    propose=compress.propose,
-    effect=always("lossless"),
-    reverses={"compress": Reverse(leave_the_log, always("lossless"))},
-)
 FORWARD: tuple[Action[Any], ...] = (
-    _COMPRESS,
     cancel_delete.ACTION,
     clean.ACTION,
     collect_attachments.ACTION,
     collect_subagents.ACTION,
+    compress.ACTION,
     decompress.ACTION,
     delete.ACTION,
     empty_trash.ACTION,
