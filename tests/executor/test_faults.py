@@ -19,6 +19,7 @@ from dshdb.journal.state import read_journal
 from ..builder import Log, package, packed_file, packed_session
 from ..client import held_open
 from ..faults import killed_at, watching
+from ..mock_host import mock_host
 from .scenes import CHILD, GROUP, family, listed, side_chat, trashed
 
 pytestmark = pytest.mark.slow
@@ -123,6 +124,8 @@ ACTIONS = {
     "install the plugin": with_settings(then=PLUGIN),
     "remove the plugin": with_settings(PLUGIN, then=requests.RemovePlugin(only="plugin")),
 }
+# These need a host throughout, and so have tests of their own below.
+WITH_A_HOST = {requests.CancelDelete, requests.Rename}
 NEED_THE_JOURNAL = ("undo a delete", "undo gc residue", "remove the plugin")
 
 
@@ -278,6 +281,66 @@ def test_a_crash_at_every_step_of_a_delete_that_waited(dsh, home, tmp_path):
         if results is not None:
             break
     assert step > 5
+
+
+def fail_at_every_step(dsh, request_for, failure):
+    """Yields each step after it has failed once and been recovered from, and at last the one that does not exist."""
+    for failing in count():
+        taken, plan = [], dsh.plan(request_for(failing))
+
+        def fail(name, _, failing=failing, taken=taken):
+            taken.append(name)
+            if len(taken) == failing + 1:
+                raise OSError(errno.EIO, os.strerror(errno.EIO))
+
+        if failure == "crash":
+            with killed_at(failing):
+                dsh.apply(plan)
+                taken = None
+            is_last = taken is None
+        else:
+            with watching(fail), suppress(OSError, DshdbError):
+                dsh.apply(plan)
+            is_last = len(taken) <= failing
+        dsh.recover()
+        assert not read_journal(dsh.home.path).unfinished, failing
+        yield failing
+        if is_last:
+            assert failing > 2
+            return
+
+
+@pytest.mark.parametrize("failure", ["crash", "error"])
+def test_cancelling_a_delete_fails_at_every_step(dsh, home, failure):
+    parent = family(home)
+    before = home.files()
+
+    def cancelling(_):
+        dsh.do(requests.Delete(HEAD, when_closed=True))
+        return requests.CancelDelete(HEAD)
+
+    with held_open(home, parent):
+        for step in fail_at_every_step(dsh, cancelling, failure):
+            journal = read_journal(home.path)
+            was_cancelled = list(journal.committed.values())[-1].action == "cancel-delete"
+            assert bool(journal.wishes) != was_cancelled, step
+    assert was_cancelled
+    dsh.recover()
+    assert home.files().items() >= before.items()
+
+
+@pytest.mark.parametrize("failure", ["crash", "error"])
+def test_a_rename_fails_at_every_step(dsh, home, tmp_path, failure):
+    home.add(Log("a").turn().title("First"), plain=True)
+    home.index(app=["a"])
+    titles = ["First"]
+    with mock_host(home, tmp_path / "host") as host:
+        host.install_plugin()
+        for step in fail_at_every_step(dsh, lambda step: requests.Rename(("a",), title=f"Title {step}"), failure):
+            titles.append(dsh.value("select title from sessions"))
+            assert titles[-1] in (titles[-2], f"Title {step}")
+        assert [result.outcome for result in dsh.do(requests.Undo())] == ["done"]
+    assert (titles[-1], dsh.value("select title from sessions")) == (f"Title {step}", titles[-2])
 
 
 @each_action
