@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from ..render.report import report_page
 from ..service import report as report_service
@@ -20,7 +21,12 @@ from .options import command
 @options.vouch
 @options.prices
 def report(app: App, path: Path, **rule: Any) -> None:
-    """Write an offline page of charts and cleanup candidates."""
+    """Write an offline page of charts and cleanup candidates.
+
+    The candidates are what `clean` would take. With --keep, --older-than or --age-by, they are what `prune` would.
+    """
+    source_of = click.get_current_context().get_parameter_source
+    rule = {name: value for name, value in rule.items() if source_of(name) is not ParameterSource.DEFAULT}
     app.output = path
     app.check_output(path)
     app.write([report_page(report_service.report(app.context, **rule))])

@@ -4,8 +4,9 @@ import shutil
 import textwrap
 from collections.abc import Iterator
 
-from ..service.overview import Amount, NextStep, Overview
+from ..service.overview import NextStep, Overview
 from ..units import format_size, plural
+from .plans import STEPS
 from .text import one_line
 
 _LABEL_WIDTH = 16
@@ -52,27 +53,33 @@ def _sections(overview: Overview, program: str) -> Iterator[tuple[str, list[str]
     )
     yield "Disk", [in_all, *(f"{format_size(size):>10}  {kind}" for kind, size in overview.disk.items())]
     yield "This month", [_month(overview, at_least)]
-    rule = "your policy" if overview.has_policy else "the starter policy"
-    yield (
-        "Could be freed",
-        [
-            _amount(overview.to_trash, "old conversation", f", by {rule}"),
-            _amount(overview.orphans, "orphaned attachment"),
-            f"{format_size(overview.disk.get('trash', 0))} in the trash",
-        ],
-    )
+    yield "Could go", list(_could_go(overview))
     yield "Host", [f"running ({overview.host})" if overview.host else "not running"]
     yield "Problems", _problems(overview)
     command, effect = _NEXT[overview.next_step]
     yield "Next", [f"{program} {command}", f"{effect}; `dshdb --help` lists every command"]
 
 
-def _amount(amount: Amount | None, noun: str, remark: str = "") -> str:
-    if amount is None:
-        return f"unknown for {noun}s; see the problems"
-    if not amount.count:
-        return f"no {noun}s{remark}"
-    return f"{format_size(amount.bytes)} in {plural(amount.count, noun)}{remark}"
+def _could_go(overview: Overview) -> Iterator[str]:
+    rule = "your policy" if overview.has_policy else "the starter policy"
+    if overview.steps is None:
+        yield "unknown; see the problems"
+    elif not overview.steps:
+        yield f"nothing, by {rule}"
+    else:
+        yield f"by {rule}:"
+    for total in overview.steps or ():
+        amount = f"{plural(total.count, 'item')} ({format_size(total.bytes)})"
+        if total.blocked:
+            amount = f"at least {amount}" if total.count else "unknown; `dshdb clean --dry-run` says why"
+        yield f"{STEPS[total.step]}: {amount}"
+    if not any(total.step == "set_aside" for total in overview.steps or ()):
+        if overview.orphans is None:
+            yield "unknown for orphaned attachments; see the problems"
+        elif overview.orphans.count:
+            size, count = format_size(overview.orphans.bytes), plural(overview.orphans.count, "orphaned attachment")
+            yield f"{size} in {count}, by `dshdb gc attachments`"
+    yield f"{format_size(overview.disk.get('trash', 0))} in the trash"
 
 
 def _month(overview: Overview, at_least: str) -> str:

@@ -14,7 +14,7 @@ _COLUMNS = (
     *("workspace", "last_active_at", "step", "is_reversible", "keep_reason", "effect"),
 )
 _SHOWN = ("key", "title", "workspace", "last_active_at", "subagents", "bytes", "effect", "outcome", "reason")
-_STEPS: dict[Step, str] = {
+STEPS: dict[Step, str] = {
     "purge": "Remove from the trash for good",
     "trash": "Move to the trash",
     "compress": "Compress",
@@ -107,7 +107,7 @@ def plan_lines(plan: Plan, zone: tzinfo | None, fit: bool) -> Iterator[str]:
         yield from render(plan_table(plan.items, zone), "table", fit)
         return
     at_a_glance = []
-    for step, heading in _STEPS.items():
+    for step, heading in STEPS.items():
         items = sorted((item for item in plan.items if item.step == step), key=lambda item: not item.outcome)
         listed = items if step in ("purge", "trash") else items[:_MOST_LISTED]
         if listed:
@@ -137,7 +137,7 @@ def clean_result_lines(plan: Plan, applied: Applied, fit: bool) -> Iterator[str]
     if undone := [result for result in applied.results if result.outcome != "done"]:
         yield from render(results_table(undone), "table", fit)
     steps = {item.key: item.step for item in plan.items}
-    for step, heading in _STEPS.items():
+    for step, heading in STEPS.items():
         if done := [result for result in applied.results if result.outcome == "done" and steps.get(result.key) == step]:
             yield f"{heading}: done for {amount(done)}{_WITH_THE_SIZE.get(step, '')}.\n"
 

@@ -9,6 +9,7 @@ from ..service.results import Row
 from .command_lines import age_in_words, age_option, command_line
 from .pages import shipped, template
 from .pictures import data_url
+from .plans import EFFECTS, STEPS
 from .report_charts import BUCKETS, by_month, charts
 
 MAX_ROWS = 200
@@ -23,6 +24,9 @@ def report_page(report: Report) -> str:
         months=by_month(report.days),
         stores=[store | _orphans_of(report, store) for store in report.stores],
         prune_command=_prune_command(report),
+        clean_command=_command(report, "clean", *_vouching(report)),
+        step_names=STEPS,
+        effects=EFFECTS,
         program=_command(report),
         buckets=BUCKETS,
         max_rows=MAX_ROWS,
@@ -40,11 +44,15 @@ def _prune_command(report: Report) -> str:
     return _command(report, "prune", "--keep", str(report.keep), "--older-than", age_option(report.older_than), *age_by)
 
 
+def _vouching(report: Report) -> list[str]:
+    return [word for location in report.vouched for word in ("--vouch", location)]
+
+
 def _orphans_of(report: Report, store: Row) -> Row:
     words = ["gc", "attachments", "--grace", age_option(report.grace)]
     words += ["--files"] if report.files else []
     words += ["--source", store["source"]] if store["source"] != "local" else []
-    words += [word for location in report.vouched for word in ("--vouch", location)]
+    words += _vouching(report)
     orphans = [orphan for orphan in report.orphans if orphan["source"] == store["source"]]
     return {"command": _command(report, *words), "orphans": orphans, "shown": list(map(_previewed, orphans[:MAX_ROWS]))}
 

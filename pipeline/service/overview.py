@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from ..catalog.policy import Policy
-from ..catalog.query import as_json, rows
+from ..catalog.query import rows
 from ..dsh import paths
 from ..dsh.usual_homes import usual_homes
-from ..errors import BadInput, describe
+from ..errors import DshdbError
 from ..scan.scope import WHOLE_HOME
+from .cleaning import StepTotal, policy_or_error, step_totals, what_could_go
 from .context import Call, service
-from .policies import policy_in_force
 from .results import Answer, Row
 
 if TYPE_CHECKING:
@@ -44,7 +43,6 @@ _MONTH = """
     group by all order by currency
 """
 _AMOUNT = "select count(*) as count, coalesce(sum(bytes), 0)::bigint as bytes"
-_TAKEN = f"{_AMOUNT} from policy_verdicts(policy := $policy) where take_reason is not null"
 _ORPHANS = f"{_AMOUNT} from attachment_verdicts() where source = 'local' and keep_reason is null and not is_set_aside"
 _FINDINGS = "from findings order by all"
 _HIDE_PINS = {"bad_index", "bad_journal", "bad_tags"}
@@ -78,8 +76,9 @@ class Overview(Answer, kw_only=True):
     month: Month | None
     has_policy: bool
     policy_error: str | None
-    to_trash: Amount | None  # the conversations that the policy, or the starter, would take by age or size
-    orphans: Amount | None  # attachments
+    steps: list[StepTotal] | None  # what `clean` would do, by the policy or else the starter
+    to_trash: Amount | None  # its step `trash`
+    orphans: Amount | None  # attachments, whether or not the policy collects them
     host: str | None  # the sign of a running host, or why one cannot be ruled out
     problems: list[Row]  # as the view `findings`
     next_step: NextStep
@@ -87,26 +86,28 @@ class Overview(Answer, kw_only=True):
 
 @service
 def overview(call: Call) -> Overview:
-    """It decides nothing, so it does without the slower checks that `clean` makes before it acts."""
+    """What could go is the plan of `clean`. A file that takes long to search is put off, and named in `blocked`."""
     with ThreadPoolExecutor(1) as beside:
         host = beside.submit(_running_host, call.catalog.home)
-        policy, has_policy, policy_error = _policy(call)
-        with call.reading(WHOLE_HOME, warn=False) as connection:
+        policy, has_policy, policy_error = policy_or_error(call)
+        with call.reading(WHOLE_HOME, warn=False, for_decisions=True) as connection:
             (counts,), problems = rows(connection, _COUNTS), rows(connection, _FINDINGS)
             kinds = set(counts["problem_kinds"] or ())
             disk = {row["category"]: row["bytes"] for row in rows(connection, _DISK)}
             month = None if "bad_journal" in kinds else _month(connection, counts["month"])
-            to_trash = orphans = None
+            steps = orphans = None
             if policy and not kinds & _HIDE_PINS:
-                to_trash = Amount(**rows(connection, _TAKEN, policy=as_json(policy))[0])
+                try:
+                    steps = step_totals(what_could_go(connection, policy))
+                except DshdbError as refusal:
+                    policy_error = str(refusal)
             if not counts["has_gaps"]:
                 orphans = Amount(**rows(connection, _ORPHANS)[0])
-    has_orphans_to_collect = bool(orphans and orphans.count and policy and policy.collect_orphans)
-    steps: dict[NextStep, object] = {
+    next_steps: dict[NextStep, object] = {
         "recover": "unfinished" in kinds,
         "doctor": problems,
         "policy": policy_error,
-        "clean": (to_trash and to_trash.count) or has_orphans_to_collect,
+        "clean": any(total.count for total in steps or ()),
         "empty_trash": disk.get("trash"),
         "list": True,
     }
@@ -120,12 +121,17 @@ def overview(call: Call) -> Overview:
         month=month,
         has_policy=has_policy,
         policy_error=policy_error,
-        to_trash=to_trash,
+        steps=steps,
+        to_trash=None if steps is None else _to_trash(steps),
         orphans=orphans,
         host=host.result(),
         problems=problems,
-        next_step=next(step for step, is_due in steps.items() if is_due),
+        next_step=next(step for step, is_due in next_steps.items() if is_due),
     )
+
+
+def _to_trash(steps: list[StepTotal]) -> Amount:
+    return next((Amount(total.count, total.bytes) for total in steps if total.step == "trash"), Amount(0, 0))
 
 
 def _homes_other_than(home: Path) -> list[str]:
@@ -136,16 +142,6 @@ def _running_host(home: Path) -> str | None:
     from ..dsh.host.hosts import running_host
 
     return running_host(home)
-
-
-def _policy(call: Call) -> tuple[Policy | None, bool, str | None]:
-    try:
-        in_force = policy_in_force(call)
-    except BadInput as error:
-        return None, True, str(error)
-    except OSError as error:
-        return None, True, f"cannot read the policy: {describe(error)}"
-    return in_force.policy, not in_force.is_starter, None
 
 
 def _month(connection: "DuckDBPyConnection", name: str) -> Month:

@@ -1,18 +1,23 @@
 """Gathering the figures for the report page."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from ..catalog.filters import AgeBy
 from ..catalog.gaps import VOUCHED, require_every_mention, vouched_locations, warn_of_unfollowed_links
 from ..catalog.health import require_journals
 from ..catalog.query import rows
 from ..errors import DshdbError, Refused
+from ..executor.requests import Clean, Prune
 from ..scan.scope import EVERYTHING
 from ..units import DAY
+from .cleaning import StepTotal, policy_or_error, step_totals, what_could_go
 from .context import Call, PathName, require_seconds, service
 from .prices import IN_USE, file_in_use, list_edition, use_prices, warn_of_unpriced
 from .results import Answer, Row
@@ -22,13 +27,8 @@ if TYPE_CHECKING:
 
 _TOTALS = "select count(*) as conversations, sum(subagents) as subagents from session_groups where state = 'present'"
 _CANDIDATES = "from retention(keep := $keep, days := $days, age_by := $age_by) order by bytes desc"
-_UNJUDGED = """
-    select keep_reason, count(*) as conversations
-    from retention_all(keep := $keep, days := $days, age_by := $age_by)
-    where keep_reason in ('pins_unknown', 'unreadable', 'age_unknown')
-    group by keep_reason
-    order by keep_reason
-"""
+_VERDICTS = "select keep_reason from retention_all(keep := $keep, days := $days, age_by := $age_by)"
+_UNJUDGED = ("age_unknown", "pins_unknown", "unreadable")
 # Homes that share an attachment store have the same orphans, so one of them speaks for all.
 _STORES = """
     select source, home, is_writable from sources
@@ -45,8 +45,17 @@ _ORPHANS = f"""
 """
 
 
+class ByPolicy(Struct):
+    """What `clean` would do."""
+
+    has_policy: bool  # or else it is the starter
+    steps: list[StepTotal]
+    why_unknown: str | None
+
+
 class Report(Answer, kw_only=True):
     made_at: datetime
+    by_policy: ByPolicy | None  # None if a retention rule was asked for, which the next three then give
     keep: int
     older_than: float
     age_by: AgeBy
@@ -76,15 +85,21 @@ class Report(Answer, kw_only=True):
 def report(
     call: Call,
     *,
-    keep: int = 10,
-    older_than: float = 30 * DAY,
-    age_by: AgeBy = "both",
+    keep: int | None = None,
+    older_than: float | None = None,
+    age_by: AgeBy | None = None,
     grace: float = DAY,
     files: bool = False,
     vouch: Sequence[str] = (),
     prices: PathName | None = None,
 ) -> Report:
-    """Usage, tools, disk space, retention candidates and orphans, all of one moment."""
+    """Usage, tools, disk space, retention candidates and orphans, all of one moment.
+
+    The candidates are those of `clean`. With `keep`, `older_than` or `age_by`, they are those of `prune`.
+    """
+    given: dict[str, Any] = {"keep": keep, "older_than": older_than, "age_by": age_by}
+    given = {name: value for name, value in given.items() if value is not None}
+    rule = Prune(**given)
     require_seconds(older_than=older_than, grace=grace)
     with call.reading(EVERYTHING, for_decisions=True) as connection:
         require_journals(connection)
@@ -100,12 +115,14 @@ def report(
             found, store["why_unknown"] = _orphans(connection, store["source"], grace, files, vouched)
             orphans += found
         problems = rows(connection, "select kind, hides_sessions from problems")
-        rule = {"keep": keep, "days": older_than / DAY, "age_by": age_by}
+        by_policy, candidates, verdicts = _by_rule(connection, rule) if given else _by_policy(call, connection, vouch)
+        reasons = Counter(row["keep_reason"] for row in verdicts)
         return Report(
             made_at=datetime.now(call.zone),
-            keep=keep,
-            older_than=older_than,
-            age_by=age_by,
+            by_policy=by_policy,
+            keep=rule.keep,
+            older_than=rule.older_than,
+            age_by=rule.age_by,
             grace=grace,
             files=files,
             homes=homes,
@@ -117,8 +134,8 @@ def report(
             own_prices=file_in_use(in_use),
             tools=rows(connection, "from tool_stats order by calls desc, name"),
             disk=rows(connection, "from disk_usage where bytes > 0 order by bytes desc"),
-            candidates=rows(connection, _CANDIDATES, **rule),
-            unjudged={row["keep_reason"]: row["conversations"] for row in rows(connection, _UNJUDGED, **rule)},
+            candidates=candidates,
+            unjudged={reason: reasons[reason] for reason in _UNJUDGED if reasons[reason]},
             orphans=orphans,
             orphans_unknown="\n".join(store["why_unknown"] for store in stores if store["why_unknown"]) or None,
             stores=stores,
@@ -127,6 +144,30 @@ def report(
             vouched=vouched,
             db=_catalog_to_name(call),
         )
+
+
+def _by_rule(connection: "DuckDBPyConnection", rule: Prune) -> tuple[None, list[Row], list[Row]]:
+    parameters = {"keep": rule.keep, "days": rule.older_than / DAY, "age_by": rule.age_by}
+    return None, rows(connection, _CANDIDATES, **parameters), rows(connection, _VERDICTS, **parameters)
+
+
+def _by_policy(
+    call: Call, connection: "DuckDBPyConnection", vouch: Sequence[str]
+) -> tuple[ByPolicy, list[Row], list[Row]]:
+    """The steps, the conversations that would go to the trash, and the verdict on every one."""
+    from ..executor.actions import clean
+
+    policy, has_policy, error = policy_or_error(call)
+    if policy is None:
+        return ByPolicy(has_policy, [], error), [], []
+    try:
+        items = what_could_go(connection, policy, vouch)
+    except DshdbError as refusal:
+        return ByPolicy(has_policy, [], str(refusal)), [], []
+    verdicts = clean.judge(connection, Clean(policy, tuple(vouch)))
+    taken = {item.key for item in items if item.step == "trash" and not item.outcome}
+    candidates = sorted((row for row in verdicts if row["session_key"] in taken), key=lambda row: -row["bytes"])
+    return ByPolicy(has_policy, step_totals(items), None), candidates, verdicts
 
 
 def _catalog_to_name(call: Call) -> str | None:

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from ...service import changes, policies, policy_keys
-from ...service.changes import Effect, Step, requests
+from ...service.changes import requests
+from ...service.cleaning import StepTotal, step_totals
 from ...service.policy_keys import EditedPolicy
 from ..actions import PolicyText
 from ..desk import Desk
@@ -51,15 +52,6 @@ class Draft(Asked):
     limit: Limit = 100
 
 
-class StepTotal(Struct):
-    step: Step
-    count: int
-    bytes: int
-    effect: Effect
-    is_reversible: bool
-    blocked: list[str]  # why some or all of it cannot be done
-
-
 class Verdict(Struct):
     session_key: str
     title: str | None
@@ -85,19 +77,9 @@ def preview_policy(desk: Desk, body: Draft) -> Preview:
     context, draft = desk.follower.strict_context(), policies.policy_from_text(body.policy)
     planned = changes.plan(context, requests.Clean(draft))
     verdicts = [row for row in policies.policy_verdicts(context, draft).rows if bool(row["keep_reason"]) == body.kept]
-    steps = []
-    for step in dict.fromkeys(item.step for item in planned.plan.items if item.step):
-        items = [item for item in planned.plan.items if item.step == step]
-        sizes = [item.bytes for item in items if not item.outcome]
-        reasons = list(dict.fromkeys(item.reason for item in items if item.outcome and item.reason))
-        steps.append(
-            StepTotal(
-                step, len(sizes), sum(sizes), items[0].effect or "destructive", items[0].is_reversible, reasons[:10]
-            )
-        )
     page = verdicts[body.offset : body.offset + body.limit]
     return Preview(
-        steps=steps,
+        steps=step_totals(planned.plan.items),
         items=shaped(page, list[Verdict]),
         total=len(verdicts),
         next_offset=next_offset(body.offset, len(page), len(verdicts)),

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from ...service import orphans as orphans_service
 from ...service import overview as overview_service
 from ...service import usage as usage_service
+from ...service.cleaning import StepTotal
 from ...service.following import Following
 from ...service.overview import Amount, Month, NextStep
 from ..desk import Desk
@@ -76,6 +77,7 @@ class Overview(Answered):
     month: Month | None
     has_policy: bool
     policy_error: str | None
+    steps: list[StepTotal] | None
     to_trash: Amount | None
     orphans: Amount | None
     host: str | None
