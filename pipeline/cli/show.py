@@ -25,7 +25,7 @@ _POSITION = options.Typed("position", lambda text: parse_count(text.removeprefix
 @click.option("--expand", is_flag=True, help="Unfold reasoning, tools and injected context.")
 @click.option("--all", "whole", is_flag=True, help="The whole conversation, unclipped, as Markdown or in --format.")
 @click.option("--dialogue", is_flag=True, help="Only what was asked and answered.")
-@click.option("--redact", is_flag=True, help="Mask keys, tokens, passwords and your home directory.")
+@click.option("--redact", is_flag=True, help="Mask keys, tokens, passwords and home directories.")
 def show(
     app: App,
     key: str,

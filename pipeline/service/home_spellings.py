@@ -17,7 +17,8 @@ _ASCII_NAME = r"[a-z0-9_$~]++(?:[.@'-][a-z0-9_$~]++){0,8}"
 _WORD = rf"(?:[a-z0-9_$~.@'-]|{_LETTER}){{1,40}}+"
 # Only a slash after it shows where a name with a space, or of two scripts, ends.
 _ACCOUNT = re.compile(
-    rf"""(?:home|users|documents(?:\\?\ |%20)and(?:\\?\ |%20)settings)(?P<slash>/{{1,2}}|\\{{1,8}}/|\\{{1,8}}(?!u[0-9a-f]{{4}})|%2f|%5c)
+    rf"""(?:home|users|documents(?:\\?\ |%20)and(?:\\?\ |%20)settings)
+    (?P<slash>/{{1,2}}|\\{{1,8}}/|\\{{1,8}}(?!u[0-9a-f]{{4}})|%2f|%5c)
     (?!(?:shared|public|default|all\ users|linuxbrew){_END}|\.|\$)
     (?:{_WORD}(?:(?:\\?\ |%20){_WORD}){{0,2}}(?=(?P=slash))|{_ASCII_NAME}|{_LETTER}{{1,20}}+)""",
     re.VERBOSE,

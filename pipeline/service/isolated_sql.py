@@ -58,7 +58,7 @@ def isolated_sql(
         raise Busy("too many queries are running. Try again in a moment.")
     try:
         with call.catalog.lending_file() as file:
-            extract = Extract(sorted(reached), call.opened or Opened(), redact) if call.opened or redact else None
+            extract = Extract(sorted(reached), call.opened or Opened(), redact, text) if call.opened or redact else None
             reply = _ask(Question(str(file), text, dict(parameters or {}), zone, limits, extract), call)
     finally:
         _turns.release()

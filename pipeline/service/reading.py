@@ -15,6 +15,7 @@ from ..units import plural
 from .context import Call, service
 from .masking import Masked, Masker
 from .results import Answer, Row, Rows, columns_of
+from .secret_sources import SecretSources
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -142,10 +143,12 @@ def read(
         places = rows(connection, _PICTURES, wanted=sorted(wanted)) if pictures and wanted else []
         is_whole = blocks is None and before is None and not dialogue
         everything = rows(connection, "from transcript($key)", key=key) if redact and not is_whole else page.rows
+        if masker := Masker([summary["cwd"]]) if redact else None:
+            SecretSources(connection, call.job, masker=masker).learn([key])
     if pictures:
         page.pictures = _pictures(call, wanted, places)
-    if redact:
-        _mask(call, page, everything)
+    if masker:
+        _mask(call, masker, page, everything)
     return page
 
 
@@ -217,15 +220,11 @@ def _pictures(call: Call, wanted: set[str], places: list[Row]) -> dict[str, Pict
     return pictures
 
 
-def _mask(call: Call, page: Transcript, everything: list[Row]) -> None:
-    """Secrets are sought in the whole conversation, since a page or a title may hold only a part of one."""
-    masker = Masker([page.summary["cwd"]])
+def _mask(call: Call, masker: Masker, page: Transcript, everything: list[Row]) -> None:
+    """Each text is masked whole, since a page may hold only a part of a secret."""
     whole = {block["position"]: block for block in everything}
-    for block in everything:
-        call.job.stop_if_cancelled()
-        for name in TEXTS:
-            masker.learn(block[name] or "")
     for block in page.rows:
+        call.job.stop_if_cancelled()
         texts = {
             name: masker.text(whole[block["position"]][name], limit=len(block[name])) for name in TEXTS if block[name]
         }

@@ -23,7 +23,7 @@ from .secret_sources import SecretSources, of_sessions, streamed
 
 MOST_MASKED_BYTES = 96 << 20  # about ten seconds
 _MASKED_AT_ONCE = 8 << 20  # so little that it is not worth finding out which part is needed
-_ROUNDS_BEFORE_ALL, _MOST_ROUNDS = 3, 12
+_MOST_UNNAMED = 4  # conversations that are tried one by one, before it is all or nothing
 _TEXTS = {"blocks": ("text",), "tool_calls": ("arguments", "result", "meta"), "events": ("data",)}
 # These views are guarded after their joins, so that a condition on the conversation comes first.
 _VIEWS = {"messages": ("blocks", ("text",)), "tool_uses": ("tool_calls", ("args", "result"))}
@@ -36,6 +36,9 @@ _TITLES = {
 }
 _NEVER_COPIED = {"_files": ("checkpoint",)}
 _LACKING = re.compile(r"text of (blocks|tool_calls|events) is lacking for <(.*)>", re.DOTALL)
+_MAY_SHOW_TITLES = re.compile(
+    r"title|label|attachment|log_error|columns|(?<!\()\*|^\W*(?!select|with)\w", re.IGNORECASE
+)
 _TOO_MUCH = (
     "this query needs more text than can be masked in time, so it was not run. Count or list without the text columns, "
     "or name a few sessions or conversations, as in `where session_key = '...'`. `search` finds words in all of them."
@@ -51,6 +54,7 @@ class Extract(Struct, frozen=True):
     reached: list[str]  # the names that the query may read; other tables stay empty
     opened: Opened
     redact: bool
+    sql: str = ""  # only a hint of what to prepare
 
 
 class Copy:
@@ -64,7 +68,7 @@ class Copy:
         connect: Callable[[], DuckDBPyConnection],
     ) -> None:
         self._connection, self._extract = connection, extract
-        self._room, self._rounds = MOST_MASKED_BYTES, 0
+        self._room, self._unnamed = MOST_MASKED_BYTES, 0
         self._filled: dict[str, set[str]] = {table: set() for table in _TEXTS}
         attach(connection)
         self._copy_tables()
@@ -119,7 +123,8 @@ class Copy:
             ).fetchall()
             for table, name in places
         }
-        masked = self._sources.titles((key, text) for rows in found.values() for _, key, text in rows)
+        titles = [(key, text) for rows in found.values() for _, key, text in rows]
+        masked = self._sources.titles(titles, reads_texts=bool(_MAY_SHOW_TITLES.search(self._extract.sql)))
         for (table, name), rows in found.items():
             self._update(
                 table, "rowid", name, {row: masked[key, text] for row, key, text in rows if masked[key, text] != text}
@@ -131,13 +136,17 @@ class Copy:
         if not lacking or lacking[2] not in self._sources.sessions - self._filled[lacking[1]]:
             return False
         table, key = lacking.groups()
-        self._rounds += 1
         everything = self._sources.sessions - self._filled[table]
-        conversation = self._sources.conversations_of([key]) & everything
-        for keys, most in (
-            (everything, self._room if self._rounds == _ROUNDS_BEFORE_ALL else min(self._room, _MASKED_AT_ONCE)),
-            (conversation, self._room if self._rounds <= _MOST_ROUNDS else -1),
-        ):
+        attempts = [] if self._filled[table] else [(everything, min(self._room, _MASKED_AT_ONCE))]
+        named = self._sources.conversations_of(re.findall(r"'([^']*)'", self._extract.sql)) & everything
+        if key in named:
+            attempts.append((named, self._room))
+        elif self._unnamed < _MOST_UNNAMED:
+            self._unnamed += 1
+            attempts.append((self._sources.conversations_of([key]) & everything, self._room))
+        else:
+            attempts.append((everything, self._room))
+        for keys, most in attempts:
             if (size := self._bytes_to_fill(table, keys, most)) <= most:
                 self._room -= size
                 self._fill(table, keys)

@@ -4,7 +4,7 @@ import duckdb
 import pytest
 from dshdb.catalog import definitions
 from dshdb.errors import BadInput
-from dshdb.service import secret_sources, sql_extract
+from dshdb.service import sql_extract
 from dshdb.service.context import Opened
 from dshdb.sync import database
 
@@ -21,7 +21,6 @@ def ask(dsh, home, monkeypatch):
     home.add(Log("big").start_turn().say("lorem " * 2000).tool("ipsum " * 2000).end_turn())
     dsh.run("sync")
     monkeypatch.setattr(sql_extract, "MOST_MASKED_BYTES", 5000)
-    monkeypatch.setattr(secret_sources, "_MOST_BYTES_FOR_TITLES", 0)
 
     def attach(connection):
         database.attach_to_read(connection, dsh.db, "catalog")

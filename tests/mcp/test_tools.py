@@ -135,6 +135,10 @@ def test_a_password_that_a_subagent_gives_away_is_masked_in_its_conversation(dsh
     home.add(log.subagent("helper").start_turn().say("Look").tool(f"DB_PASSWORD={PASSWORD}").end_turn())
     call = tools_of(dsh)
     assert_masked(call("read", key="a"))
+    assert PASSWORD not in dsh.run("show", "a", "--redact").stdout
+    home.add(Log("b").turn("Move to utf8mb4").title("Move to utf8mb4"))
+    titles = call("sql", sql="select upper(title) from conversations order by 1").quoted[1:]
+    assert titles == [["MOVE TO UTF8MB4"], ["TRY [REDACTED]"]]
     assert_masked(call("usage", by=["session"]))
 
 
