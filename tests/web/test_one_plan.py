@@ -32,7 +32,7 @@ def test_all_four_show_the_same_plan(dsh, home, serve, tmp_path, policy, counts)
     plan = dsh.json("clean", "--dry-run")
     meant = [(step, count, sum(row["bytes"] for row in plan if row["step"] == step)) for step, count in counts.items()]
     assert len(plan) == sum(counts.values())
-    report, api = dshdb.Client(home, dsh.db).report(), serve()
+    report, api = dshdb.Client(home, dsh.db).report(tmp_path / "first.html"), serve()
     preview = api.tell("policy/preview", policy=api.ask("policy")["text"])
     for steps in (
         dsh.json()["steps"],
