@@ -1,5 +1,6 @@
 """Plans that wait for a caller's consent, and the runs that carry them out in the background, one at a time."""
 
+import os
 import secrets
 import threading
 from collections.abc import Collection
@@ -13,10 +14,13 @@ from msgspec.structs import replace
 
 from ..catalog.health import require_journals
 from ..catalog.query import column, rows
+from ..dsh import paths
 from ..errors import DshdbError, NotFound
 from ..executor import recovery
 from ..executor.actions.undo import can_be_undone
-from ..journal.runs import finished_runs, new_run
+from ..journal import places
+from ..journal.records import Intent
+from ..journal.runs import finished_runs, new_run, reversed_operations
 from ..journal.state import read_journal
 from . import changes
 from .changes import Applied, Plan, requests
@@ -166,10 +170,25 @@ def past_runs(call: Call, *, limit: int, offset: int = 0) -> PastRuns:
         found = query(connection, _RUNS, size=limit, skipped=offset)
         (total,) = column(connection, "select count(distinct run) from history")
         homes = column(connection, "select home from sources where is_writable and is_reachable")
-    by_home = [finished_runs(read_journal(Path(home))) for home in homes]
     for row in found.rows:
-        row["can_be_undone"] = any(can_be_undone(runs.get(row["run"], ())) for runs in by_home)
-    return PastRuns([*found.columns, "can_be_undone"], found.rows, total)
+        row["can_be_undone"] = row["is_undone"] = False
+    for home in map(Path, homes):
+        journal = read_journal(home)
+        runs, reversed_ops = finished_runs(journal), reversed_operations(journal)
+        for row in found.rows:
+            intents = runs.get(row["run"], [])
+            standing = [intent for intent in intents if intent.op not in reversed_ops]
+            row["is_undone"] |= len(standing) < len(intents)
+            row["can_be_undone"] |= can_be_undone(standing) and not all(_has_moved_on(home, each) for each in standing)
+    for row in found.rows:
+        row["is_undone"] &= not row["can_be_undone"]
+    return PastRuns([*found.columns, "can_be_undone", "is_undone"], found.rows, total)
+
+
+def _has_moved_on(home: Path, intent: Intent) -> bool:
+    """Whether all that an operation put somewhere has left that place since, as by a purge or a restore."""
+    kept = [move.target for move in intent.moves if not places.is_below(move.target, places.DOOMED)]
+    return bool(kept) and not any(os.path.lexists(paths.on_disk(home, target)) for target in kept)
 
 
 @service

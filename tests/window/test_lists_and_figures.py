@@ -77,3 +77,14 @@ def test_an_hourly_chart_names_the_hours(open_window):
     window.button("Run").click()
     window.button("Chart").click()
     expect(window.page.get_by_text("01-02 03:00", exact=True)).to_be_visible()
+
+
+def test_the_history_offers_no_undo_of_what_is_undone_or_purged(dsh, home, open_window):
+    add(home, "Purged", "Undone", "Trashed")
+    dsh.change("delete", "session-purged")
+    dsh.change("trash", "empty")
+    dsh.change("delete", "session-undone")
+    dsh.change("undo")
+    dsh.change("delete", "session-trashed")
+    offers = open_window("/history").page.locator(".runs > li > :last-child")
+    expect(offers).to_have_text(["Undo", "Undo", "Undone", "Cannot be undone", "Cannot be undone"])

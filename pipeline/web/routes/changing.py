@@ -146,7 +146,8 @@ class PastRun(Struct):
     unfinished: int
     first_key: str
     first_title: str | None
-    can_be_undone: bool
+    can_be_undone: bool  # as things stand now
+    is_undone: bool
 
 
 class History(Answered):

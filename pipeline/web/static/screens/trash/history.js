@@ -39,7 +39,7 @@ function Run({ run }) {
         </summary>
         ${isOpen && html`<${RunItems} run=${run} />`}
       </details>
-      ${run.can_be_undone ? html`<${ActionButton} action="undo" run=${run.run} />` : html`<${Badge}>${t("policy.irreversible")}<//>`}
+      ${run.can_be_undone ? html`<${ActionButton} action="undo" run=${run.run} />` : html`<${Badge}>${t(run.is_undone ? "history.undone" : "policy.irreversible")}<//>`}
     </li>
   `;
 }
