@@ -81,3 +81,15 @@ def test_a_query_saved_in_another_tab_appears(open_window):
         "import('/static/core/api.js').then(api => api.post('queries', {name: 'Mine', sql: 'select 1'}))"
     )
     expect(window.button("Mine")).to_be_visible(timeout=30_000)
+
+
+def test_the_overview_and_clean_up_show_the_one_plan(dsh, save, open_window):
+    dsh.change("delete", "session-old")
+    window = open_window()
+    tile = window.page.locator(".tile", has_text="Could be cleaned up")
+    figure = tile.locator("b").inner_text()
+    expect(window.page.locator(".cards")).to_contain_text("Move to the trash · 1")
+    tile.click()
+    expect(window.page.locator(".steps b")).to_have_text([figure])
+    window.button("Review and clean up").click()
+    expect(window.dialog.get_by_role("heading", level=3)).to_have_text([f"Move to the trash 1 item · {figure}"])

@@ -46,9 +46,7 @@ function Tiles({ home }) {
   const source = home.other_homes.length ? "local" : null;
   const isPartial = hasUnreadLogs(home);
   const atLeast = (text, isTooLow = isPartial) => (isTooLow ? `≥ ${text}` : text);
-  const freeable = [home.to_trash, home.orphans];
-  const freeableBytes = sum(freeable, (amount) => amount?.bytes ?? 0) + (home.disk.trash ?? 0);
-  const isUnknown = freeable.includes(null);
+  const freeable = home.steps && size(sum(home.steps, (step) => step.bytes));
 
   let [monthCost, monthNote] = [t("common.unknown"), t("overview.seeProblems")];
   if (month && !month.calls && !isPartial) [monthCost, monthNote] = ["–", t("usage.noCalls")];
@@ -69,7 +67,7 @@ function Tiles({ home }) {
       <${Tile} href=${listUrl({ source, called_since: month?.name, status: "all" })} label=${t("overview.thisMonth")} figure=${monthCost} note=${monthNote} />
       <${Tile} href=${listUrl({ source, sort: "largest" })} label=${t("overview.onDisk")} figure=${size(sum(Object.values(home.disk), Number))}
         note=${t("overview.catalog", { size: size(home.catalog_bytes) })} />
-      <${Tile} href="/cleanup" label=${t("overview.freeable")} figure=${isUnknown && !freeableBytes ? t("common.unknown") : atLeast(size(freeableBytes), isUnknown)}
+      <${Tile} href="/cleanup" label=${t("overview.freeable")} figure=${freeable ?? t("common.unknown")}
         note=${t(home.has_policy ? "overview.byPolicy" : "overview.byStarter")} />
     </div>
     ${source && html`<p class="dim small">${t("overview.otherHomes", { names: home.other_homes.join(", ") })}</p>`}
@@ -95,20 +93,22 @@ function Disk({ home }) {
   `;
 }
 
-function Freeable({ home }) {
-  const row = (label, amount, href) => ({
-    label: joined(label, amount && number(amount.count)),
-    value: amount?.bytes,
-    text: size(amount?.bytes),
-    href,
+/** The steps of the plan that Clean up shows. */
+function Freeable({ home: { steps, trashed, disk } }) {
+  const rows = (steps ?? []).map(({ step, count, bytes, blocked }) => ({
+    label: joined(named("step", step), number(count)),
+    value: bytes,
+    text: !count && blocked.length ? t("outcome.blocked") : size(bytes),
+    href: "/cleanup",
     series: 1,
-  });
-  const rows = [
-    row(t("overview.old"), home.to_trash, "/cleanup"),
-    row(t("orphans.title"), home.orphans, "/cleanup"),
-    row(t("screen.trash"), { count: home.trashed, bytes: home.disk.trash ?? 0 }, "/trash"),
-  ];
-  return html`<section class="card"><h2>${t("overview.freeable")}</h2><${Ranking} rows=${rows} /></section>`;
+  }));
+  return html`
+    <section class="card">
+      <h2>${t("overview.freeable")}</h2>
+      ${rows.length ? html`<${Ranking} rows=${rows} />` : html`<p class="dim">${t(steps ? "plan.nothing" : "overview.seeProblems")}</p>`}
+      ${disk.trash > 0 && html`<p><a href="/trash">${joined(t("overview.inTrash", { count: trashed }), size(disk.trash))}</a></p>`}
+    </section>
+  `;
 }
 
 function Problems({ home: { problems, policy_error } }) {
