@@ -56,9 +56,8 @@ class Guard:
         self._check_where_from(request, is_api)
         scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
         secret = credentials.strip() if scheme.lower() == "bearer" else ""
-        if (request.method, request.scope["path"]) == ("POST", "/sign-in"):
-            redeemed = self._tickets.redeem(secret)
-            return JSONResponse({"secret": redeemed}) if redeemed else _unauthorized(secret)
+        if request.scope["path"] == "/sign-in" and request.method in ("POST", "DELETE"):
+            return self._use_ticket(request, secret)
         if not is_api:
             return self._admit_to_window(request)
         if desk := self._door.desk_for(secret):
@@ -75,6 +74,13 @@ class Guard:
         is_own_site = request.headers.get("sec-fetch-site", "none") in ("none", "same-origin")
         if not is_own_origin or (is_api and not is_own_site):
             raise Rejected("forbidden", "this server answers only its own window.")
+
+    def _use_ticket(self, request: Request, ticket: str) -> Response:
+        if request.method == "DELETE":
+            self._tickets.spend(ticket)
+            return JSONResponse({})
+        secret = self._tickets.secret_for(ticket)
+        return JSONResponse({"secret": secret}) if secret else _unauthorized(ticket)
 
     def _admit_to_window(self, request: Request) -> Response | None:
         """The window's own files hold nothing of a user's, and a browser cannot send a header for them."""

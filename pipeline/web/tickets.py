@@ -18,7 +18,10 @@ class Tickets:
             del self._issued[next(iter(self._issued))]
         return ticket
 
-    def redeem(self, ticket: str) -> str | None:
-        """A ticket works once."""
-        secret, end = self._issued.pop(ticket, (None, 0.0))
+    def secret_for(self, ticket: str) -> str | None:
+        secret, end = self._issued.get(ticket, (None, 0.0))
         return secret if time.monotonic() < end else None
+
+    def spend(self, ticket: str) -> None:
+        """The page asks for this once it holds the secret, so a reload before that can still sign in."""
+        self._issued.pop(ticket, None)

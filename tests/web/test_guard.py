@@ -36,6 +36,7 @@ def test_who_gets_in(serve, home):
         with_ticket = {"authorization": f"Bearer {ticket}"}
         assert "is wrong" in browser.get("/api/v1/status", headers=with_ticket).json()["error"]["message"]
         assert browser.post("/sign-in", headers=with_ticket).json() == {"secret": api.secret}
+        browser.delete("/sign-in", headers=with_ticket)
         assert browser.post("/sign-in", headers=with_ticket).status_code == 401
 
         browser.headers["authorization"] = f"Bearer {api.secret}"

@@ -79,6 +79,8 @@ def test_the_secret_reaches_no_other_port_and_no_history_while_files_still_load(
     assert [entry["url"].removeprefix(shared.origin) for entry in entries[1:]] == ["/conversations", "/read/s"]
     assert len([url for url in window.requests if secret in url]) == 1
     assert secret not in str(shared.context.storage_state())
+    ticket = next(url for url in window.requests if "ticket=" in url).rpartition("=")[2]
+    assert page.request.post(f"{shared.origin}/sign-in", headers={"authorization": f"Bearer {ticket}"}).status == 401
     address, heard = neighbour
     shared.context.new_page().goto(address)
     assert heard and "cookie" not in str(heard).lower()
@@ -126,3 +128,12 @@ def test_a_wrong_or_old_secret_is_called_so_and_the_form_keeps_the_filter(shared
     window.button("Sign in").click()
     expect(window.titles).to_have_text(["Of bo"])
     assert not list(tmp_path.glob("users.json.catalogs/ann-*"))
+
+
+def test_a_reload_while_signing_in_still_signs_in(shared):
+    window = shared.tab("/")
+    window.page.route("**/api/v1/status", lambda route: None, times=1)  # it is never answered
+    with window.page.expect_request("**/api/v1/status"):
+        window.page.goto(f"{shared.origin}/conversations?token={shared.secrets['ann']}")
+    window.page.reload()
+    expect(window.titles).to_have_text(["Of ann"])

@@ -49,6 +49,7 @@ export function signOut() {
 
 function forgetEverything() {
   remember("sessionStorage", "session", null);
+  remember("sessionStorage", "ticket", null);
   remember("sessionStorage", "draft", null);
   location.replace("/");
 }
@@ -71,11 +72,15 @@ function takeFromAddress(name) {
 
 // The server turns a right token into a ticket, so a token that arrives here is a wrong one.
 const wrongToken = takeFromAddress("token");
-const ticket = takeFromAddress("ticket");
+// Stored at once, in case the tab is reloaded before it has the secret.
+const ticket = takeFromAddress("ticket") ?? recall("sessionStorage", "ticket");
+remember("sessionStorage", "ticket", ticket);
 
 async function signInWithTicket() {
   const response = await fetch("/sign-in", { method: "POST", headers: bearer(ticket) });
-  return response.ok && signIn((await response.json()).secret);
+  if (response.ok) await signIn((await response.json()).secret);
+  remember("sessionStorage", "ticket", null);
+  await fetch("/sign-in", { method: "DELETE", headers: bearer(ticket), keepalive: true });
 }
 
 function askOtherTabs(user) {
@@ -86,7 +91,8 @@ function askOtherTabs(user) {
 
 export async function startSession() {
   if (wrongToken !== null) return session.set({ problem: wrongToken ? "wrong" : "missing" });
-  if (ticket && (await signInWithTicket().catch(() => false))) return;
+  if (ticket) await signInWithTicket().catch(() => {}); // the form then asks for the secret
+  if (session.value.secret) return;
   const own = recall("sessionStorage", "session");
   const user = own?.user ?? recall("localStorage", "lastUser");
   if (own?.secret) session.set(own);
