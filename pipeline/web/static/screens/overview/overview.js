@@ -46,7 +46,8 @@ function Tiles({ home }) {
   const source = home.other_homes.length ? "local" : null;
   const isPartial = hasUnreadLogs(home);
   const atLeast = (text, isTooLow = isPartial) => (isTooLow ? `≥ ${text}` : text);
-  const freeable = home.steps && size(sum(home.steps, (step) => step.bytes));
+  // The size of a log that is compressed is not what that saves.
+  const freeable = home.steps && size(sum(home.steps, ({ step, bytes }) => (step === "compress" ? 0 : bytes)));
 
   let [monthCost, monthNote] = [t("common.unknown"), t("overview.seeProblems")];
   if (month && !month.calls && !isPartial) [monthCost, monthNote] = ["–", t("usage.noCalls")];
