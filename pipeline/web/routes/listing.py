@@ -9,7 +9,7 @@ from ...errors import Refused
 from ...service import finding
 from ...service import trash as trash_service
 from ...service.conversations import ConversationPage, Filters, Status
-from ...units import parse_size
+from ...units import parse_size_with_unit
 from ..desk import Desk
 from ..routing import Answered, Asked, Routes, shaped
 from ..typed_input import MOST_KEYS, Limit, Moment, Offset, Text, Zone, context_in, moment, next_offset, parsed
@@ -88,7 +88,7 @@ def _find(desk: Desk, query: Selection, limit: int, offset: int, with_hits: bool
         in_workspace=tuple(query.workspace) or None,
         tagged=tuple(query.tag) or None,
         status=tuple(query.status) or None,
-        min_bytes=parsed(parse_size, query.min_size),
+        min_bytes=parsed(parse_size_with_unit, query.min_size),
         since=moment(query.since, query.tz),
         until=moment(query.until, query.tz),
     )
