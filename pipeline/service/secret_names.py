@@ -8,9 +8,50 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from .secret_findings import STAND_IN, Found
 from .secret_shapes import is_random
 
-_PASSWORDS = ("pass", "password", "passwd", "passphrase", "passcode", "pwd", "pw", "psk", "secret", "密码", "口令")
-_TOKENS = ("token", "key", "credential", "credentials", "auth", "密钥", "秘钥", "私钥", "令牌", "凭证", "授权码")
-_SIGNING_IN = ("login", "log in", "logged in", "sign in", "signed in", "账号", "账户", "登录")
+_PASSWORDS = (
+    "pass",
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "passwort",
+    "pwd",
+    "pw",
+    "psk",
+    "secret",
+    "密码",
+    "口令",
+)
+_TOKENS = (
+    "token",
+    "key",
+    "credential",
+    "credentials",
+    "salt",
+    "auth",
+    "密钥",
+    "秘钥",
+    "私钥",
+    "令牌",
+    "凭证",
+    "授权码",
+)
+_SIGNING_IN = (
+    "login",
+    "creds",
+    "root /",
+    "root/",
+    "admin /",
+    "admin/",
+    "用户名",
+    "log in",
+    "logged in",
+    "sign in",
+    "signed in",
+    "账号",
+    "账户",
+    "登录",
+)
 WORDS = (*_PASSWORDS, *_TOKENS, *_SIGNING_IN)
 _FINDER = AhoCorasick(WORDS, matchkind=MatchKind.LeftmostLongest)
 
@@ -18,10 +59,10 @@ _FINDER = AhoCorasick(WORDS, matchkind=MatchKind.LeftmostLongest)
 _ASSIGNMENT = re.compile(
     r"""
     (?P<suffix> (?:_[a-z0-9]{1,12}){0,2} | \d ) [\0"'`*\]]{0,8}+
-    (?P<sign> [ \t]{0,20}+ (?: :?= (?![=>]) | => | :[ ]?(?:str|string)[ ]?= | :(?!:)
+    (?P<sign> [ \t]{0,20}+ (?: [:?]?= (?![=>]) | => | :[ ]?&?(?:str|string)[ ]?= | :(?!:)
         | ： | \uff1d | [是为][:：]? | is[ ] )
       | (?<=["']) , (?=[ ]?[\0"']) | \( (?=[\0"']) | [ ] )
-    (?: \*\*(?=[ ]) )? [ \t]{0,20}+
+    (?: \*\*(?=[ ]) )? [ \t]{0,20}+ (?: [bru](?=\0*+["']) )?
     (?: \0*+ " (?P<double> [^"\n]{1,4000}? ) \0*+ "
       | ' (?P<single> [^'"\n]{1,4000}+ ) '
       | [\0"'`“「]{0,8}+ (?P<bare> [!#-&(-_a-~]{1,200}+ )
@@ -89,9 +130,17 @@ def _trimmed(value: str) -> str:
 
 def _can_be_secret(prefix: str, word: str, match: re.Match[str], value: str) -> bool:
     sign, suffix = match["sign"], match["suffix"]
-    if len(value) < 4 or value[0] in " ,:" or STAND_IN.match(value) or (_PLACE.match(value) and not _is_mixed(value)):
+    if (
+        len(value) < 4
+        or value[0] in " ,:"
+        or STAND_IN.match(value)
+        or (value.startswith("{") and "}" in match[0])
+        or (_PLACE.match(value) and not _is_mixed(value))
+    ):
         return False
-    if sign == " " and word.isascii() and (value[0] == "-" or not prefix.startswith("-")):
+    if sign == " " and word.isascii() and not prefix.startswith("-"):  # no option, but perhaps a setting
+        return prefix.endswith("_") and _is_unlike_a_name(value)
+    if sign == " " and value[0] == "-":
         return False
     if sign in (",", "(") and not _is_unlike_a_name(value):  # two names in a list, or a look-up
         return False

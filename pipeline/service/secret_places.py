@@ -26,7 +26,12 @@ def _after_flag(programs: str, flag: str) -> list[tuple[str, str]]:
 _PATTERNS = {
     "command_password": [
         *_after_flag("mysql|mariadb|7z|rar", "-p"),
-        *_after_flag("mongo|sqlcmd|bcp|mosquitto_|ipmitool|zip|unzip", r"-p +(?!\d{1,5}\b|[\w./-]{1,80}\.[a-z]{2,4}\b)"),
+        *_after_flag("mongo|sqlcmd|bcp|mosquitto_|ipmitool|zip|unzip|useradd|usermod|cypher-shell", r"-p +(?!\d{1,5}\b|[\w./-]{1,80}\.[a-z]{2,4}\b)"),
+        *_after_flag("mysql|mariadb", r"-p +(?=[a-z]{0,40}[\d!@#$%^&*])(?![\w]{0,40}_|\d{1,5}\b)"),  # a slip, or else the database
+        *_after_flag("ssh-keygen", "-n +"),
+        *_after_flag("freerdp|xfreerdp", "/p:"),
+        *_after_flag("net use", r"/user:[^\s]{1,80}+ +(?!/)"),
+        *_after_flag("sudo -s", "<<< *"),
         *_after_flag("login", r"-p +(?!\d{1,5}\b)"),
         *_after_flag("redis-cli|valkey-cli", "-a +"),
         *_after_flag("ldap|add-generic-password", "-w +"),
@@ -34,6 +39,8 @@ _PATTERNS = {
         *_after_flag("openssl", r"-k +|-pass(?:in|out)? +[\"']?pass:"),
         ("sshpass", rf"sshpass(?: +-v)? +-p *{_ARGUMENT}"),
         *[(name, rf"{name} {_OTHER_ARGUMENTS}(?:-u|--user)[ =]*+{_QUOTE}[\w.@\\-]{{0,80}}+[:%,]([^\s\0\"']++)") for name in ("curl", "smbclient", "lftp")],
+        ("http -a ", r"http -a [\w.@-]{1,80}+:([^\s\0\"']++)"),
+        ("send ", r"send +\0*+\"(?=[a-z]{0,40}[\d!@#$%^&*])([^\s\0\"\\]{6,80}+)[\0\\]"),  # an answer to `expect`
         ("htpasswd", rf"htpasswd +-[a-z]{{0,4}}b[a-z]{{0,4}} (?:[^\s\0]{{1,200}}+ ){{1,2}}{_ARGUMENT}"),
         ("sudo -s", rf"(?:echo|printf) +{_ARGUMENT} *\| *sudo -s"),
         ("-stdin", rf"(?:echo|printf)(?: -n)? +{_ARGUMENT} *\|{_OTHER_ARGUMENTS}--(?:password-)?stdin"),
@@ -53,7 +60,7 @@ _PATTERNS = {
     ],
     "code_password": [
         *[(call, rf"{re.escape(call)}{_QUOTE}[\w.@-]{{1,80}}+{_QUOTE}, *{_QUOTED} *\)") for call in (".login(", "auth=(", "basicauth(", ".auth(", "credential(", "credentials(")],
-        ("getconnection(", rf"getconnection\([^\n,]{{1,300}}+,[^\n,]{{1,80}}+, *{_QUOTED}"),
+        *[(call, rf"{re.escape(call)}[^\n,()]{{1,300}}+,[^\n,()]{{1,80}}+, *{_QUOTED}") for call in ("getconnection(", "mysqli_connect(", "new mysqli(", "new pdo(")],
     ],
     "url_password": [
         ("://", rf"://{_USER}:(?!\d+[?#,;])([^\s\0/\"'<>]{{1,200}})@(?=[\w\[])"),
@@ -76,12 +83,11 @@ _PATTERNS = {
         *[(name, rf"{name}=([\w%.-]{{16,}}+)") for name in ("sessid", "sessionid", "sessdata")],
     ],
     "file_password": [
-        (":5432:", r":5432:[\w*-]{1,63}+:[\w*.@-]{1,63}+:([^\s\0\"]{3,200}+)"),  # .pgpass
-        (":*:", r":\*:[\w*-]{1,63}+:[\w*.@-]{1,63}+:([^\s\0\"]{3,200}+)"),
+        *[(port, rf"{re.escape(port)}[\w*-]{{1,63}}+:[\w*.@-]{{1,63}}+:([^\s\0\"]{{3,200}}+)") for port in (":5432:", ":5433:", ":6432:", ":6543:", ":5439:", ":*:")],  # .pgpass
         ("machine ", rf"machine [\w.-]{{1,200}}+{_GAP}login [^\s\0]{{1,200}}+{_GAP}password +{_ARGUMENT}"),  # .netrc
         (":$", r":(\$(?:[156y]|2[aby]|apr1|argon2i?d?)\$[\w./$=,+]{20,}+)"),  # a hash from shadow or .htpasswd
         # A name and its value apart, as Kubernetes, .NET and Spring have them.
-        ("value", rf"(?:name|key){_QUOTE} ?[:=] *{_QUOTE}{_SECRET_NAME}{_QUOTE},?{_GAP}(?:\d{{1,6}}[:\t]{_GAP})?{_QUOTE}value{_QUOTE} ?[:=] *{_ARGUMENT}"),
+        ("value", rf"(?:name|key|type){_QUOTE} ?[:=] *{_QUOTE}{_SECRET_NAME}{_QUOTE},?{_GAP}(?:\d{{1,6}}[:\t]{_GAP})?{_QUOTE}value{_QUOTE} ?[:=] *{_ARGUMENT}"),
         ("</", rf"<({_SECRET_NAME})(?: [^<>\n]{{0,200}}+)?(?<!/)>{_GAP}(?:<!\[cdata\[)?([^<\n]{{1,200}}?)(?:]]>)?{_GAP}</\1>"),
         (" name=", rf" name={_QUOTE}{_SECRET_NAME}{_QUOTE}>([^<\n]{{4,200}}+)</"),
     ],

@@ -47,12 +47,12 @@ _NAMED_HARMLESS = re.compile(
 )
 _CAMEL_CASE_ID = re.compile(r"""[a-z]I[dD]s?[\s\0"'`:=\[]{1,12}\Z""")
 _HARMLESS_START = re.compile(
-    r"(?:sha\d{1,3}|md5|call|toolu|tooluse|msg|req|resp|chatcmpl|session|task|run|job|thread|trace|file|fc|rs|cus)[-_]"
+    r"(?:sha\d{1,3}|md5|call|toolu|tooluse|msg|req|resp|chatcmpl|session|task|run|job|thread|trace|file)[-_]"
 )
 _SPEAKS_OF_DIGESTS = re.compile(
     r"sha-?\d|md5|hash|digest|checksum|commit|etag|container|trace|request|(?<![a-z])(?:[ug]u)?id\b|哈希|校验|提交|摘要"
 )
-_FILE_AFTER = re.compile(r"\.[a-z][a-z0-9]{0,5}\b| [ *][\w./\\-]|[/\\]", re.ASCII)
+_FILE_AFTER = re.compile(r"\.[a-z][a-z0-9]{0,5}\b| [ *][\w./\\-]{1,200}+(?![ ][a-z])|[/\\]", re.ASCII)
 # pnpm names a package's folder after it and a digest.
 _PACKAGE_FOLDER = re.compile(r"@[\w.+@-]{1,80}_[0-9a-f]{32}\Z")
 _START_OF_PATH = re.compile(r"(?:/[a-z_][a-z_-]++|/Users|[a-z_][a-z_-]{2,}+)/")

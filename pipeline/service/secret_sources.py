@@ -84,7 +84,7 @@ class SecretSources:
         for table, columns in _TEXTS.items() if new else ():
             length = " + ".join(f"coalesce(strlen({name}), 0)" for name in columns)
             for (size,) in streamed(self._connection, f"select {length} {of_sessions(self._tables[table], new)}"):
-                if (total := total + size) > most:
+                if (total := total + int(size)) > most:
                     return total
         return total
 

@@ -156,7 +156,7 @@ class Copy:
     def _bytes_to_fill(self, table: str, keys: set[str], most: int) -> int:
         length, total = " + ".join(f"coalesce(strlen({name}::varchar), 0)" for name in _TEXTS[table]), 0
         for (size,) in streamed(self._source, f"select {length} {of_sessions(self._rows[table], keys)}"):
-            if (total := total + size) > most:
+            if (total := total + int(size)) > most:
                 return total
         return max(total, self._sources.bytes_to_learn(keys, most)) if self.masker else total
 

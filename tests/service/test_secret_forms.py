@@ -81,6 +81,21 @@ I changed the password to @@ yesterday
 log in with admin / @@
 Password:⏎@@
 | password | @@ |
+db:6432:shop:ann:@@
+mysql -u root -p @@
+xfreerdp /u:ann /p:@@ /v:box
+net use Z: /user:ann @@
+sudo -S ls <<< "@@"
+ssh-keygen -t ed25519 -N @@
+http -a ann:@@ x.example
+send "@@\r"
+root / @@
+new PDO($dsn, 'root', '@@')
+<input type="password" value="@@">
+const DB_PASS: &str = "@@";
+password = b"@@"
+DB_PASSWORD ?= @@
+DB_PASSWORD={@@
 账号 admin 密码 @@
 把密码改成@@吧
 服务器的口令为：@@。
@@ -96,6 +111,7 @@ https://oapi.example/robot/send?access_token=@@
 https://open.feishu.cn/open-apis/bot/v2/hook/@@
 https://@@@o1.ingest.example/42
 x-api-key: @@
+aws configure set aws_secret_access_key @@
 PRIVATE-TOKEN: @@
 Authorization: @@
 Ocp-Apim-Subscription-Key: @@
@@ -120,6 +136,7 @@ HARMLESS = f"""
 request {UUID} failed
 {HEX}{HEX}  dist/shop.tar.gz
 md5: {HEX}
+password={{form.password2}} token={{tokens[0]}}
 The SHA-256 of the file is {HEX}{HEX}
 /var/cache/build/{HEX}/out.o and C:\\Temp\\{RUN}\\a.txt
 dist/assets/main.{HEX}.js @shop+cart@1.2.0_{HEX}
