@@ -113,7 +113,6 @@ class Catalog:
             raise NotFound(f"there is no catalog at {self.path} yet.", "sync")
         with ExitStack() as held, self._connect_unsynced(held) as connection:
             progress = database.read_state(connection, self.path).progress
-            database.keep_spill_private(self.path)
             if progress.is_parquet:
                 older_parquet.bring_up_to_date(connection, progress)
             elif progress.version != definitions.version():
@@ -226,7 +225,6 @@ class Catalog:
         with suppress(InUse), ExitStack() as cleanup:
             connection = cleanup.enter_context(database.connect(self.path))
             state = database.read_state(connection, self.path)
-            database.keep_spill_private(self.path)
             if state.progress.is_parquet:
                 older_parquet.bring_up_to_date(connection, state.progress)
             elif not for_decisions and (unlisted := check_snapshot(self.path, self.home, state, scope)):

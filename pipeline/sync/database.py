@@ -21,7 +21,7 @@ from ..catalog.query import identifier, quoted
 from ..catalog.settings import CatalogState
 from ..dsh.disk import PRIVATE_DIRECTORY
 from ..errors import DshdbError, Refused
-from . import side_files
+from . import side_files, spill
 
 T = TypeVar("T")
 
@@ -157,7 +157,9 @@ def connect(path: Path, read_only: bool = True) -> DuckDBPyConnection:
     require_duckdb_file(path)
     is_replayed = _has_log(path)
     config: dict[str, Any] = {"autoinstall_known_extensions": False} if is_replayed else {}
-    return _open(path, lambda: duckdb.connect(path, read_only, config).execute(_OFFLINE))
+    connection = _open(path, lambda: duckdb.connect(path, read_only, config).execute(_OFFLINE))
+    spill.keep_private(path, connection)
+    return connection
 
 
 def read_state(connection: DuckDBPyConnection, path: Path) -> CatalogState:
@@ -212,20 +214,6 @@ def keep_log_private(path: Path) -> None:
     """Before a write. DuckDB uses the write-ahead log that it finds, but makes a new one readable by all."""
     if sys.platform != "win32":
         os.close(os.open(side_files.LOG.beside(path), os.O_CREAT | os.O_WRONLY, 0o600))
-
-
-def keep_spill_private(path: Path) -> None:
-    """Likewise for the directory to which every reader's large queries spill. DuckDB removes only one that it made."""
-    spill = side_files.SPILL.beside(path)
-    with suppress(OSError):  # where dshdb cannot write, DuckDB cannot spill
-        spill.mkdir(mode=PRIVATE_DIRECTORY, exist_ok=True)
-        spill.chmod(PRIVATE_DIRECTORY)
-
-
-def remove_spilled(path: Path) -> None:
-    """With the file attached for writing. No query is running then, so whatever is there was left by a killed one."""
-    for file in side_files.SPILL.beside(path).glob("duckdb_temp_*"):
-        file.unlink(missing_ok=True)
 
 
 @contextmanager

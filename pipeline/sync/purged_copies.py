@@ -14,7 +14,7 @@ from ..catalog.query import column, identifier
 from ..dsh import paths
 from ..errors import DshdbError
 from ..job import Job
-from . import database, moved_homes, remembered, side_files
+from . import database, moved_homes, remembered, side_files, spill
 from .location import default_catalogs
 from .rewrite import rewrite
 from .temporary_copy import remove_abandoned_copies, spare_disks
@@ -106,7 +106,7 @@ def _clear_unused(file: Path, job: Job) -> None:
 def _drop_derived_tables(file: Path) -> None:
     with database.spool_beside(file) as spool, database.scratch(spool) as connection:
         database.patiently(lambda: database.attach(connection, file, "catalog"))
-        database.remove_spilled(file)
+        spill.remove_leftovers(file)
         present = set(column(connection, _TABLES))
         if "_dshdb" not in present:
             return

@@ -17,7 +17,7 @@ from ..job import Job
 from ..scan.inventory import Inventory
 from ..scan.scope import WHOLE_HOME, Scope
 from ..scan.survey import take_inventory
-from . import database, moved_homes, remembered, shortcut, spare_settings
+from . import database, moved_homes, remembered, shortcut, spare_settings, spill
 from .freshness import Listed
 from .growth import find_growth
 from .rewrite import rewrite
@@ -90,8 +90,7 @@ class Update:
             state.settings = self.change(state.settings)
             state.progress.fingerprints = {}
         spare_settings.write(file, state.settings)
-        database.keep_spill_private(file)
-        database.remove_spilled(file)
+        spill.remove_leftovers(file)
         known_homes = moved_homes.known_before_sync(connection, file, self.catalog)
         # The caller's findings hold only if no other process has synced, or changed the settings, since.
         listed = self.listed if self.listed and self.listed.state == state else None

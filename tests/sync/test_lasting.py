@@ -193,9 +193,14 @@ def test_a_purge_names_the_forks_that_keep_the_text(dsh, home):
 
 
 @ONLY_POSIX
-def test_queries_spill_into_a_private_directory(dsh):
-    spill = dsh.value("select current_setting('temp_directory')")
+def test_queries_spill_into_a_private_directory_that_goes_with_the_last_connection(dsh):
+    dsh.db.parent.chmod(0o755)
+    first, second = dsh.connect(), dsh.connect()
+    ((spill,),) = first.execute("select current_setting('temp_directory')").fetchall()
+    del first
     assert stat.S_IMODE(os.stat(spill).st_mode) == 0o700
+    del second
+    assert not os.path.exists(spill)
 
 
 def test_the_table_names_every_file_beside_a_catalog(dsh):
