@@ -46,7 +46,7 @@ def test_sql_from_files_and_with_parameters(dsh, tmp_path):
     assert dsh.json("sql", "-f", path, "-p", "word", word) == [{"word": word}]
     assert dsh.json("sql", "-f", "-", stdin="select 1 as one") == [{"one": 1}]
     assert "a value for $word. Add -p NAME VALUE." in dsh.error("sql", "-f", path)
-    path.write_text("select 1", "utf-16")
+    path.write_text("select 1", "utf-16-le")
     assert "not UTF-8" in dsh.error("sql", "-f", path)
 
 
@@ -69,7 +69,8 @@ def test_a_key_list_as_people_save_it(dsh, home):
         home.add(Log(name))
     typed = "\ufeffone\r\n\r\n  two\t\r\none"
     assert [item["key"] for item in dsh.json("delete", "-", "--dry-run", stdin=typed)] == ["one", "two"]
-    assert "not UTF-8" in dsh.error("delete", "-", "--yes", stdin="one\n".encode("utf-16"))
+    assert dsh.json("delete", "-", "--dry-run", stdin="one\r\n".encode("utf-16"))[0]["key"] == "one"
+    assert "not UTF-8" in dsh.error("delete", "-", "--yes", stdin="one\n".encode("utf-16-le"))
     assert dsh.change("delete", "-", stdin="thr\nTHREE\n", status=1) == {"thr": "failed", "THREE": "failed"}
     assert dsh.change("delete", "-", stdin="") == {}
     assert len(home.present()) == 3

@@ -245,7 +245,7 @@ def test_recover_changes_nothing_in_a_home_kept_in_sqlite(dsh, home):
 
 
 def test_a_plan_that_is_not_utf8_says_so(dsh, tmp_path):
-    (plan := tmp_path / "plan.json").write_text("{}", "utf-16")
+    (plan := tmp_path / "plan.json").write_text("{}", "utf-16-le")
     assert "not UTF-8" in dsh.error("apply", plan, "--yes")
 
 
