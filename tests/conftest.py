@@ -47,6 +47,7 @@ def isolated(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     for name, path in {"HOME": user, "USERPROFILE": user, "TMPDIR": temporary}.items():
         monkeypatch.setenv(name, str(path))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(user))  # on Windows, platformdirs goes by neither of those
     monkeypatch.setenv("DSHDB_DB", str(user / "default.duckdb"))
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
 
