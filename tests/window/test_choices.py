@@ -2,7 +2,10 @@
 
 import pytest
 from dshdb.dsh import layout
+from dshdb.service.changes import requests
+from dshdb.web.routes import changing
 
+from ..builder import png
 from ..client import held_open
 from .test_changing import add
 from .window import expect
@@ -72,3 +75,14 @@ def test_archiving_a_pinned_conversation_says_that_the_pin_goes(home, open_windo
     window.field("Select Pinned").check()
     window.button("Archive").click()
     expect(window.dialog).to_contain_text("It loses its pin")
+
+
+def test_an_orphan_picture_is_shown_in_its_plan(home, open_window, monkeypatch):
+    add(home, "Any")
+    home.image(png("blue"))
+    # A test cannot make a file's change time old, so the plan does without its grace period.
+    at_once = requests.CollectAttachments(collecting=requests.Collecting(grace=0))
+    monkeypatch.setattr(changing, "request_for", lambda *_: at_once)
+    window = plan_to_delete_all(open_window)
+    expect(window.dialog.get_by_role("listitem")).to_contain_text("Picture")
+    expect(window.dialog.locator("img[src^='blob:']")).to_have_js_property("naturalWidth", 16)

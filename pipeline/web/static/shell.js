@@ -105,10 +105,10 @@ function TopBar({ screen, server }) {
         ${server.is_ready && server.stage && html`<span class="dim small">${fromServer(server.stage)}…</span>`}
         ${server.user && html`<${Badge}>${server.user}<//>`}
         ${server.is_read_only && html`<span title=${t("shell.readOnlyHint")}><${Badge} kind="warn">${t("shell.readOnly")}<//></span>`}
-        <button class="find" onClick=${search} aria-keyshortcuts="Control+K">
-          <${Icon} name="search" />${t("shell.search")}<kbd aria-hidden="true">Ctrl K</kbd>
+        <button class="find" aria-label=${t("shell.search")} onClick=${search} aria-keyshortcuts="Control+K">
+          <${Icon} name="search" /><span>${t("shell.search")}</span><kbd aria-hidden="true">Ctrl K</kbd>
         </button>
-        ${!isEmbedded && html`<${LookButtons} /><button class="quiet" onClick=${signOut}>${t("shell.signOut")}</button>`}
+        ${!isEmbedded && html`<${LookButtons} /><button class="quiet" aria-label=${t("shell.signOut")} title=${t("shell.signOut")} onClick=${signOut}><${Icon} name="leave" /></button>`}
       </div>
     </header>
   `;

@@ -38,7 +38,7 @@ export function PlanView({ action, plan, choices }) {
 
   const hasChoice = open.length > 1 || fresh.length > 0 || chosen.length < open.length;
   const list = (items) =>
-    html`<${Items} items=${items} skipped=${choices.unticked} onToggle=${hasChoice && toggle} destroys=${destroys} />`;
+    html`<${Items} items=${items} skipped=${choices.unticked} onToggle=${hasChoice && toggle} destroys=${(item) => isChosen(item) && destroys(item)} />`;
   return html`
     <div class="dialog-body" tabindex="0">
       <${Warnings} warnings=${plan.warnings} />

@@ -13,6 +13,7 @@ const PATHS = {
   light:
     "M8 12a4 4 0 1 0 8 0 4 4 0 1 0-8 0M12 2v2M12 20v2M2 12h2M20 12h2M5 5l1.5 1.5M19 19l-1.5-1.5M5 19l1.5-1.5M19 5l-1.5 1.5",
   close: "M6 6l12 12M18 6L6 18",
+  leave: "M10 4H5v16h5M10 12h10M16 8l4 4-4 4",
   pin: "M8 4h8M9 4v6l-3 5h12l-3-5V4M12 15v6",
   download: "M12 4v11M7 11l5 5 5-5M5 20h14",
   upload: "M12 16V5M7 9l5-5 5 5M5 20h14",
