@@ -35,7 +35,7 @@ class PlanItem(Struct):
     reason: str | None
     step: Step | None
     effect: Effect
-    is_reversible: bool
+    is_reversible: bool = False
 
 
 class Plan(Answered):
