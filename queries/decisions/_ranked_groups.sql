@@ -12,7 +12,11 @@ copies as (
 duplicated as (select root_key from present qualify count(*) over (partition by source, session_id) > 1),
 -- The damaged part of a log may hold later work, so only its file time is sure.
 damaged as (select root_key from present semi join (from _files where may_hide_events) using (session_key)),
-used as (select root_key from present semi join turns using (session_key)),
+used as (
+    select root_key from present semi join turns using (session_key)
+    except
+    select session_key from _parentless_subagents where not is_conversation
+),
 marked as (
     select
         *,
@@ -32,7 +36,7 @@ ranked as (
             partition by workspace_key, is_ranked
             order by last_active_at desc nulls last, modified_at desc nulls last, lower(session_key), session_key
         ) end as rank,
-        -- A conversation that was opened, and left without a turn, must not push out one with work in it.
+        -- Neither a conversation that was left without a turn nor an orphaned subagent may push out one with work in it.
         case when is_ranked and was_used then row_number() over (
             partition by workspace_key, is_ranked, was_used
             order by last_active_at desc nulls last, modified_at desc nulls last, lower(session_key), session_key

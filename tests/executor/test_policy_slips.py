@@ -8,7 +8,7 @@ from dshdb import requests
 from dshdb.executor.policy_slips import slips_in
 from dshdb.journal import places
 
-from ..builder import DAY, Log, text
+from ..builder import DAY, T0, Log, text
 
 DIRECTORIES = ["/work/thesis", "/work/thesis/ch1", "/work/app", "C:\\Users\\李\\论文", "C:\\Users\\李\\论文\\ch1"]
 FIT_NOTHING = [
@@ -134,6 +134,13 @@ def test_an_orphan_with_the_only_copy_of_a_prompt_is_a_conversation(dsh, home):
     home.add(seeded)
     home.add(Log("s").turn())
     assert sorted(item.key for item in dsh.plan(requests.CollectSubagents()).items) == ["briefed", "copied"]
+
+
+def test_orphans_push_no_conversation_out_of_the_newest(dsh, home):
+    home.add(Log("older", at=T0 - 60_000).turn(), days_old=90)
+    home.add(Log("lost").subagent("stray").turn(), days_old=90)
+    plan = dsh.plan(requests.Clean(requests.Policy(keep=1, collect_orphans=True)))
+    assert [item.key for item in plan.items] == ["stray"]
 
 
 def test_age_by_activity_applies_to_compressing(dsh, home):
