@@ -15,8 +15,8 @@ class Found(NamedTuple):
 # A variable, a placeholder or a type, where a secret could have stood.
 STAND_IN = re.compile(
     r"""
-    \$[{(] | \$[A-Za-z_:]+$ | \$[A-Z_0-9]+$ | %\w+%$ | %\(\w+\)s | %s$ | \{\{ | \{[\w.\[\]'" ()-]*\} | \{[A-Za-z_.\[\]'" ()-]*$
-    | <[^\d<>]*(?:>|$)
+    \$[{(] | \$[A-Za-z_:]+$ | \$[A-Z_0-9]+$ | %\w+%$ | %\(\w+\)s | %s$
+    | \{\{ | \{[\w.\[\]'" ()-]*\} | \{[A-Za-z_.\[\]'" ()-]*$ | <[^\d<>]*(?:>|$)
     | \[(?:REDACTED|[A-Za-z_. ]*(?:[\],]|$)) | \([A-Za-z_. !]*(?:[(),:]|$)
     | [*.…•]{3} | (?:[a-z]{2,4}[-_])?(?i:x{3}|your|\.{3}|\*{3})
     | (?i: true | false | none | null | nil | undefined | required | optional | string | number | boolean )$

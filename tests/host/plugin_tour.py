@@ -106,6 +106,7 @@ def open_history(page, label="History"):
 
 def open_reader(page, name):
     frame = open_history(page)
+    expect(frame.get_by_role("navigation").first).to_be_visible()  # by now the window has signed in
     frame.goto(re.sub(r"(:\d+)/[^?]*", rf"\1/read/session-{name}", frame.url, count=1))
     return frame
 
