@@ -152,12 +152,15 @@ class Follower:
         """Not the whole home, since its profiles can hold a hundred thousand files that no answer depends on."""
         import watchfiles
 
+        catalog = str(Call(self._context).catalog.path)  # it may lie in the home, with the files that a sync makes
         while not self._is_stopped.is_set():
             folders = self._folders()
             try:
                 for changes in watchfiles.watch(
                     *folders,
-                    watch_filter=lambda _, path: Path(path).name not in _OF_NO_INTEREST,
+                    watch_filter=lambda _, path: (
+                        Path(path).name not in _OF_NO_INTEREST and not path.startswith(catalog)
+                    ),
                     debounce=250,
                     step=60,
                     stop_event=self._is_stopped,
