@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import tomlkit
 from msgspec import Struct
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Item
 
 from ..errors import BadInput, Refused
 from .context import Context
@@ -31,7 +32,7 @@ def edit_policy(text: str, typed: Mapping[str, str]) -> EditedPolicy:
             document = _with_line_for(key, document.as_string())
         document[key] = _as_toml(value.strip())
     plain = document.unwrap()
-    values = {key: _as_typed(value) for key, value in plain.items() if isinstance(value, str | int | float)}
+    values = {key: _as_typed(document.item(key)) for key in plain if isinstance(plain[key], str | int | float)}
     return EditedPolicy(document.as_string(), values, "workspace" in plain)
 
 
@@ -72,5 +73,5 @@ def _as_toml(typed: str) -> str | int | bool:
     return int(typed) if typed.isascii() and typed.isdigit() else typed
 
 
-def _as_typed(value: str | float) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
+def _as_typed(value: Item) -> str:
+    return str(value) if isinstance(value, str) else value.as_string()

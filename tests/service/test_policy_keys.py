@@ -37,3 +37,8 @@ def test_a_text_that_is_not_toml_has_no_keys():
     assert edit_policy("keep = ", {}).values is None
     with pytest.raises(BadInput, match="not valid TOML"):
         edit_policy("keep = ", {"keep": "1"})
+
+
+def test_a_number_is_shown_as_it_was_written():
+    huge = "0x" + "f" * 5000
+    assert edit_policy(f"keep = {huge}\nolder_than = '3d'", {}).values == {"keep": huge, "older_than": "3d"}
