@@ -5,11 +5,13 @@ from collections.abc import Mapping
 import tomlkit
 from msgspec import Struct
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import Item
+from tomlkit.items import Bool, Float, Integer, Item, String
 
 from ..errors import BadInput, Refused
 from .context import Context
 from .policies import policy_text
+
+_ONE_VALUE = (String, Integer, Float, Bool)
 
 
 class EditedPolicy(Struct):
@@ -31,9 +33,8 @@ def edit_policy(text: str, typed: Mapping[str, str]) -> EditedPolicy:
         if key not in document:
             document = _with_line_for(key, document.as_string())
         document[key] = _as_toml(value.strip())
-    plain = document.unwrap()
-    values = {key: _as_typed(document.item(key)) for key in plain if isinstance(plain[key], str | int | float)}
-    return EditedPolicy(document.as_string(), values, "workspace" in plain)
+    values = {key.key: _as_typed(item) for key, item in document.body if key and isinstance(item, _ONE_VALUE)}
+    return EditedPolicy(document.as_string(), values, "workspace" in document)
 
 
 def require_saved(context: Context, text: str) -> None:
