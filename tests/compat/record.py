@@ -81,7 +81,7 @@ OWN_OBJECTS = """
 """
 
 PLANS = {
-    "prune": "prune --keep 1 --older-than 2w --match old --source local --workspace old --status active --min-size 10 "
+    "prune": "prune --keep 1 --older-than 2w --match old --source local --workspace old --status active --min-size 10B "
     "--since 2025-01-01 --until 2025-06-01 --backup",
     "delete": "delete session-old session-kept --permanent --grace 2h --files",
     "restore": "trash restore session-trashed session-backed",
