@@ -6,9 +6,9 @@ from typing import cast
 
 from ..dsh import disk, patch_file, paths
 from ..dsh.patch_file import Row
-from ..dsh.plugins import own
 from ..dsh.workspace import Index
 from ..errors import Refused
+from ..host_plugin import plugin_rows
 from ..journal import places
 from ..journal.host_edits import is_shown
 from ..journal.records import Intent
@@ -24,7 +24,7 @@ def has_taken_place(home: Path, intent: Intent) -> bool:
     if intent.host_rows:
         part, before, after = plugin_change(intent)
         try:
-            is_in_force = own.installed_rows(patch_content(home)).get(part) == after
+            is_in_force = plugin_rows.installed_rows(patch_content(home)).get(part) == after
         except Refused:  # the user has broken the file since, which must not hold up every other change
             return False
         return is_in_force and (before != after or has_files_for(home, part, after))
@@ -36,16 +36,16 @@ def policy_text(home: Path) -> str | None:
     return None if content is None else content.decode(errors="replace")
 
 
-def plugin_change(intent: Intent) -> tuple[own.Part, Row | None, Row | None]:
+def plugin_change(intent: Intent) -> tuple[plugin_rows.Part, Row | None, Row | None]:
     """The part, with its row in the host's configuration before and after."""
     assert intent.host_rows
     before, after = (json.loads(text) if text else None for text in intent.host_rows)
-    return cast(own.Part, intent.key), before, after
+    return cast(plugin_rows.Part, intent.key), before, after
 
 
 def patch_content(home: Path) -> bytes | None:
     return disk.content_of(paths.on_disk(home, patch_file.NAME))
 
 
-def has_files_for(home: Path, part: own.Part, row: Row | None) -> bool:
-    return part != "plugin" or own.copied_files(home) == (own.shipped_files() if row else {})
+def has_files_for(home: Path, part: plugin_rows.Part, row: Row | None) -> bool:
+    return part != "plugin" or plugin_rows.copied_files(home) == (plugin_rows.shipped_files() if row else {})

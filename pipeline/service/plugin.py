@@ -14,7 +14,7 @@ from .context import Call, service
 from .results import Answer, Row, Rows
 
 if TYPE_CHECKING:
-    from ..dsh.plugins.own import Part
+    from ..host_plugin.plugin_rows import Part
 
 _RUN_AGAIN = "run `dshdb plugin install` again"
 
@@ -45,31 +45,31 @@ def plugin_request(
 def plugin_status(call: Call) -> Rows:
     """A row for the plugin and one for the MCP server. The state is installed, absent, outdated, broken or by_hand."""
     from ..dsh import patch_file  # here, so that other services are spared the import of YAML
-    from ..dsh.plugins import own
+    from ..host_plugin import plugin_rows
 
     layout.require_home(home := call.catalog.home)
     content = disk.content_of(paths.on_disk(home, patch_file.NAME))
-    installed, rows = own.installed_rows(content), []
-    for part in own.PARTS:
+    installed, rows = plugin_rows.installed_rows(content), []
+    for part in plugin_rows.PARTS:
         row = installed.get(part, {})
-        state, reason = _state(home, part, own.python_of(row)) if row else ("absent", None)
-        if own.is_set_up_by_hand(content, part):
+        state, reason = _state(home, part, plugin_rows.python_of(row)) if row else ("absent", None)
+        if plugin_rows.is_set_up_by_hand(content, part):
             state, reason = "by_hand", f"{patch_file.NAME} has a row for it outside dshdb's marks"
-        workspaces = own.workspaces_of(row) or None
+        workspaces = plugin_rows.workspaces_of(row) or None
         rows.append(
-            Row(part=part, state=state, python=own.python_of(row) or None, workspaces=workspaces, reason=reason)
+            Row(part=part, state=state, python=plugin_rows.python_of(row) or None, workspaces=workspaces, reason=reason)
         )
     return Rows(list(rows[0]), rows)
 
 
 def _state(home: Path, part: "Part", python: str) -> tuple[str, str | None]:
-    from ..dsh.plugins import own
+    from ..host_plugin import plugin_rows
 
     if not os.path.isfile(python):
         return "broken", f"its Python is gone; {_RUN_AGAIN}"
-    if part == "plugin" and not own.copied_files(home):
+    if part == "plugin" and not plugin_rows.copied_files(home):
         return "broken", f"its files are gone; {_RUN_AGAIN}"
-    if part == "plugin" and own.copied_files(home) != own.shipped_files():
+    if part == "plugin" and plugin_rows.copied_files(home) != plugin_rows.shipped_files():
         return "outdated", f"its files are not those of this dshdb; {_RUN_AGAIN}"
     if paths.location(python) != paths.location(sys.executable):
         return "installed", "it runs the dshdb of another Python"

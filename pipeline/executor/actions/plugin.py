@@ -17,8 +17,8 @@ from ...catalog.query import source_home
 from ...catalog.settings import LOCAL
 from ...dsh import disk, patch_file, paths
 from ...dsh.patch_file import Row
-from ...dsh.plugins import own
 from ...errors import BadInput, Refused
+from ...host_plugin import plugin_rows
 from ...journal import places
 from ...journal.records import Intent
 from .. import fs
@@ -29,7 +29,7 @@ from ..operations import new_op
 from ..plans import Item
 from ..requests import InstallPlugin, RemovePlugin
 
-_TITLES: dict[own.Part, str] = {"plugin": "the plugin", "mcp": "the MCP server"}
+_TITLES: dict[plugin_rows.Part, str] = {"plugin": "the plugin", "mcp": "the MCP server"}
 
 
 def propose_install(connection: DuckDBPyConnection, request: InstallPlugin) -> list[Proposal]:
@@ -41,24 +41,24 @@ def propose_install(connection: DuckDBPyConnection, request: InstallPlugin) -> l
     if not all(name.strip() for name in request.workspaces):  # as when a script's variable was never set
         raise BadInput("a workspace's name is empty.")
     home, db = source_home(connection, LOCAL), request.db and os.path.abspath(request.db)
-    proposals = [] if request.only == "mcp" else [_propose(home, LOCAL, "plugin", own.plugin_row(db))]
+    proposals = [] if request.only == "mcp" else [_propose(home, LOCAL, "plugin", plugin_rows.plugin_row(db))]
     earlier = _installed_server(home)
     if request.only == "mcp" or names_workspaces or (earlier and request.only is None):
-        workspaces = request.workspaces if names_workspaces else own.workspaces_of(earlier)
-        proposals.append(_propose(home, LOCAL, "mcp", own.mcp_row(home, db, workspaces)))
+        workspaces = request.workspaces if names_workspaces else plugin_rows.workspaces_of(earlier)
+        proposals.append(_propose(home, LOCAL, "mcp", plugin_rows.mcp_row(home, db, workspaces)))
     return proposals
 
 
 def _installed_server(home: Path) -> Row:
     try:
-        return own.installed_rows(patch_content(home)).get("mcp", {})
+        return plugin_rows.installed_rows(patch_content(home)).get("mcp", {})
     except Refused:  # the same refusal then blocks every part
         return {}
 
 
 def propose_removal(connection: DuckDBPyConnection, request: RemovePlugin) -> list[Proposal]:
     home = source_home(connection, LOCAL)
-    return [_propose(home, LOCAL, part, None) for part in own.PARTS if request.only in (None, part)]
+    return [_propose(home, LOCAL, part, None) for part in plugin_rows.PARTS if request.only in (None, part)]
 
 
 def propose_reverse(home: Path, source: str, intent: Intent) -> Proposal:
@@ -66,18 +66,18 @@ def propose_reverse(home: Path, source: str, intent: Intent) -> Proposal:
     proposal = _propose(home, source, part, before)
     if not proposal.perform:
         return proposal
-    is_as_left = own.installed_rows(patch_content(home)).get(part) in (before, after)
+    is_as_left = plugin_rows.installed_rows(patch_content(home)).get(part) in (before, after)
     return proposal if is_as_left else blocked(proposal.item, "it has been changed since")
 
 
-def _propose(home: Path, source: str, part: own.Part, row: Row | None) -> Proposal:
+def _propose(home: Path, source: str, part: plugin_rows.Part, row: Row | None) -> Proposal:
     """Without a row, the part is removed."""
     item = Item(key=part, source=source, title=_TITLES[part])
     try:
         content = patch_content(home)
-        before = own.installed_rows(content).get(part)
-        is_there = before == row and has_files_for(home, part, row) and not own.is_set_up_by_hand(content, part)
-        if is_there and (row is None or own.with_row(content, part, row) == content):
+        before = plugin_rows.installed_rows(content).get(part)
+        is_there = before == row and has_files_for(home, part, row) and not plugin_rows.is_set_up_by_hand(content, part)
+        if is_there and (row is None or plugin_rows.with_row(content, part, row) == content):
             return already_done(item, "it is installed already" if row else "it is not installed")
         _edited(home, content, part, row)
     except Refused as refusal:
@@ -89,38 +89,38 @@ def _propose(home: Path, source: str, part: own.Part, row: Row | None) -> Propos
     return Proposal(item, partial(_change, part, row))
 
 
-def _effect(part: own.Part, row: Row | None) -> str:
+def _effect(part: plugin_rows.Part, row: Row | None) -> str:
     if row is None:
         return "remove"
     if part == "plugin":
         return "DSH gets History and Move to trash"
-    workspaces = ", ".join(own.workspaces_of(row)) or "every workspace"
+    workspaces = ", ".join(plugin_rows.workspaces_of(row)) or "every workspace"
     return f"the model will be able to read past conversations in {workspaces}"
 
 
-def _edited(home: Path, content: bytes | None, part: own.Part, row: Row | None) -> bytes | None:
-    for name in (patch_file.NAME, own.FOLDER) if part == "plugin" else (patch_file.NAME,):
+def _edited(home: Path, content: bytes | None, part: plugin_rows.Part, row: Row | None) -> bytes | None:
+    for name in (patch_file.NAME, plugin_rows.FOLDER) if part == "plugin" else (patch_file.NAME,):
         if disk.is_link(paths.on_disk(home, name)):
             raise Refused(f"{name} is a link, which other homes may share; put a copy in its place")
-    if own.is_set_up_by_hand(content, part):
+    if plugin_rows.is_set_up_by_hand(content, part):
         raise Refused(f"{patch_file.NAME} has a row for it outside dshdb's marks; take that row out by hand")
-    return own.with_row(content, part, row)
+    return plugin_rows.with_row(content, part, row)
 
 
-def _change(part: own.Part, row: Row | None, batch: HomeBatch) -> None:
+def _change(part: plugin_rows.Part, row: Row | None, batch: HomeBatch) -> None:
     content = patch_content(batch.home)  # again, since the other part may just have changed it
-    edited, before = _edited(batch.home, content, part, row), own.installed_rows(content).get(part)
+    edited, before = _edited(batch.home, content, part, row), plugin_rows.installed_rows(content).get(part)
     op = new_op()
     scratch = batch.home / places.SCRATCH / op
 
     def write() -> None:
         # A running host loads the file at once. In this order, no row ever names a file that is missing.
         if part == "plugin" and row:
-            _copy_files(batch.home / own.FOLDER, scratch)
+            _copy_files(batch.home / plugin_rows.FOLDER, scratch)
         if edited != content:
             _write_patch_file(batch.home / patch_file.NAME, edited, scratch)
         if part == "plugin" and not row:
-            fs.remove(batch.home / own.FOLDER)
+            fs.remove(batch.home / plugin_rows.FOLDER)
 
     rows = tuple(json.dumps(each) if each else None for each in (before, row))
     batch.operations.perform(op, "install-plugin" if row else "remove-plugin", part, write, host_rows=rows)
@@ -129,7 +129,7 @@ def _change(part: own.Part, row: Row | None, batch: HomeBatch) -> None:
 def _copy_files(folder: Path, scratch: Path) -> None:
     """All are written anew, `client.js` last: browsers cache the other files until that one's time changes."""
     fs.make_directories(folder)
-    for name, content in sorted(own.shipped_files().items(), key=lambda file: file[0] == "client.js"):
+    for name, content in sorted(plugin_rows.shipped_files().items(), key=lambda file: file[0] == "client.js"):
         fs.write_new(scratch / name, [content])
         fs.replace(scratch / name, folder / name)
 

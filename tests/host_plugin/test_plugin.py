@@ -8,7 +8,7 @@ import pytest
 import yaml
 from dshdb import requests
 from dshdb.dsh import profiles
-from dshdb.dsh.plugins import own
+from dshdb.host_plugin import plugin_rows
 from dshdb.journal import places
 
 from ..builder import Log, png
@@ -34,7 +34,7 @@ def test_install_twice_and_remove(dsh, home):
     assert "the model will be able to read past conversations" in shown
     assert home.files() == {PATCH: MINE}
     assert dsh.change("plugin", "install", "--all-workspaces") == BOTH_DONE
-    assert (home / own.FOLDER / "index.js").is_file()
+    assert (home / plugin_rows.FOLDER / "index.js").is_file()
     assert states(dsh) == ["installed", "installed"]
 
     installed = home.files(), home.files(places.OWN)
@@ -44,7 +44,7 @@ def test_install_twice_and_remove(dsh, home):
 
     assert dsh.change("plugin", "remove") == BOTH_DONE
     assert home.files() == {PATCH: MINE}
-    assert not (home / own.FOLDER).exists()
+    assert not (home / plugin_rows.FOLDER).exists()
     assert states(dsh) == ["absent", "absent"]
 
 
@@ -83,7 +83,7 @@ def test_one_part_alone_and_undo(dsh, home, tmp_path, monkeypatch):
         *("-m", "dshdb", "--home", str(home.path), "--db", str(dsh.db)),
         *("mcp", "--workspace", "商店", "--workspace", str(tmp_path)),
     ]
-    assert not (home / own.FOLDER).exists()
+    assert not (home / plugin_rows.FOLDER).exists()
 
     dsh.do(requests.RemovePlugin())
     dsh.do(requests.Undo())
@@ -105,7 +105,7 @@ def test_installing_again_repairs(dsh, home, monkeypatch):
         patched.setattr(sys, "executable", str(home / "gone"))
         dsh.do(requests.InstallPlugin("mcp"))
     dsh.do(requests.InstallPlugin("plugin"))
-    home.write(f"{own.FOLDER}/index.js", b"// an older one")
+    home.write(f"{plugin_rows.FOLDER}/index.js", b"// an older one")
     assert states(dsh) == ["outdated", "broken"]
     assert dsh.change("plugin", "install") == BOTH_DONE
     assert states(dsh) == ["installed", "installed"]
@@ -149,7 +149,7 @@ def test_the_search_for_orphans_is_content(dsh, home):
 
 def test_no_code_of_the_hosts_working_directory_runs(tmp_path, monkeypatch):
     (tmp_path / "click.py").write_text("raise SystemExit('a file of the project ran')")
-    config = own.plugin_row(None)["config"]
+    config = plugin_rows.plugin_row(None)["config"]
     for name, value in config["env"].items():
         monkeypatch.setenv(name, value)
     assert b"dshdb" in subprocess.check_output([config["command"], *config["args"], "--version"], cwd=tmp_path)

@@ -6,8 +6,8 @@ from importlib import resources
 from pathlib import Path
 from typing import Literal
 
-from .. import disk, patch_file, paths
-from ..patch_file import Row
+from ..dsh import disk, patch_file, paths
+from ..dsh.patch_file import Row
 
 Part = Literal["plugin", "mcp"]
 PARTS: tuple[Part, ...] = ("plugin", "mcp")
