@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from ..catalog.filters import AgeBy, Filters
-from ..catalog.policy import Policy as Policy
-from ..catalog.policy import Seconds
-from ..catalog.policy import WorkspaceRules as WorkspaceRules
+from ..policy.rules import Policy as Policy
+from ..policy.rules import Seconds
+from ..policy.rules import WorkspaceRules as WorkspaceRules
 from ..units import DAY
 
 FlagVerb = Literal["pin", "unpin", "archive", "unarchive"]

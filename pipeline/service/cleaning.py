@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from ..catalog.policy import Policy
 from ..errors import BadInput, describe
 from ..executor.plans import Effect, Item, Step
 from ..executor.requests import Clean
+from ..policy.rules import Policy
 from .context import Call
 from .policies import policy_in_force
 

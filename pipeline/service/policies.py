@@ -5,12 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from .. import user_files
-from ..catalog.policy import Policy as Policy
-from ..catalog.policy import warnings_about
 from ..dsh import disk, layout, paths
 from ..errors import BadInput, NotFound, Refused
 from ..executor import requests
 from ..journal import places
+from ..policy.rules import Policy as Policy
+from ..policy.rules import warnings_about
 from .context import Call, Context, PathName, service
 from .results import Answer, Rows, columns_of
 
@@ -33,8 +33,8 @@ class PolicyVerdicts(Rows):
 
 
 def policy_in_force(call: Call, given: PathName | None = None) -> PolicyInForce:
-    from ..catalog.policy_file import starter_text
-    from ..executor.policy_file import misnamed_policy, read_policy, starter_policy
+    from ..policy.parsing import starter_text
+    from ..policy.saved import misnamed_policy, read_policy, starter_policy
 
     layout.require_home(call.catalog.home)
     call.catalog.check_homes()
@@ -59,7 +59,7 @@ def policy(call: Call, path: PathName | None = None) -> PolicyInForce:
 def policy_verdicts(call: Call, policy: Policy) -> PolicyVerdicts:
     """Why the policy would take or keep each conversation."""
     from ..executor.actions import clean
-    from ..executor.policy_slips import slips_in
+    from ..policy.slips import slips_in
 
     request = requests.Clean(policy)
     with call.reading(clean.ACTION.scope(request), for_decisions=True) as connection:
@@ -75,8 +75,8 @@ def policy_verdicts(call: Call, policy: Policy) -> PolicyVerdicts:
 @service
 def write_starter_policy(call: Call) -> PolicyInForce:
     """Give the home a commented policy that takes only reversible steps, unless it has one."""
-    from ..catalog.policy_file import starter_text
     from ..executor import applying, planning
+    from ..policy.parsing import starter_text
 
     layout.require_home(call.catalog.home)
     if os.path.lexists(paths.for_disk(path := call.catalog.home / places.POLICY)):
@@ -98,7 +98,7 @@ def draft_to_clean_by(context: Context, text: str) -> requests.Clean:
 
 
 def policy_from_text(text: str) -> Policy:
-    from ..catalog.policy_file import parse_policy
+    from ..policy.parsing import parse_policy
 
     return parse_policy(text.encode(), "as typed")
 
@@ -106,8 +106,8 @@ def policy_from_text(text: str) -> Policy:
 @service
 def policy_text(call: Call) -> PolicyText:
     """What an editor starts from, even if it is no valid policy."""
-    from ..catalog.policy_file import starter_text
     from ..executor import in_place
+    from ..policy.parsing import starter_text
 
     call.catalog.check_homes()
     text = in_place.policy_text(call.catalog.home)

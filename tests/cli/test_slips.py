@@ -2,7 +2,7 @@
 
 import pytest
 from dshdb import BadInput
-from dshdb.catalog.policy_file import parse_policy
+from dshdb.policy.parsing import parse_policy
 from dshdb.units import parse_age, parse_size_with_unit
 
 from ..builder import Log

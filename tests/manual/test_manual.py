@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from dshdb import requests
-from dshdb.catalog.policy_file import parse_policy
+from dshdb.policy.parsing import parse_policy
 
 from ..builder import Home
 from ..client import Client

@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from dshdb.catalog.policy import Policy, WorkspaceRules, judge_policy, warnings_about
+from dshdb.policy.rules import Policy, WorkspaceRules, judge_policy, warnings_about
 
 from ..builder import DAY, Log
 

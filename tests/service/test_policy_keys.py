@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 from dshdb import BadInput
-from dshdb.catalog.policy_file import starter_text
+from dshdb.policy.parsing import starter_text
 from dshdb.service.policy_keys import edit_policy
 
 EXCEPTION = "[[workspace]]\nmatch = 'C:\\论文'\nkeep = 99\n"

@@ -6,19 +6,19 @@ import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...catalog.gaps import orphaned_subagents, vouched_locations, warn_of_unfollowed_links
-from ...catalog.policy import Policy, judge_policy, policy_compressions, warnings_about
 from ...catalog.query import Row, as_json, rows, source_home
 from ...catalog.settings import LOCAL
 from ...errors import BadInput, Refused
 from ...job import Job
+from ...policy.rules import Policy, judge_policy, policy_compressions, warnings_about
+from ...policy.saved import misnamed_policy, saved_policy, starter_policy
+from ...policy.slips import require_sound_exceptions
 from ...scan.scope import EVERYTHING, WHOLE_LOGS, Scope
 from ..action import Action, always
 from ..batch import Proposal
 from ..deleter import Deleter
 from ..groups import Sessions, decided, with_facts
 from ..plans import Item, Step
-from ..policy_file import misnamed_policy, saved_policy, starter_policy
-from ..policy_slips import require_sound_exceptions
 from ..requests import Clean, CollectAttachments, Collecting, CollectResidue, Compress, Disposal
 from . import collect_attachments, compress, empty_trash, residue
 

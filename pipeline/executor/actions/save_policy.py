@@ -7,12 +7,12 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from ...catalog.policy_file import parse_policy
 from ...catalog.query import source_home
 from ...catalog.settings import LOCAL
 from ...dsh import disk
 from ...journal import places
 from ...journal.records import Intent
+from ...policy.parsing import parse_policy
 from ...scan.scope import LOGS
 from .. import fs
 from ..action import Action, Reverse, always

@@ -2,8 +2,8 @@
 
 import pytest
 from dshdb import BadInput
-from dshdb.catalog.policy import Policy, WorkspaceRules
-from dshdb.catalog.policy_file import parse_policy, starter_text
+from dshdb.policy.parsing import parse_policy, starter_text
+from dshdb.policy.rules import Policy, WorkspaceRules
 
 from ..builder import DAY
 

@@ -10,10 +10,10 @@ from importlib import resources
 from typing import Any, get_args
 
 from .. import user_files
+from ..catalog.filters import AgeBy
 from ..errors import BadInput
 from ..units import parse_age, parse_count, parse_size_with_unit
-from .filters import AgeBy
-from .policy import Policy, WorkspaceRules
+from .rules import Policy, WorkspaceRules
 
 MOST_BYTES = 1 << 20
 _WINDOWS_PATHS = "In double quotes a backslash starts an escape, so put a Windows path in single quotes: 'C:\\work\\*'."
@@ -67,7 +67,7 @@ _IN_A_WORKSPACE: _Parsers = _RULES | {"match": _pattern, "optional": _switch}
 
 
 def starter_text() -> str:
-    return resources.files(__package__).joinpath("policy.starter.toml").read_text("utf-8")
+    return resources.files(__package__).joinpath("starter.toml").read_text("utf-8")
 
 
 def parse_policy(content: bytes, name: str) -> Policy:

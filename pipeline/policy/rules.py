@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from ..catalog.filters import AgeBy
+from ..catalog.query import Row, as_json, column, rows, strings
 from ..units import format_size, plural
-from .filters import AgeBy
-from .query import Row, as_json, column, rows, strings
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -4,13 +4,13 @@ from difflib import get_close_matches
 
 from duckdb import DuckDBPyConnection
 
-from ..catalog.policy import Policy
 from ..catalog.query import Row, as_json, column, rows, source_home
 from ..catalog.settings import LOCAL
 from ..dsh.workspace import Index
 from ..errors import Refused
 from ..journal.state import read_journal
 from ..units import plural
+from .rules import Policy
 
 _SLIPS = "from _policy_slips(policy := $policy, former := $former)"
 _REMEMBERED = "select distinct workspace_id, workspace from _remembered_calls where source = 'local'"

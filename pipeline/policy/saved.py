@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from .. import user_files
-from ..catalog.policy import Policy
-from ..catalog.policy_file import MOST_BYTES, parse_policy, starter_text
 from ..dsh import disk, paths
 from ..journal import places
+from .parsing import MOST_BYTES, parse_policy, starter_text
+from .rules import Policy
 
 
 def read_policy(path: Path) -> tuple[Policy, str]:

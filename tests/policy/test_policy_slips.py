@@ -5,8 +5,8 @@ import shutil
 import dshdb
 import pytest
 from dshdb import requests
-from dshdb.executor.policy_slips import slips_in
 from dshdb.journal import places
+from dshdb.policy.slips import slips_in
 
 from ..builder import DAY, T0, Log, text
 
