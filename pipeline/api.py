@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import user_files
+from .masking import masker
 from .render.documents import document
 from .render.report import report_page
 from .service import (
@@ -13,7 +14,6 @@ from .service import (
     doctor,
     exporting,
     forgetting,
-    masking,
     orphans,
     outputs,
     overview,
@@ -48,7 +48,7 @@ class Client(Context):
     conversations = conversations.conversations
     read = reading.read
     attachment = reading.attachment
-    redact = masking.redact
+    redact = masker.redact
     search = search.search
     schema = sql.schema
     sql = sql.sql

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from ..catalog import definitions
 from ..catalog.query import Row, rows, strings
-from .masking import MASK
-from .secret_sources import SecretSources, of_sessions, streamed
+from ..masking.giveaways import SecretSources, of_sessions, streamed
+from ..masking.masker import MASK
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

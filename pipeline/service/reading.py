@@ -11,11 +11,11 @@ from ..catalog.query import Names, column, rows, strings
 from ..dsh import paths
 from ..dsh.pictures import picture_type
 from ..errors import Ambiguous, BadInput, NotFound, Refused
+from ..masking.giveaways import SecretSources
+from ..masking.masker import Masked, Masker
 from ..units import plural
 from .context import Call, service
-from .masking import Masked, Masker
 from .results import Answer, Row, Rows, columns_of
-from .secret_sources import SecretSources
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -12,14 +12,14 @@ from ..catalog.filters import Filters
 from ..catalog.health import warn_of_faults
 from ..catalog.query import Names, rows
 from ..errors import BadInput, NotFound
+from ..masking.giveaways import SecretSources
+from ..masking.masker import MASK, Masker
 from ..units import plural
 from .context import Call, service
 from .conversations import NO_FILTERS, understood
 from .masked_search import search_masked
-from .masking import MASK, Masker
 from .results import Answer, Row
 from .search import conversations_with, words_of
-from .secret_sources import SecretSources
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -18,8 +18,8 @@ from ..catalog.confinement import Opened, allowed_rows
 from ..catalog.query import as_json, column, identifier, quoted, strings
 from ..errors import BadInput
 from ..job import Job
-from .masking import Masker
-from .secret_sources import SecretSources, of_sessions, streamed
+from ..masking.giveaways import SecretSources, of_sessions, streamed
+from ..masking.masker import Masker
 
 MOST_MASKED_BYTES = 96 << 20  # about ten seconds
 _MASKED_AT_ONCE = 8 << 20  # so little that it is not worth finding out which part is needed

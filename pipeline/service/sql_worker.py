@@ -12,8 +12,8 @@ import msgspec
 from msgspec import Raw, Struct
 
 from ..errors import BadInput, DshdbError
+from ..masking.masker import Masker
 from ..sync import database
-from .masking import Masker
 from .results import columns_of
 from .sql import bound_parameters, distinct_names, fetch_rows
 from .sql_extract import Copy, Extract, masked_json

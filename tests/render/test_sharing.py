@@ -23,7 +23,7 @@ from PIL import Image
 from ..builder import Home, Log, digest_of, png
 from ..cli.test_output import CONTROL, HOSTILE
 from ..client import Client
-from ..service.test_masking import DEEPSEEK, HEX
+from ..masking.test_masking import DEEPSEEK, HEX
 
 ANSWER = """| a | b |
 |--:|---|

@@ -5,8 +5,8 @@ import random
 import string
 
 import pytest
-from dshdb.service.masking import Masker
-from dshdb.service.secret_rules import find_secrets
+from dshdb.masking.masker import Masker
+from dshdb.masking.rules import find_secrets
 
 WORD, SYMBOLS = "Kx7mule42Q", "v9!Rt#e2w"
 HEX = "c41d8e07b95a4f3e82d6a1907fbc35e2"

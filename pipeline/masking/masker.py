@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 from xxhash import xxh3_128_intdigest
 
+from ..service.context import Call, service
+from ..service.results import Answer
 from ..units import plural
-from .context import Call, service
-from .results import Answer
 
 if TYPE_CHECKING:
-    from .secret_findings import Found
+    from .findings import Found
 
 MASK = "[REDACTED]"
 _LONGEST_TITLE = 200
@@ -45,8 +45,8 @@ class Masker:
     def __init__(self, directories: Iterable[str | None] = (), hides_homes: bool = True) -> None:
         # Loaded here, since compiling the rules would slow down every command that masks nothing.
         from .home_spellings import Homes, home_shown_by
-        from .secret_repeats import KnownSecrets
-        from .secret_rules import find_secrets
+        from .repeats import KnownSecrets
+        from .rules import find_secrets
 
         shown = (home_shown_by(directory) for directory in directories if directory)
         self.masked = Masked()

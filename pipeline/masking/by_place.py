@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .secret_findings import STAND_IN, Found
+from .findings import STAND_IN, Found
 
 # The parts of the patterns. \0 stands where the text had an escape, such as the backslash before a quote in JSON.
 _QUOTED = r"""(?:\0*+"([^\n\0"]{1,200}+)\0*+"|'([^\n']{1,200}+)')"""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .secret_findings import STAND_IN, Found
+from .findings import STAND_IN, Found
 
 # For each kind: how its tokens begin, and a pattern for the rest.
 _FORMATS = {

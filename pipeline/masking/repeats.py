@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
-from .secret_rules import without_surrogates
+from .rules import without_surrogates
 
 _SHORTEST = 6
 _NOT_IN_WORDS = re.compile(r"[\d!@#$%^&*]")

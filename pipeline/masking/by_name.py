@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-from .secret_findings import STAND_IN, Found
-from .secret_shapes import is_random
+from .by_shape import is_random
+from .findings import STAND_IN, Found
 
 _PASSWORDS = (
     "pass",

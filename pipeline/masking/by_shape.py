@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .secret_findings import Found
+from .findings import Found
 
 _SHORTEST = 16
 _IN_TOKEN = (string.ascii_letters + string.digits + "+/_-").encode()

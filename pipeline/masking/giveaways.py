@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..catalog.query import as_json, quoted, rows, strings
 from ..job import Job
-from .masking import MASK, Masker
+from .masker import MASK, Masker
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 
 from ahocorasick_rs import AhoCorasick
 
-from . import secret_names, secret_places, secret_vendors
-from .secret_findings import Found, in_lower_case
-from .secret_private_keys import private_keys
-from .secret_shapes import random_tokens
+from . import by_name, by_place, by_vendor
+from .by_shape import random_tokens
+from .findings import Found, in_lower_case
+from .private_keys import private_keys
 
 _ESCAPE = re.compile(r'\\(?:\\*+(?:[nrt"]|u001b\[[\d;]{0,40}m|u[0-9a-fA-F]{4})|\\*+)')
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,40}m")
 _PRIVATE_KEY = "private key"
 # One pass for these words tells which few rules are worth running on a text.
-_HINTS = AhoCorasick(sorted({*secret_vendors.HINTS, *secret_places.HINTS, *secret_names.WORDS, _PRIVATE_KEY}))
+_HINTS = AhoCorasick(sorted({*by_vendor.HINTS, *by_place.HINTS, *by_name.WORDS, _PRIVATE_KEY}))
 
 
 def find_secrets(text: str) -> list[Found]:
@@ -37,12 +37,12 @@ def _explained(text: str) -> Iterator[Found]:
     lower = in_lower_case(text)
     if not (hints := set(_HINTS.find_matches_as_strings(lower, overlapping=True))):
         return
-    yield from secret_vendors.tokens(text, hints)
-    yield from secret_places.credentials(text, lower, hints)
+    yield from by_vendor.tokens(text, hints)
+    yield from by_place.credentials(text, lower, hints)
     if _PRIVATE_KEY in hints:
         yield from private_keys(text)
-    if not hints.isdisjoint(secret_names.WORDS):
-        yield from secret_names.named_values(text, lower)
+    if not hints.isdisjoint(by_name.WORDS):
+        yield from by_name.named_values(text, lower)
 
 
 def without_surrogates(text: str) -> str:

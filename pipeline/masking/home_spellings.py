@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
-from .secret_findings import in_lower_case
+from .findings import in_lower_case
 
 _HOME = re.compile(r"/root(?=/|$)|.*?/(?:home|users|documents and settings)/(?!(?:shared|public)(?:/|$))[^/]+")
 _DRIVE = re.compile(r"(?://\?/)?([a-z]):/|/(?:mnt/|cygdrive/)?([a-z])/(?=users/)")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .secret_findings import Found
+from .findings import Found
 
 _KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{20,}")

@@ -5,7 +5,7 @@ import re
 import time
 
 import pytest
-from dshdb.service.masking import MASK, Masker
+from dshdb.masking.masker import MASK, Masker
 
 # Put together here, so that no scanner takes this file for a leak.
 HEX = "3f9a1c7e5b2d48069e1f7a3c5d8b2e64"

@@ -1,0 +1,1 @@
+"""Finding keys, tokens, passwords and home directories in text, and masking them."""
