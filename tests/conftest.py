@@ -18,7 +18,7 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 pytest.register_assert_rewrite("tests.client")
 
 from dshdb.catalog.settings import write_state  # noqa: E402
-from dshdb.sync import database  # noqa: E402
+from dshdb.sync.store import database  # noqa: E402
 
 from .builder import Home  # noqa: E402
 from .client import Client  # noqa: E402

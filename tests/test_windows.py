@@ -14,13 +14,13 @@ import duckdb
 import pytest
 from dshdb.dsh import disk, layout, paths
 from dshdb.dsh.host.locks import is_held
-from dshdb.sync import database
+from dshdb.sync.store import database
 
 from .builder import Home, Log
 from .client import Client, host_running
 from .dsh.test_lock_spellings import semaphore_of
 from .executor.scenes import CHILD, OWN, after_rename, family, flagged, trashed
-from .sync.test_sharing import COUNT, notebook
+from .sync.store.test_sharing import COUNT, notebook
 
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows, or Wine")
 

@@ -14,7 +14,7 @@ from ..errors import DshdbError, Refused, describe
 from ..journal import places
 from ..journal.records import WISHING
 from ..journal.runs import new_run
-from ..sync.catalog import Catalog
+from ..sync.update.catalog import Catalog
 from . import requests, space
 from .actions.undo import can_be_undone
 from .after_batch import finish_batch

@@ -17,7 +17,7 @@ from ..dsh import layout, paths
 from ..dsh.host.links import HostLink
 from ..errors import Busy, Refused
 from ..journal import places
-from ..sync.catalog import Catalog
+from ..sync.update.catalog import Catalog
 from . import fs
 from .guards import Guards
 from .journal import Journal

@@ -14,8 +14,8 @@ from ..dsh.workspace import Index
 from ..errors import BadInput, DshdbError, Refused
 from ..journal.state import JournalState
 from ..journal.tags import read_tags
-from ..sync import database
-from ..sync.catalog import Catalog
+from ..sync.store import database
+from ..sync.update.catalog import Catalog
 from . import requests
 from .actions import ACTIONS
 from .batch import Proposal, require_log_backend

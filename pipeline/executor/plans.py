@@ -54,7 +54,7 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     items: list[Item]
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        from ..sync.outputs import check_output
+        from ..sync.store.outputs import check_output
 
         check_output(path, Path(self.home), None, self.request.files if isinstance(self.request, Import) else ())
         with user_files.replacing(path, is_private=True) as file:

@@ -3,7 +3,7 @@
 from ..dsh import layout
 from ..journal import places
 from ..journal.state import read_journal
-from ..sync.catalog import Catalog
+from ..sync.update.catalog import Catalog
 from .after_batch import finish_batch
 from .batch import HomeBatch, locked_batch, writable_homes
 from .plans import Result

@@ -9,7 +9,7 @@ from ..dsh.host import links
 from ..dsh.host.links import HostLink
 from ..dsh.host.loopback import Unreachable
 from ..errors import Refused
-from ..sync.catalog import Catalog
+from ..sync.update.catalog import Catalog
 from .plans import Blocked
 
 WAYS_TO_A_HOST = "run `dshdb plugin install`, or give --host-url with the URL that the host printed"

@@ -17,7 +17,7 @@ from .. import user_files
 from ..catalog.settings import Source
 from ..dsh import disk, layout, paths, profiles
 from ..errors import BadInput, NotFound, Refused
-from ..sync.side_files import replace_privately
+from ..sync.store.side_files import replace_privately
 from .context import Call, Context, PathName, guarded, typed_errors
 from .sources import NAME
 

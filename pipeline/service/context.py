@@ -43,7 +43,7 @@ class Context:
         tz: ZoneInfo | str | None = None,
         host_url: str | None = None,
     ) -> None:
-        from ..sync.catalog import Catalog  # here, so that a front end can show its help without loading DuckDB
+        from ..sync.update.catalog import Catalog  # here, so that a front end can show its help without loading DuckDB
 
         with typed_errors():
             self._catalog = Catalog(home, db)

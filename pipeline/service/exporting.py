@@ -62,8 +62,8 @@ def export(
 @service
 def parquet(call: Call, folder: PathName, *, scheduler: str | None = None, no_limits: bool = False) -> Rows:
     """Write the tables as Parquet files, incrementally: here, or on the Dask cluster at `scheduler`."""
-    from ..sync.catalog import Catalog
-    from ..sync.outputs import check_output
+    from ..sync.store.outputs import check_output
+    from ..sync.update.catalog import Catalog
     from ..transfer.parquet import CATALOG, Lake
 
     catalog, settings = call.catalog, call.catalog.settings()

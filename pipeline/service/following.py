@@ -14,8 +14,8 @@ from ..dsh import layout
 from ..dsh.folder import change_token
 from ..errors import Cancelled, DshdbError
 from ..journal import places
-from ..sync.database import read_state
-from ..sync.temporary_copy import private_folder
+from ..sync.store.database import read_state
+from ..sync.store.temporary_copy import private_folder
 from .context import Call, Context, followed, typed_errors
 
 _WATCHED = (layout.SESSIONS, layout.TRASH, layout.BACKUPS, "storages", "attachments", places.OWN)

@@ -10,7 +10,7 @@ from .results import Answer
 
 
 def require_safe_output(call: Call, path: Path, inputs: Iterable[PathName] = ()) -> None:
-    from ..sync.outputs import check_output
+    from ..sync.store.outputs import check_output
 
     if not path.absolute().parent.is_dir():
         raise NotFound(f"cannot write {path}: its directory does not exist.")

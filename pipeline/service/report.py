@@ -172,7 +172,7 @@ def _by_policy(
 
 def _catalog_to_name(call: Call) -> str | None:
     """The catalog holds the added homes and what was vouched for, so a command needs the same one."""
-    from ..sync.location import catalog_path
+    from ..sync.store.location import catalog_path
 
     with suppress(DshdbError):
         if not os.environ.get("DSHDB_DB") and call.catalog.path == catalog_path(call.catalog.home, None):

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from .. import user_files
 from ..errors import BadInput, NotFound, Refused
-from ..sync import side_files
+from ..sync.store import side_files
 from .context import Call, service
 from .results import Answer
 

@@ -13,7 +13,7 @@ from msgspec import Raw, Struct
 
 from ..errors import BadInput, DshdbError
 from ..masking.masker import Masker
-from ..sync import database
+from ..sync.store import database
 from .results import columns_of
 from .sql import bound_parameters, distinct_names, fetch_rows
 from .sql_extract import Copy, Extract, masked_json

@@ -80,7 +80,7 @@ def sync(
 @service
 def status(call: Call) -> Status:
     """What the catalog holds, and what it could not read."""
-    from ..sync.database import read_state
+    from ..sync.store.database import read_state
 
     with call.reading() as connection:
         not_ok, sources = rows(connection, _NOT_OK), rows(connection, _SOURCES)

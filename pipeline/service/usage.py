@@ -9,7 +9,7 @@ from ..catalog.health import require_journals
 from ..catalog.query import require_source, rows
 from ..errors import BadInput
 from ..scan.scope import SIDE_FILES
-from ..sync import side_files
+from ..sync.store import side_files
 from .context import Call, PathName, service
 from .prices import IN_USE, file_in_use, list_edition, use_prices, warn_of_unpriced
 from .results import Row, Rows, chosen, query

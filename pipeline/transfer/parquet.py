@@ -27,14 +27,14 @@ from ..job import Job
 from ..scan.inventory import FILES, Inventory, Task
 from ..scan.scope import WHOLE_HOME
 from ..scan.survey import take_inventory
-from ..sync import database, remembered, side_files
-from ..sync.ingest import Batch, Ingested, ingest
-from ..sync.load import FILE_TABLES, IS_REPLACED, SESSION_TABLES, fit_memory, spooled_rows
-from ..sync.session_rows import derive_sessions
-from ..sync.spool import Spooled
-from ..sync.sync import cited_spills, load_inventory
-from ..sync.temporary_copy import work_folder_prefix
-from ..sync.workers import ingesting
+from ..sync.ingest.batches import Batch, Ingested, ingest
+from ..sync.ingest.load import FILE_TABLES, IS_REPLACED, SESSION_TABLES, fit_memory, spooled_rows
+from ..sync.ingest.spool import Spooled
+from ..sync.ingest.workers import ingesting
+from ..sync.store import database, remembered, side_files
+from ..sync.store.temporary_copy import work_folder_prefix
+from ..sync.update.session_rows import derive_sessions
+from ..sync.update.sync import cited_spills, load_inventory
 
 CATALOG = "catalog.duckdb"
 _MANIFEST = "_dshdb.json"

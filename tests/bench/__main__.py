@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import dshdb
 import duckdb
-from dshdb.sync.workers import worker_count
+from dshdb.sync.ingest.workers import worker_count
 
 from . import corpus
 from .suites import SUITES, release

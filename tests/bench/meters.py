@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import psutil
 import zstandard
-from dshdb.sync.workers import worker_count
+from dshdb.sync.ingest.workers import worker_count
 
 from .corpus import logs_of
 

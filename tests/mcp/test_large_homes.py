@@ -6,7 +6,7 @@ from dshdb.catalog import definitions
 from dshdb.errors import BadInput
 from dshdb.service import sql_extract
 from dshdb.service.context import Opened
-from dshdb.sync import database
+from dshdb.sync.store import database
 
 from ..builder import Log
 

@@ -11,7 +11,7 @@ from dshdb.errors import Refused
 from dshdb.service import recall
 from dshdb.service.context import Opened
 from dshdb.service.sql_extract import Copy, Extract
-from dshdb.sync import database
+from dshdb.sync.store import database
 
 from ..builder import Log, png
 from .calling import tools_of

@@ -6,7 +6,7 @@ from datetime import datetime
 import dshdb
 import pytest
 from dshdb import requests
-from dshdb.sync import sync
+from dshdb.sync.update import sync
 
 from ..builder import Home, Log, digest_of
 from ..faults import Killed, watching

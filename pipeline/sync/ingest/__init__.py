@@ -1,0 +1,1 @@
+"""Reading logs into rows: the workers, their spool, and loading it."""

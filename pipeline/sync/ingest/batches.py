@@ -1,0 +1,84 @@
+"""Reads a batch of files into a spool. Worker processes and cluster workers both run this."""
+
+import errno
+import sys
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from ...dsh.log.limits import Limits, OverLimit
+from ...dsh.plugins.package import BadPackage
+from ...scan.inventory import Task
+from .file_rows import FileRows
+from .log_reading import read_log
+from .spool import Spool, Spooled
+
+
+class Batch(Struct):
+    tasks: list[Task]
+    limits: Limits
+    spool_prefix: str
+    in_parts: bool = False  # hand the rows over after each pass over a long log, and not only at the end
+
+
+class Begun(Struct):
+    """A log that is read from its start or its checkpoint. What earlier parts gave of it does not hold."""
+
+    source: str
+    path: str
+    session_key: str
+    is_resumed: bool  # the rows of earlier syncs still hold, apart from the provisional ones
+
+
+class Ingested(Struct):
+    """The rows of a batch, or a part of them."""
+
+    spooled: dict[str, Spooled]
+    begun: list[Begun]
+    bytes_read: int  # of the batch so far
+    is_last: bool
+    must_retry: bool = False
+
+
+def ingest(batch: Batch) -> Iterator[Ingested]:
+    spool, bytes_read, must_retry = Spool(batch.spool_prefix), 0, False
+    begun: list[Begun] = []
+    for task in batch.tasks:
+        rows = FileRows(task, spool)
+        for offset in _read(task, batch.limits, rows):
+            if batch.in_parts:
+                yield Ingested(spool.close(), begun + _begun(task, rows), bytes_read + offset, is_last=False)
+                rows.note_handed_over()
+                begun = []
+        rows.finish()
+        begun += _begun(task, rows)
+        bytes_read += task.size
+        must_retry |= not rows.facts["token"]
+    yield Ingested(spool.close(), begun, bytes_read, is_last=True, must_retry=must_retry)
+
+
+def _begun(task: Task, rows: FileRows) -> list[Begun]:
+    if task.session_id and task.session_key and rows.are_first:
+        return [Begun(task.source, task.path, task.session_key, rows.is_resumed)]
+    return []
+
+
+def _read(task: Task, limits: Limits, rows: FileRows) -> Iterator[int]:
+    try:
+        if task.gap:
+            rows.gap(task.gap.why, hides_sessions=True, can_be_vouched_for=task.gap.can_be_vouched_for)
+        elif task.session_id:
+            yield from read_log(task, limits, rows)
+        else:
+            rows.search(limits)
+    except OverLimit as limit:
+        rows.abandon("over_limit", str(limit), is_deferred=True)
+    except BadPackage as error:
+        rows.abandon("unreadable", str(error))
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):  # the spool's disk is full, which is not the file's fault
+            raise
+        rows.abandon("unreadable", f"it cannot be read: {error.strerror or error}")
+        # A change of permissions changes the token. On Windows, this error can also mean that the file is in use.
+        if not isinstance(error, PermissionError) or sys.platform == "win32":
+            rows.facts["token"] = ""  # the fault may pass by itself, so the next sync tries again

@@ -1,0 +1,1 @@
+"""The catalog file, its locks, and the files beside it."""

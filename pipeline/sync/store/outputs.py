@@ -1,0 +1,58 @@
+"""Which paths an output may not take: it replaces only an earlier output."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from ... import user_files
+from ...catalog.prices import location as prices
+from ...dsh import paths
+from ...errors import Refused
+from ...journal import outputs
+from . import database, side_files, spare_settings
+from .temporary_copy import work_folder_prefix
+
+PathName = str | os.PathLike[str]
+
+
+def check_output(output: PathName, home: Path, catalog: Path | None, inputs: Iterable[PathName] = ()) -> None:
+    """Refuse a path that belongs to a home, to a catalog, to dshdb, or to the `inputs` of the same piece of work."""
+    if user_files.is_device(output):
+        return
+    if catalog and any(folder.name.startswith(work_folder_prefix(catalog)) for folder in Path(output).parents):
+        return  # this process made that folder for files on their way out, such as a download
+    if any(paths.is_same(output, each) for each in inputs):
+        raise Refused(f"{output} is also read or written for another purpose here. Choose another file.")
+    target = Path(paths.real(output))
+    for spelling in (target, Path(os.path.abspath(output))):
+        _check_catalogs(output, spelling, catalog)
+    settings = spare_settings.read(catalog) if catalog else None
+    outputs.check_output(output, home, *(Path(source.home) for source in (settings.sources if settings else ())))
+    if target.is_file() and (what := _kept_by_dshdb(target)):
+        raise Refused(f"{output} already exists and is {what}, which no output replaces. Choose another name.")
+
+
+def _check_catalogs(output: PathName, spelling: Path, in_use: Path | None) -> None:
+    for owner in side_files.possible_owners(spelling):
+        is_in_use = in_use is not None and paths.is_same(owner, in_use)
+        if is_in_use and owner == spelling:
+            raise Refused(f"{output} is the catalog itself. Choose another file.")
+        if is_in_use or side_files.SETTINGS.beside(owner).exists() or database.has_duckdb_header(owner):
+            what = "is a database" if owner == spelling else f"belongs to the catalog {owner}"
+            raise Refused(f"{output} {what}. Choose another file.")
+
+
+def _kept_by_dshdb(file: Path) -> str | None:
+    """Prices, policies and users may lie anywhere, so they are known by their names or their first bytes."""
+    name, own_prices = file.name.lower(), prices.own_file()
+    if name.endswith(".toml") or (own_prices and paths.is_same(file, own_prices)):
+        return "a file of settings, such as prices or a policy"
+    if name.endswith(".dsh.gz"):
+        return "a package"
+    if name == "_dshdb.json" or (name.endswith(".parquet") and (file.parent.parent / "_dshdb.json").exists()):
+        return "one of the files that `dshdb parquet` keeps"
+    with open(file, "rb") as content:
+        start = content.read(4096).replace(b"\0", b"")  # it may have been saved as UTF-16
+    if b'"users"' in start and (b'"secret_sha256"' in start or Path(f"{file}.catalogs").is_dir()):
+        return "a file of users"
+    return None

@@ -1,0 +1,25 @@
+"""A checksum over the tables that removals are decided from, so that an edit by hand cannot cause one."""
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from ...catalog import definitions
+
+# Every other table is sealed, so that a new one cannot be forgotten.
+_ONLY_FOR_READING = (
+    *("titles", "blocks", "tool_calls", "turns", "events", "purged_calls", "history"),
+    *("_other_disk_use", "_hidden_spans", "_inherited_calls", "_remembered_calls", "_prices"),
+)
+
+
+def seal(connection: DuckDBPyConnection) -> str:
+    """Columns are named, so that renaming one changes the result too."""
+    sums = []
+    for table in definitions.tables().values():
+        if table.name not in _ONLY_FOR_READING:
+            columns = ", ".join(f'"{column.name}"' for column in table.columns if column.name != "checkpoint")
+            sums.append(f"select sum(hash({columns})) as part from {table.name}")
+    try:
+        return str(connection.execute(f"select sum(part) from ({' union all '.join(sums)})").fetchall()[0][0])
+    except (duckdb.CatalogException, duckdb.BinderException):
+        return "altered"

@@ -1,0 +1,48 @@
+"""Tells whether the catalog already holds what an inventory lists. A command with nothing to do loads no more."""
+
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from ...catalog import definitions, shipped
+from ...catalog.prices import location
+from ...catalog.settings import CatalogState, Progress
+from ...scan.inventory import Inventory
+from ..store.seal import seal
+
+
+class Listed(NamedTuple):
+    """The homes' inventory, with the state of the catalog that it was taken for."""
+
+    state: CatalogState
+    inventory: Inventory
+
+
+def is_current(connection: DuckDBPyConnection, listed: Listed, check_seal: bool) -> bool:
+    progress = listed.state.progress
+    if progress.version != definitions.version() or progress.purges != listed.inventory.purges:
+        return False
+    if not _has_listing(progress, listed.inventory):  # before the seal, which takes longer
+        return False
+    if check_seal:
+        shipped.prefer_built_in_functions(connection)
+        if seal(connection) != progress.seal:
+            return False
+    return is_up_to_date(connection, progress, listed.inventory)
+
+
+def is_up_to_date(connection: DuckDBPyConnection, progress: Progress, inventory: Inventory) -> bool:
+    has_prices = progress.prices == location.fingerprint()
+    return _has_listing(progress, inventory) and has_prices and not deferred_files(connection, inventory)
+
+
+def _has_listing(progress: Progress, inventory: Inventory) -> bool:
+    return inventory.fingerprints().items() <= progress.fingerprints.items()
+
+
+def deferred_files(connection: DuckDBPyConnection, inventory: Inventory) -> set[tuple[str, str]]:
+    """The files that an earlier sync put off as past the limits, and that this one is to read."""
+    if not inventory.scope.past_limits:
+        return set()
+    put_off = connection.execute("select source, path from scan_gaps where is_deferred").fetchall()
+    return inventory.tasks.keys() & put_off

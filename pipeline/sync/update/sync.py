@@ -1,0 +1,286 @@
+"""Brings a writable catalog in step with an inventory. Every commit leaves whole sessions."""
+
+import time
+import uuid
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import duckdb
+import msgspec
+from duckdb import DuckDBPyConnection
+from msgspec import Struct
+
+from ...catalog import definitions, schema, shipped, users_views
+from ...catalog.prices import location, stored
+from ...catalog.query import as_json, strings
+from ...catalog.settings import CatalogState, Progress, write_state
+from ...dsh.log.limits import MIB, Limits
+from ...job import Job
+from ...scan.inventory import FILES, SEARCHES, Inventory, Task
+from ..ingest.batches import Batch, Ingested
+from ..ingest.load import FILE_TABLES, SESSION_TABLES, Loader
+from ..ingest.spool import Spool
+from ..ingest.workers import ingesting, worker_count
+from ..store import database, remembered
+from ..store.seal import seal
+from .freshness import deferred_files, is_up_to_date
+from .growth import Growth
+from .session_rows import derive_sessions, update_sessions
+
+_Name = tuple[str, str]  # a file's source and path
+_SMALLEST_BATCH, _LARGEST_BATCH = 3 * MIB, 16 * MIB
+_FILE_COST = 8 << 10  # opening a file costs about as much as reading this many bytes
+_COMMIT_SECONDS = 20
+_UNSEARCHED = "the home has not been searched since it last changed; `dshdb sync` does that"
+_READ_BEFORE = "select source, path, token, case when is_log then session_key end from _files"
+_GROWING = ("bytes", "modified_at", "revision")
+_UPDATE_FOLDER = """
+    update _folders
+    set bytes = $bytes, modified_at = make_timestamptz($modified_at::bigint * 1000), revision = $revision
+    where session_key = $key
+"""
+_HEADERS = f"""
+    select
+        session_key, header_id, header_project_dir, epoch_ms(created_at), cwd, parent_id, is_subagent, depth,
+        format_version
+    from _files where is_log and session_key in (select unnest({strings("keys")})) order by session_key
+"""
+_NAMES = """unnest(from_json($names, '[{"source": "varchar", "path": "varchar"}]'), recursive := true)"""
+
+
+def _weight(task: Task) -> int:
+    return task.size + _FILE_COST
+
+
+def batched(tasks: list[Task], limits: Limits, spool: Path) -> list[Batch]:
+    """Large batches first, since each has a fixed cost; small ones last, so that the workers finish together."""
+    batches: list[Batch] = []
+    room, remaining = 0, sum(map(_weight, tasks))
+    for task in tasks:
+        if room <= 0:
+            batches.append(Batch([], limits, str(spool / str(len(batches))), in_parts=True))
+            room = min(max(remaining // (4 * worker_count()), _SMALLEST_BATCH), _LARGEST_BATCH)
+        batches[-1].tasks.append(task)
+        room, remaining = room - _weight(task), remaining - _weight(task)
+    return batches
+
+
+def load_inventory(connection: DuckDBPyConnection, inventory: Inventory, tables: Iterable[str], spool: Path) -> None:
+    rows, loader = Spool(str(spool / "inventory")), Loader(connection)
+    for table in tables:
+        connection.execute(f"delete from {table}")
+        rows.write(table, inventory.rows[table])
+    loader.add(rows.close())
+    loader.flush()
+
+
+def cited_spills(connection: DuckDBPyConnection) -> list[tuple[str, str]]:
+    return connection.execute("select distinct root, folder from spill_mentions order by all").fetchall()
+
+
+class _Changes(Struct):
+    """How the files of an inventory differ from those that the catalog has rows for."""
+
+    to_read: list[Task]
+    grown: set[_Name]  # logs among them whose rows stay until it is known whether reading can go on from a checkpoint
+    stale: dict[_Name, str | None]  # other files whose rows go, each with the session whose log it was
+
+
+class Sync:
+    def __init__(self, connection: DuckDBPyConnection, state: CatalogState, file: Path, spool: Path, job: Job) -> None:
+        self._connection, self._state, self._file, self._spool, self._job = connection, state, file, spool, job
+        self._loader = Loader(connection)
+
+    def follow(self, inventory: Inventory, afresh: bool = False) -> bool:
+        """Returns whether every file could be read. `afresh` starts from empty tables of the current schema."""
+        if not afresh and is_up_to_date(self._connection, self._state.progress, inventory):
+            return True
+        changes = _Changes(list(inventory.tasks.values()), set(), {}) if afresh else self._compare(inventory)
+        if inventory.scope.past_limits:
+            changes.to_read = [msgspec.structs.replace(task, past_limits=True) for task in changes.to_read]
+        batches = batched(changes.to_read, inventory.limits, self._spool)
+        with ingesting(batches) as ingested:  # the workers start on the files while the tables are made ready
+            if afresh:
+                remembered.carry_out(self._connection, set(inventory.tasks), self._file)
+                self._create_template()
+            database.keep_log_private(self._file)  # a large insert writes to the log before the commit
+            self._connection.begin()
+            if afresh:
+                self._replace_schema()
+            gone = [key for key in changes.stale.values() if key]
+            remembered.remember(self._connection, gone)
+            self._forget(list(changes.stale), gone, [])
+            self._load_listing(inventory)
+            is_complete = self._load_files(self._reporting(batches, ingested), changes.grown)
+        if inventory.scope.whole_home:
+            self._connection.execute("delete from scan_gaps where why = ?", [_UNSEARCHED])
+        if is_complete:
+            self._state.progress.fingerprints |= inventory.fingerprints()
+        self._commit()
+        if self._state.progress.new_names:
+            self._update_users_views()
+        return is_complete
+
+    def follow_growth(self, growth: Growth) -> bool:
+        """As `follow`, but it touches only the rows of these sessions."""
+        connection, progress = self._connection, self._state.progress
+        keys = {"keys": as_json(list(growth.folders))}
+        batches = batched(growth.tasks, self._state.settings.limits, self._spool)
+        with ingesting(batches) as ingested:
+            database.keep_log_private(self._file)
+            connection.begin()
+            headers_before = connection.execute(_HEADERS, keys).fetchall()
+            # No listing gave these rows, so the next one must not take them for its own.
+            progress.fingerprints |= dict.fromkeys(("_folders", FILES), uuid.uuid4().hex)
+            for key, facts in growth.folders.items():
+                connection.execute(_UPDATE_FOLDER, {"key": key} | {name: facts[name] for name in _GROWING})
+            names = {(task.source, task.path) for task in growth.tasks}
+            is_complete = self._load_files(self._reporting(batches, ingested), names)
+        self._loader.flush()
+        keeps_its_place = connection.execute(_HEADERS, keys).fetchall() == headers_before
+        self._commit(list(growth.folders) if keeps_its_place else None)
+        return is_complete
+
+    def _compare(self, inventory: Inventory) -> _Changes:
+        changes, deferred = _Changes([], set(), {}), deferred_files(self._connection, inventory)
+        unchanged = set()
+        for source, path, token, log_of in self._connection.execute(_READ_BEFORE).fetchall():
+            task = inventory.tasks.get(name := (source, path))
+            if task is None:
+                if log_of or inventory.scope.whole_home:  # otherwise it may be there, and was only not listed
+                    changes.stale[name] = log_of
+            elif task.token == token and name not in deferred:
+                unchanged.add(name)
+            elif log_of and task.session_id and task.session_key == log_of:
+                changes.grown.add(name)
+            else:
+                changes.stale[name] = log_of
+        checkpoints = self._checkpoints(changes.grown)
+        changes.to_read = [
+            msgspec.structs.replace(task, checkpoint=checkpoints[name]) if name in checkpoints else task
+            for name, task in inventory.tasks.items()
+            if name not in unchanged
+        ]
+        return changes
+
+    def _checkpoints(self, names: set[_Name]) -> dict[_Name, str | None]:
+        if not names:
+            return {}
+        saved = f"select source, path, checkpoint from _files semi join (select {_NAMES}) using (source, path)"
+        found = self._connection.execute(saved, _named(names)).fetchall()
+        return {(source, path): checkpoint for source, path, checkpoint in found}
+
+    def _load_listing(self, inventory: Inventory) -> None:
+        """From here until a sync of the whole home has ended, the catalog says that the search is incomplete."""
+        progress, fingerprints = self._state.progress, inventory.fingerprints()
+        changed = [table for table in inventory.rows if progress.fingerprints.get(table) != fingerprints[table]]
+        load_inventory(self._connection, inventory, changed, self._spool)
+        progress.fingerprints |= {table: fingerprints[table] for table in changed} | {FILES: "", SEARCHES: ""}
+        self._connection.execute("delete from scan_gaps where why = ?", [_UNSEARCHED])
+        self._connection.execute(
+            "insert into scan_gaps select source, '.', ?, true, true, null from sources", [_UNSEARCHED]
+        )
+
+    def _load_files(self, parts: Iterator[Ingested], grown: set[_Name]) -> bool:
+        is_complete, committed_at = True, time.monotonic()
+        begun_before: set[_Name] = set()
+        for part in parts:
+            begun = {(log.source, log.path): log for log in part.begun}
+            if begun_again := begun.keys() & begun_before:  # a later pass found that the log must be read anew
+                self._loader.flush()
+            begun_before |= begun.keys()
+            outdated = {name: log for name, log in begun.items() if name in grown or name in begun_again}
+            self._forget(
+                list(outdated),
+                [log.session_key for log in outdated.values() if not log.is_resumed],
+                [log.session_key for log in outdated.values() if log.is_resumed],
+            )
+            self._loader.add(part.spooled)
+            is_complete &= not part.must_retry
+            if part.is_last and time.monotonic() - committed_at > _COMMIT_SECONDS:
+                self._commit()
+                self._connection.begin()
+                committed_at = time.monotonic()
+        return is_complete
+
+    def _replace_schema(self) -> None:
+        connection, state = self._connection, self._state
+        new_names = schema.replace(connection, "template", "catalog", state.objects, self._job)
+        connection.execute("insert into _seen_keys select distinct session_key from _old_keys")
+        remembered.carry_in(connection)
+        state.objects = schema.shipped_objects()
+        # The purge count stays, since freed pages still hold old text.
+        before = state.progress
+        state.progress = Progress(
+            definitions.version(), before.home, new_names=before.new_names | new_names, purges=before.purges
+        )
+
+    def _update_users_views(self) -> None:
+        connection, state = self._connection, self._state
+        database.keep_log_private(self._file)
+        users_views.follow_renames(connection, "catalog", state.progress.new_names, set(state.objects), self._job)
+        shipped.prefer_built_in_functions(connection)
+        state.progress.new_names = {}
+        write_state(connection, state)
+
+    def _create_template(self) -> None:
+        """Outside a transaction, since one cannot write to two databases."""
+        self._connection.execute("create or replace temp table _old_keys (session_key varchar)")
+        for table in ("_seen_keys", "sessions"):
+            with suppress(duckdb.CatalogException, duckdb.BinderException):  # the catalog is new, or was altered
+                self._connection.execute(f"insert into _old_keys select session_key from {table}")
+        self._connection.execute("attach or replace ':memory:' as template; use template")
+        schema.create(self._connection)
+        self._connection.execute("use catalog")
+        shipped.prefer_built_in_functions(self._connection)
+
+    def _reporting(self, batches: list[Batch], parts: Iterator[Ingested]) -> Iterator[Ingested]:
+        weights = deque(sum(map(_weight, batch.tasks)) for batch in batches)
+        done, total, is_long = 0, sum(weights), len(batches) > 1
+        for part in parts:
+            yield part
+            if part.is_last:
+                done += weights.popleft()
+            is_long |= not part.is_last
+            if is_long:
+                self._job.report("Reading logs", done if part.is_last else min(done + part.bytes_read, total), total)
+            self._job.stop_if_cancelled()
+
+    def _delete_files(self, tables: Iterable[str], names: list[tuple[str, str]]) -> None:
+        for table in tables if names else ():
+            gone = f"(select {_NAMES}) as gone where gone.source = {table}.source and gone.path = {table}.path"
+            self._connection.execute(f"delete from {table} using {gone}", _named(names))
+
+    def _forget(self, names: list[tuple[str, str]], sessions: list[str], resumed: list[str]) -> None:
+        self._delete_files((*FILE_TABLES, FILES), names)
+        for keys, condition in ((sessions, "true"), (resumed, "is_provisional")):
+            for table in SESSION_TABLES if keys else ():
+                chosen = f"{condition} and session_key in (select unnest({strings('keys')}))"
+                self._connection.execute(f"delete from {table} where {chosen}", {"keys": as_json(keys)})
+
+    def _update_prices(self) -> None:
+        if (fingerprint := location.fingerprint()) != self._state.progress.prices:
+            stored.start_afresh(self._connection)
+            self._state.progress.prices = fingerprint
+        stored.add_list_prices(self._connection)
+
+    def _commit(self, only_changed: list[str] | None = None) -> None:
+        self._loader.flush()
+        if only_changed is None:
+            derive_sessions(self._connection)
+            remembered.settle(self._connection)
+            remembered.keep_spare(self._connection, self._file, self._state.progress)
+        else:
+            update_sessions(self._connection, only_changed)
+        self._update_prices()
+        self._state.progress.cited_spills = cited_spills(self._connection)
+        self._state.progress.seal = seal(self._connection)
+        write_state(self._connection, self._state)
+        database.keep_log_private(self._file)
+        self._connection.commit()
+
+
+def _named(names: Iterable[tuple[str, str]]) -> dict[str, str]:
+    return {"names": as_json([{"source": source, "path": path} for source, path in names])}
