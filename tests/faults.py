@@ -9,7 +9,7 @@ from itertools import count
 
 import pytest
 from dshdb.dsh import disk, paths
-from dshdb.executor import fs
+from dshdb.executor.disk import fs
 
 STEPS = {"mkdir", "open", "write", "fsync", "ftruncate", "utime", "rename", "replace", "link", "unlink", "rmdir"}
 

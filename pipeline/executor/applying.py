@@ -15,15 +15,16 @@ from ..journal import places
 from ..journal.records import WISHING
 from ..journal.runs import new_run
 from ..sync.update.catalog import Catalog
-from . import requests, space
+from . import requests
 from .actions.undo import can_be_undone
-from .after_batch import finish_batch
-from .batch import HomeBatch, Proposal, batch_for_looking, locked_batch, writable_homes
+from .finishing import space
+from .finishing.after_batch import finish_batch
+from .finishing.recovery import recover_operations
+from .finishing.waiting_deletes import settle_wishes
 from .planning import propose, reading_for
 from .plans import AlreadyDone, Blocked, Item, Pending, Plan, Result
-from .recovery import recover_operations
 from .requests import AnyRequest
-from .wishes import settle_wishes
+from .steps.batch import HomeBatch, Proposal, batch_for_looking, locked_batch, writable_homes
 
 _EXISTING = "select session_key from sessions where state <> 'missing' union all select attachment_id from attachments"
 

@@ -18,10 +18,10 @@ from ..sync.store import database
 from ..sync.update.catalog import Catalog
 from . import requests
 from .actions import ACTIONS
-from .batch import Proposal, require_log_backend
-from .groups import blocked
 from .plans import Plan
 from .requests import AnyRequest
+from .steps.batch import Proposal, require_log_backend
+from .steps.groups import blocked
 
 
 def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:

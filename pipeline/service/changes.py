@@ -53,7 +53,8 @@ def _unwrapped(plan: Plan | Planned) -> Plan:
 @service
 def plan(call: Call, request: requests.AnyRequest, *, recover_first: bool = False) -> Planned:
     """What the request would do. Nothing changes, unless `recover_first` finds an interrupted change to end."""
-    from ..executor import planning, recovery
+    from ..executor import planning
+    from ..executor.finishing import recovery
 
     if not call.auto_sync:
         raise Refused("a change is never planned from stale data.", "sync")
@@ -88,7 +89,7 @@ def applied_as(call: Call, plan: Plan, name: str | None) -> Applied:
 @service
 def recover(call: Call) -> Recovered:
     """Finish or undo an interrupted change, and write the index edits that waited for the host to stop."""
-    from ..executor import recovery
+    from ..executor.finishing import recovery
 
     return Recovered(recovery.recover(call.catalog))
 

@@ -106,7 +106,7 @@ def policy_from_text(text: str) -> Policy:
 @service
 def policy_text(call: Call) -> PolicyText:
     """What an editor starts from, even if it is no valid policy."""
-    from ..executor import in_place
+    from ..executor.disk import in_place
     from ..policy.parsing import starter_text
 
     call.catalog.check_homes()

@@ -16,8 +16,8 @@ from ..catalog.health import require_journals
 from ..catalog.query import column, rows
 from ..dsh import paths
 from ..errors import DshdbError, NotFound
-from ..executor import recovery
 from ..executor.actions.undo import can_be_undone
+from ..executor.finishing import recovery
 from ..journal import places
 from ..journal.records import Intent
 from ..journal.runs import finished_runs, new_run, reversed_operations

@@ -6,7 +6,7 @@ import pytest
 from dshdb import requests
 from dshdb.dsh import layout
 from dshdb.executor.actions import ACTIONS, undo
-from dshdb.executor.undoing import GONE
+from dshdb.executor.steps.undoing import GONE
 from dshdb.journal import places
 from dshdb.journal.runs import finished_runs
 from dshdb.journal.state import read_journal

@@ -10,7 +10,7 @@ from itertools import count
 import pytest
 from dshdb import DshdbError, NotFound, requests
 from dshdb.dsh import layout
-from dshdb.executor import fs
+from dshdb.executor.disk import fs
 from dshdb.journal import places
 from dshdb.journal.records import Start, encode_record
 from dshdb.journal.runs import finished_runs
@@ -193,7 +193,7 @@ each_action = pytest.mark.parametrize(
 @pytest.fixture
 def prepared(dsh, home, action, past, monkeypatch):
     """The action's request, with the home made ready for it."""
-    monkeypatch.setattr("dshdb.executor.journal._RESERVE_BYTES", 8)
+    monkeypatch.setattr("dshdb.executor.disk.journal._RESERVE_BYTES", 8)
     home.write(places.JOURNAL, encode_record(Start(1)))
     home.write(places.RESERVE, bytes(8))
     asked = ACTIONS[action](dsh)

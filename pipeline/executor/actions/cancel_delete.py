@@ -6,12 +6,12 @@ from duckdb import DuckDBPyConnection
 
 from ...journal.records import Intent
 from ...scan.scope import WHOLE_LOGS
-from .. import waiting
-from ..action import Action, Reverse, always
-from ..batch import Proposal
-from ..groups import Sessions, already_done
 from ..requests import CancelDelete
-from ..undoing import Undoing
+from ..steps import waiting
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import Proposal
+from ..steps.groups import Sessions, already_done
+from ..steps.undoing import Undoing
 
 
 def _propose(connection: DuckDBPyConnection, request: CancelDelete) -> list[Proposal]:

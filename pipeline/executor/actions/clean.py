@@ -14,12 +14,12 @@ from ...policy.rules import Policy, judge_policy, policy_compressions, warnings_
 from ...policy.saved import misnamed_policy, saved_policy, starter_policy
 from ...policy.slips import require_sound_exceptions
 from ...scan.scope import EVERYTHING, WHOLE_LOGS, Scope
-from ..action import Action, always
-from ..batch import Proposal
-from ..deleter import Deleter
-from ..groups import Sessions, decided, with_facts
 from ..plans import Item, Step
 from ..requests import Clean, CollectAttachments, Collecting, CollectResidue, Compress, Disposal
+from ..steps.action import Action, always
+from ..steps.batch import Proposal
+from ..steps.deleter import Deleter
+from ..steps.groups import Sessions, decided, with_facts
 from . import collect_attachments, compress, empty_trash, residue
 
 

@@ -10,13 +10,13 @@ from ...catalog.gaps import require_every_mention, resolve_holders, vouched_loca
 from ...catalog.query import Row
 from ...journal.records import Intent
 from ...scan.scope import EVERYTHING
-from .. import attachments
-from ..action import Action, Reverse, always
-from ..batch import HomeBatch, Proposal
-from ..groups import already_done, blocked
 from ..plans import Item
 from ..requests import CollectAttachments
-from ..undoing import GONE, Undoing
+from ..steps import attachments
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.groups import already_done, blocked
+from ..steps.undoing import GONE, Undoing
 
 
 def _propose(connection: DuckDBPyConnection, request: CollectAttachments) -> list[Proposal]:

@@ -4,11 +4,11 @@ from duckdb import DuckDBPyConnection
 
 from ...catalog.gaps import orphaned_subagents, vouched_locations, warn_of_unfollowed_links
 from ...scan.scope import EVERYTHING
-from ..action import Action, always
-from ..batch import Proposal
-from ..deleter import Deleter, effect_of
-from ..groups import Sessions
 from ..requests import CollectSubagents
+from ..steps.action import Action, always
+from ..steps.batch import Proposal
+from ..steps.deleter import Deleter, effect_of
+from ..steps.groups import Sessions
 
 
 def _propose(connection: DuckDBPyConnection, request: CollectSubagents) -> list[Proposal]:

@@ -14,15 +14,15 @@ from ...dsh.log.limits import NO_LIMITS
 from ...dsh.log.reframe import dense_frames, is_dense
 from ...scan.scope import LOGS
 from ...units import DAY
-from .. import fs
-from ..action import Action, Reverse, always
-from ..batch import HomeBatch, Proposal
-from ..groups import Sessions
-from ..guards import check_unlocked, locked
-from ..operations import new_op
+from ..disk import fs
+from ..disk.operations import new_op
+from ..guards.checks import check_unlocked, locked
 from ..plans import AlreadyDone, Blocked, Outcome
 from ..requests import Compress
-from ..undoing import leave_the_log
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.groups import Sessions
+from ..steps.undoing import leave_the_log
 
 
 def _propose(connection: DuckDBPyConnection, request: Compress) -> list[Proposal]:

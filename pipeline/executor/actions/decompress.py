@@ -11,16 +11,16 @@ from ...dsh.folder import file_hash
 from ...dsh.plugins import package
 from ...journal.records import Move
 from ...scan.scope import WHOLE_LOGS
-from .. import fs
-from ..action import Action, Reverse, always
-from ..batch import HomeBatch, Proposal
-from ..groups import Sessions, decided
-from ..guards import locked
-from ..moves import is_behind_link
-from ..operations import new_op
+from ..disk import fs
+from ..disk.moves import is_behind_link
+from ..disk.operations import new_op
+from ..guards.checks import locked
 from ..plans import Blocked
 from ..requests import Decompress
-from ..undoing import leave_the_log
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.groups import Sessions, decided
+from ..steps.undoing import leave_the_log
 from .compress import check_can_rewrite
 
 

@@ -13,14 +13,14 @@ from ...dsh.workspace import IndexEdit
 from ...errors import BadInput
 from ...journal.records import WISHING, Intent
 from ...scan.scope import EVERYTHING, WHOLE_LOGS, Scope
-from .. import waiting
-from ..action import Action, Reverse, always
-from ..batch import HomeBatch, Proposal
-from ..deleter import Deleter, effect_of
-from ..groups import Sessions, already_done, blocked, decided
-from ..operations import new_op
+from ..disk.operations import new_op
 from ..requests import Delete, Disposal
-from ..undoing import GONE, Undoing, cannot_come_back
+from ..steps import waiting
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.deleter import Deleter, effect_of
+from ..steps.groups import Sessions, already_done, blocked, decided
+from ..steps.undoing import GONE, Undoing, cannot_come_back
 from . import residue, restore
 
 _ONLY_AN_ID = "it has no directory, so only its id is dropped from the index"

@@ -10,13 +10,13 @@ from ...dsh import disk
 from ...journal import places
 from ...scan.scope import EVERYTHING
 from ...units import DAY
-from ..action import Action, Reverse, always
-from ..batch import HomeBatch, Proposal
-from ..groups import Sessions, with_facts
-from ..operations import new_op
+from ..disk.operations import new_op
 from ..plans import Item
 from ..requests import Collecting, EmptyTrash
-from ..undoing import cannot_come_back
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.groups import Sessions, with_facts
+from ..steps.undoing import cannot_come_back
 from .purge import propose_groups
 
 

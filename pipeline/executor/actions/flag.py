@@ -14,14 +14,14 @@ from ...dsh.workspace import Index, IndexEdit
 from ...journal.host_edits import is_shown
 from ...journal.records import Intent
 from ...scan.scope import LOGS
-from ..action import Action, Reverse, always
-from ..batch import HomeBatch, Proposal
-from ..groups import Sessions, blocked
-from ..operations import new_op
+from ..disk.operations import new_op
 from ..plans import Blocked, Outcome
 from ..requests import Flag, FlagVerb
-from ..through_host import WAYS_TO_A_HOST, ask_and_verify
-from ..undoing import Undoing
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.groups import Sessions, blocked
+from ..steps.through_host import WAYS_TO_A_HOST, ask_and_verify
+from ..steps.undoing import Undoing
 
 _OPPOSITES: dict[str, FlagVerb] = {"pin": "unpin", "unpin": "pin", "archive": "unarchive", "unarchive": "archive"}
 _LOSES_ITS_PIN = "it loses its pin, and with it the protection from being deleted"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..action import Action
+from ..steps.action import Action
 from . import (
     cancel_delete,
     clean,

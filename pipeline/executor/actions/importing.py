@@ -29,18 +29,18 @@ from ...journal import places
 from ...journal.records import Intent, Move, TagEdit
 from ...journal.tags import checked_tag
 from ...scan.scope import LOGS
-from .. import fs
-from ..action import Action, Reverse, always
-from ..batch import HomeBatch, Proposal, require_log_backend
-from ..copies import sync_tree
-from ..cwd_map import mapped_cwd
-from ..cwd_warnings import warn_of_mappings
-from ..groups import decided, with_facts
-from ..listing import Listing
-from ..operations import new_op
+from ..disk import fs
+from ..disk.copies import sync_tree
+from ..disk.operations import new_op
+from ..guards.listing import Listing
 from ..plans import Blocked, Item
 from ..requests import Import
-from ..undoing import Undoing
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import HomeBatch, Proposal, require_log_backend
+from ..steps.cwd_map import mapped_cwd
+from ..steps.cwd_warnings import warn_of_mappings
+from ..steps.groups import decided, with_facts
+from ..steps.undoing import Undoing
 from .restore import reverse_addition
 
 

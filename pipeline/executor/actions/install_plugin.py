@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from ...journal.records import Intent
 from ...scan.scope import LOGS
-from ..action import Action, Reverse, always
-from ..batch import Proposal
 from ..plans import Effect
 from ..requests import InstallPlugin
-from ..undoing import Undoing
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import Proposal
+from ..steps.undoing import Undoing
 from . import plugin
 
 

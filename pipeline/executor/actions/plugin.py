@@ -21,13 +21,13 @@ from ...errors import BadInput, Refused
 from ...host_plugin import plugin_rows
 from ...journal import places
 from ...journal.records import Intent
-from .. import fs
-from ..batch import HomeBatch, Proposal
-from ..groups import already_done, blocked
-from ..in_place import has_files_for, patch_content, plugin_change
-from ..operations import new_op
+from ..disk import fs
+from ..disk.in_place import has_files_for, patch_content, plugin_change
+from ..disk.operations import new_op
 from ..plans import Item
 from ..requests import InstallPlugin, RemovePlugin
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.groups import already_done, blocked
 
 _TITLES: dict[plugin_rows.Part, str] = {"plugin": "the plugin", "mcp": "the MCP server"}
 

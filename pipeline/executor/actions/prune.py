@@ -7,12 +7,12 @@ from ...catalog.filter_names import explain_misses, with_directories
 from ...catalog.query import Row
 from ...catalog.retention import file_time_note, judge_retention
 from ...job import Job
-from ..action import Action
-from ..batch import Proposal
-from ..deleter import Deleter, effect_of
-from ..groups import Sessions
 from ..plans import Item
 from ..requests import Prune
+from ..steps.action import Action
+from ..steps.batch import Proposal
+from ..steps.deleter import Deleter, effect_of
+from ..steps.groups import Sessions
 from .delete import scope_of
 
 

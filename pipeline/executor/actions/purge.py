@@ -10,15 +10,15 @@ from ...dsh import disk, layout
 from ...dsh.folder import Folder
 from ...journal import places
 from ...scan.scope import EVERYTHING
-from ..action import Action, Reverse, always
-from ..batch import HomeBatch, Proposal
-from ..groups import Sessions, blocked
-from ..guards import locked
-from ..operations import new_op
+from ..disk.operations import new_op
+from ..guards.checks import locked
 from ..plans import Blocked, Item
-from ..purge_records import PurgeRecords
 from ..requests import Collecting, Purge
-from ..undoing import cannot_come_back
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.groups import Sessions, blocked
+from ..steps.purge_records import PurgeRecords
+from ..steps.undoing import cannot_come_back
 
 
 def trash_folder(batch: HomeBatch, session: Row) -> Path:

@@ -4,10 +4,10 @@ from duckdb import DuckDBPyConnection
 
 from ...job import Job
 from ...scan.scope import LOGS
-from .. import waiting
-from ..action import Action, Reverse, always
 from ..plans import Item
 from ..requests import RemovePlugin
+from ..steps import waiting
+from ..steps.action import Action, Reverse, always
 from . import install_plugin, plugin
 
 

@@ -12,15 +12,15 @@ from ...errors import BadInput
 from ...job import Job
 from ...journal.records import Intent, Renamed
 from ...scan.scope import LOGS
-from .. import waiting
-from ..action import Action, Reverse, always
-from ..batch import HomeBatch, Proposal
-from ..groups import Sessions, already_done, blocked
-from ..operations import new_op
+from ..disk.operations import new_op
 from ..plans import Blocked, Effect, Item
 from ..requests import Rename
-from ..through_host import WAYS_TO_A_HOST, ask_and_verify
-from ..undoing import Undoing
+from ..steps import waiting
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.groups import Sessions, already_done, blocked
+from ..steps.through_host import WAYS_TO_A_HOST, ask_and_verify
+from ..steps.undoing import Undoing
 
 _TITLES = "select title, title_source = 'user' as is_users from titles where session_key = $key order by seq, time"
 _LONGEST_TITLE = 1_000

@@ -19,17 +19,17 @@ from ...dsh.workspace import IndexEdit
 from ...journal import places
 from ...journal.records import Intent, Move
 from ...scan.scope import EVERYTHING
-from .. import fs
-from ..action import Action, Reverse, always
-from ..batch import HomeBatch, Proposal
-from ..deleter import Deleter
-from ..groups import Sessions, already_done, blocked
-from ..guards import QUIET_SECONDS, locked
-from ..moves import is_behind_link
-from ..operations import new_op
+from ..disk import fs
+from ..disk.moves import is_behind_link
+from ..disk.operations import new_op
+from ..guards.checks import QUIET_SECONDS, locked
 from ..plans import AlreadyDone, Blocked, Effect, Item
 from ..requests import CollectResidue, Disposal
-from ..undoing import GONE, Undoing, cannot_come_back
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.deleter import Deleter
+from ..steps.groups import Sessions, already_done, blocked
+from ..steps.undoing import GONE, Undoing, cannot_come_back
 
 _REMOVED_AT_ONCE = ("index_id", "store_entry", "empty_project", "spill")  # these cannot be set aside
 _NEEDS_NO_HOST = {

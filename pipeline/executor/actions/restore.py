@@ -21,16 +21,16 @@ from ...journal.records import Intent, Move, TagEdit
 from ...journal.tags import checked_tag
 from ...journal.trash import trashed_from
 from ...scan.scope import LOGS
-from ..action import Action, Reverse, always
-from ..backups import backups_by_key
-from ..batch import HomeBatch, Proposal
-from ..copies import copy_verified
-from ..groups import Sessions, already_done, blocked, decided
-from ..guards import check_unlocked, locked
-from ..operations import new_op
+from ..disk.copies import copy_verified
+from ..disk.operations import new_op
+from ..guards.checks import check_unlocked, locked
 from ..plans import Blocked, Item
 from ..requests import Restore
-from ..undoing import Undoing
+from ..steps.action import Action, Reverse, always
+from ..steps.backups import backups_by_key
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.groups import Sessions, already_done, blocked, decided
+from ..steps.undoing import Undoing
 from .purge import trash_folder
 
 _RESTORED = "select key from history where action = 'restore' and outcome = 'done'"

@@ -14,15 +14,15 @@ from ...journal import places
 from ...journal.records import Intent
 from ...policy.parsing import parse_policy
 from ...scan.scope import LOGS
-from .. import fs
-from ..action import Action, Reverse, always
-from ..batch import HomeBatch, Proposal
-from ..groups import already_done, blocked
-from ..in_place import policy_text
-from ..operations import new_op
+from ..disk import fs
+from ..disk.in_place import policy_text
+from ..disk.operations import new_op
 from ..plans import Blocked, Item
 from ..requests import SavePolicy
-from ..undoing import Undoing
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.groups import already_done, blocked
+from ..steps.undoing import Undoing
 
 
 def _propose(connection: DuckDBPyConnection, request: SavePolicy) -> list[Proposal]:

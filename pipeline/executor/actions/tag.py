@@ -10,13 +10,13 @@ from ...job import Job
 from ...journal.records import Intent, TagEdit
 from ...journal.tags import checked_tag, find_tag
 from ...scan.scope import LOGS
-from ..action import Action, Reverse, always
-from ..batch import HomeBatch, Proposal
-from ..groups import Sessions, already_done, blocked
-from ..operations import new_op
+from ..disk.operations import new_op
 from ..plans import Item
 from ..requests import Tag
-from ..undoing import Undoing
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.groups import Sessions, already_done, blocked
+from ..steps.undoing import Undoing
 
 
 def _propose(connection: DuckDBPyConnection, request: Tag) -> list[Proposal]:

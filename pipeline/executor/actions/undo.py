@@ -13,12 +13,12 @@ from ...journal.records import Intent
 from ...journal.runs import finished_runs, overridden_operations, reversed_operations
 from ...journal.state import read_journal
 from ...scan.scope import WHOLE_LOGS
-from ..action import Action, Reverse, always
-from ..batch import HomeBatch, Proposal
-from ..groups import Sessions, already_done, blocked
 from ..plans import AlreadyDone, Effect, Pending
 from ..requests import Undo
-from ..undoing import Undoing, cannot_come_back
+from ..steps.action import Action, Reverse, always
+from ..steps.batch import HomeBatch, Proposal
+from ..steps.groups import Sessions, already_done, blocked
+from ..steps.undoing import Undoing, cannot_come_back
 from .forward import FORWARD
 
 _HOMES = "select source, home from sources where is_writable and is_reachable order by source <> 'local', source"

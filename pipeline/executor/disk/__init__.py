@@ -1,0 +1,1 @@
+"""Journalled operations, and the renames and writes that they consist of."""

@@ -1,0 +1,1 @@
+"""What follows a batch or a crash: recovery, index edits and waiting deletes."""

@@ -1,0 +1,129 @@
+"""Removes what purged sessions leave outside their directories, and names what has to stay."""
+
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from ...catalog.gaps import VOUCHED, require_every_mention
+from ...catalog.query import column, rows, strings
+from ...dsh import disk, layout, paths, spill, storages
+from ...errors import DshdbError
+from ...journal import places
+from ...journal.records import Intent
+from ...journal.trash import trashed_id
+from ...scan.default_home import held_by_default_home
+from ...scan.scope import EVERYTHING
+from ..disk import fs
+from ..disk.moves import is_behind_link
+from ..plans import Blocked
+from ..requests import Collecting
+from ..steps import attachments
+from ..steps.batch import HomeBatch
+from .space import size_of
+
+_COPIES = """
+    select session_id, path from shelved_sessions where source = $source
+    union
+    select session_id, path from _headers as header
+    where source = $source and not exists (from shelved_sessions where starts_with(header.path, path || '/'))
+    order by all
+"""
+# A fork begins with a copy of its source's history, and so does a fork of that fork.
+_FORKS = f"""
+    with recursive copies (session_id, purged_id) as (
+        select id, id from (select unnest({strings("ids")}) as id)
+        union
+        select sessions.session_id, purged_id from sessions join copies on parent_id = copies.session_id
+        where kind = 'fork'
+    )
+    select distinct session_key, purged_id from sessions join copies using (session_id)
+    where session_id <> purged_id and state <> 'missing'
+    order by all
+"""
+
+
+def remove_caches(batch: HomeBatch, session_ids: set[str]) -> None:
+    """A cache stays while the trash holds another session with its id."""
+    for trash in places.both_places(layout.TRASH):
+        entries = (f"{trash}/{entry}" for entry in disk.names_in(batch.home / trash))
+        session_ids = session_ids - {trashed_id(batch.journal.state, entry) for entry in entries}
+    if is_behind_link(batch.home, f"{layout.CACHES}/any"):
+        return
+    for name in disk.names_in(batch.home / layout.CACHES):
+        if (cache := storages.CACHE_NAME.fullmatch(name)) and cache["id"] in session_ids:
+            _remove(batch, batch.home / layout.CACHES / name)
+
+
+def _remove(batch: HomeBatch, path: Path) -> None:
+    size = size_of(path)
+    fs.remove(path)
+    batch.swept_bytes += size
+
+
+def sweep(batch: HomeBatch, purges: list[Intent]) -> None:
+    purged = {session.session_id for intent in purges for session in intent.purged}
+    batch.guards.refresh(afresh=True)
+    remove_caches(batch, {session_id for session_id in purged if not batch.guards.is_present(session_id)})
+    with batch.catalog.reading(EVERYTHING, for_decisions=True) as connection:
+        for row in rows(connection, _COPIES, source=batch.source):
+            if row["session_id"] in purged:
+                batch.warn(f"A copy of {row['session_id']} stays in {paths.for_people(batch.home / row['path'])}.")
+        for fork in rows(connection, _FORKS, ids=sorted(purged)):
+            batch.warn(f"The fork {fork['session_key']} stays, with what it copied of {fork['purged_id']}.")
+        _remove_spill_folders(connection, batch, purged)
+        _remove_output_files(connection, batch, purges)
+    _collect_attachments(batch, purges)
+
+
+def _remove_spill_folders(connection: DuckDBPyConnection, batch: HomeBatch, purged: set[str]) -> None:
+    query = f"select session_id, path, keep_reason from residue(in_source := $source, {VOUCHED}) where kind = 'spill'"
+    for row in rows(connection, query, source=batch.source, vouched=batch.vouched):
+        if row["session_id"] not in purged:
+            continue
+        if row["keep_reason"]:
+            batch.warn(f"The spill files in {row['path']} stay, since another session may need them.")
+        else:
+            for folder in spill.own_spill_folders(row["session_id"]):
+                _remove(batch, folder)
+
+
+def _remove_output_files(connection: DuckDBPyConnection, batch: HomeBatch, purges: list[Intent]) -> None:
+    """A command's full output goes on the same terms as a spill file."""
+    cited = set(column(connection, "select name from _output_mentions"))
+    has_gaps = rows(connection, f"from _open_gaps({VOUCHED}) limit 1", vouched=batch.vouched)
+    for intent in purges:
+        files = {name: spill.own_output_file(name) for name in (intent.sweep.outputs if intent.sweep else ())}
+        is_shared = files and held_by_default_home([session.session_id for session in intent.purged], batch.home)
+        for name, file in files.items():
+            if file and (has_gaps or is_shared or name in cited):
+                batch.warn(f"The output in {file} stays, since another session may need it.")
+            elif file:
+                _remove(batch, file)
+
+
+def _collect_attachments(batch: HomeBatch, purges: list[Intent]) -> None:
+    options = {
+        digest: Collecting(intent.sweep.grace_seconds, intent.sweep.files, intent.sweep.linked_store)
+        for intent in purges
+        if intent.sweep
+        for digest in intent.sweep.digests
+    }
+    if not options:
+        return
+    with batch.catalog.reading(EVERYTHING, for_decisions=True) as connection:
+        try:
+            require_every_mention(connection, batch.source, batch.vouched)
+        except DshdbError as error:
+            batch.warn(f"The purged sessions' attachments stay: {error}")
+            return
+        orphans = {
+            collecting: attachments.orphans(connection, batch.source, collecting, [], batch.vouched)
+            for collecting in set(options.values())
+        }
+    for digest, collecting in options.items():
+        if objects := orphans[collecting].get(key := f"sha256:{digest}"):
+            try:
+                attachments.set_aside(batch, objects, collecting, [])
+            except Blocked as blocked:
+                batch.warn(f"{key} stays: {blocked}.")
+        batch.to_unlink.add(key)

@@ -1,0 +1,1 @@
+"""The checks and locks that stand before every change."""

@@ -1,0 +1,1 @@
+"""What several actions share: the batch, groups, deleting, backups and reversing."""

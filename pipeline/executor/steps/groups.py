@@ -1,0 +1,142 @@
+"""The sessions that a plan works on, read from the catalog in one go."""
+
+from collections import defaultdict
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from duckdb import DuckDBPyConnection
+
+from ...catalog.query import Names, Row, rows
+from ...errors import DshdbError
+from ...journal.tags import KEEP, find_tag
+from ..plans import Item, Outcome
+from ..requests import Keyed
+from .batch import Proposal
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SESSIONS = """
+    select
+        * exclude (created_at, last_event_at, last_active_at, modified_at, trashed_at),
+        epoch_ms(created_at) as created_ms, epoch_ms(last_active_at) as last_active_ms,
+        epoch_ms(modified_at) as modified_ms
+    from sessions
+"""
+
+
+def decided(key: str, outcome: Outcome, reason: str, **facts: Any) -> Proposal:
+    return Proposal(Item(key=key, outcome=outcome, reason=reason, **facts))
+
+
+def blocked(item: Item, reason: str) -> Proposal:
+    return Proposal(msgspec.structs.replace(item, outcome="blocked", reason=reason))
+
+
+def already_done(item: Item, reason: str) -> Proposal:
+    return Proposal(msgspec.structs.replace(item, outcome="already_done", reason=reason))
+
+
+def with_facts(proposal: Proposal, **facts: Any) -> Proposal:
+    """The same proposal, with some fields of its item replaced."""
+    return Proposal(msgspec.structs.replace(proposal.item, **facts), proposal.perform, proposal.check)
+
+
+class Sessions:
+    def __init__(self, connection: DuckDBPyConnection) -> None:
+        self.connection = connection
+        self.by_key = {row["session_key"]: row for row in rows(connection, _SESSIONS)}
+        self._members: defaultdict[str, list[Row]] = defaultdict(list)
+        self._ancestors: defaultdict[str, list[Row]] = defaultdict(list)
+        for head, member, distance in connection.execute("from _family order by distance, member_key").fetchall():
+            self._members[head].append(self.by_key[member])
+            if distance:
+                self._ancestors[member].append(self.by_key[head])
+        self._guardians: defaultdict[str, list[str]] = defaultdict(list)
+        for guarded, guardian in connection.execute("from _guardians").fetchall():
+            self._guardians[guarded].append(guardian)
+        self.tags: defaultdict[str, list[str]] = defaultdict(list)
+        for key, tag in connection.execute("select session_key, tag from tags order by all").fetchall():
+            self.tags[key].append(tag)
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.connection)
+
+    @cached_property
+    def _by_id(self) -> dict[tuple[str, str], list[Row]]:
+        found = defaultdict(list)
+        for session in self.by_key.values():
+            found[session["source"], session["session_id"]].append(session)
+        return found
+
+    def with_id(self, source: str, session_id: str) -> list[Row]:
+        return self._by_id.get((source, session_id), [])
+
+    def namesakes(self, key: str) -> list[Row]:
+        """The other sessions of the same home with this one's id."""
+        session = self.by_key[key]
+        return [other for other in self.with_id(session["source"], session["session_id"]) if other is not session]
+
+    def group(self, key: str) -> list[Row]:
+        """The session first, then its subagents."""
+        return self._members[key]
+
+    def ancestors(self, key: str) -> list[Row]:
+        return self._ancestors[key]
+
+    def guardians(self, key: str) -> list[Row]:
+        """The sessions outside a group whose pin protects it: those above it, and those that may be members."""
+        members = [member["session_key"] for member in self.group(key)]
+        possible = {guardian for member in members for guardian in self._guardians[member]} - set(members)
+        return self.ancestors(key) + [self.by_key[guardian] for guardian in sorted(possible)]
+
+    def protection_of(self, key: str) -> str | None:
+        """Why a pin or the tag `keep` protects this group, if one does."""
+        for session in (*self.group(key), *self.ancestors(key)):
+            if mark := self._protecting_mark(session):
+                return f"{session['session_id']} is {mark}"
+        for session in self.guardians(key):
+            if mark := self._protecting_mark(session):
+                return f"{session['session_id']} is {mark}, and may belong to it; see `dshdb doctor`"
+        return None
+
+    def _protecting_mark(self, session: Row) -> str | None:
+        if session["is_pinned"]:
+            return "pinned"
+        return f"tagged {KEEP}" if find_tag(self.tags[session["session_key"]], KEEP) else None
+
+    def item(self, key: str, members: list[Row] | None = None) -> Item:
+        members = members or self.group(key)
+        head, used = members[0], [member["last_active_ms"] for member in members]
+        return Item(
+            key=key,
+            source=head["source"],
+            title=head["title"] or head["label"],
+            subagents=len(members) - 1,
+            bytes=sum(member["bytes"] for member in members),
+            revisions={member["session_key"]: member["revision"] or "" for member in members},
+            workspace=self.by_key[head["root_key"]]["workspace"],
+            last_active_at=None if None in used else _EPOCH + timedelta(milliseconds=max(used)),
+        )
+
+    def item_without_files(self, key: str) -> Item:
+        """For a change that leaves the session's files alone, and so holds however they change."""
+        session = self.by_key[key]
+        return Item(key=key, source=session["source"], title=session["title"] or session["label"])
+
+    def resolve(self, request: Keyed, names: Names | None = None) -> tuple[list[str], list[Proposal]]:
+        """The keys that were found, each once, and a failed item for every other name."""
+        keys: dict[str, None] = {}
+        failures = []
+        for name in dict.fromkeys(request.keys):
+            try:
+                keys[(names or self.names).resolve(name, request.whole_keys)] = None
+            except DshdbError as error:
+                failures.append(decided(name, "failed", str(error)))
+        return list(keys), failures
+
+    def outermost(self, keys: list[str]) -> list[str]:
+        """Without the subagents that go with another of these keys anyway."""
+        named = set(keys)
+        return [key for key in keys if not any(above["session_key"] in named for above in self.ancestors(key))]
