@@ -7,34 +7,15 @@ from . import user_files
 from .masking import masker
 from .render.documents import document
 from .render.report import report_page
-from .service import (
-    changes,
-    connecting,
-    conversations,
-    doctor,
-    exporting,
-    forgetting,
-    orphans,
-    outputs,
-    overview,
-    plugin,
-    policies,
-    prices,
-    reading,
-    report,
-    retention,
-    search,
-    sources,
-    sql,
-    syncing,
-    trash,
-    usage,
-    vouching,
-)
-from .service.changes import Interrupted, Plan, Result, requests
+from .service.browse import conversations, reading, search
+from .service.browse.reading import Transcript
+from .service.cleanup import changes, doctor, orphans, plugin, policies, retention, trash
+from .service.cleanup.changes import Interrupted, Plan, Result, requests
 from .service.context import Context, PathName, typed_errors
-from .service.reading import Transcript
-from .service.report import Report
+from .service.homes import connecting, exporting, forgetting, outputs, sources, syncing, vouching
+from .service.measure import overview, prices, report, usage
+from .service.measure.report import Report
+from .service.sql import statements
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -50,8 +31,8 @@ class Client(Context):
     attachment = reading.attachment
     redact = masker.redact
     search = search.search
-    schema = sql.schema
-    sql = sql.sql
+    schema = statements.schema
+    statements = statements.sql
     sync = syncing.sync
     status = syncing.status
     disk_usage = usage.disk_usage

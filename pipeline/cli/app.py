@@ -22,8 +22,8 @@ from ..errors import Refused
 from ..job import OnProgress
 from ..render.formats import Table, render, to_json
 from ..render.text import inert
-from ..service import outputs
 from ..service.context import Context
+from ..service.homes import outputs
 from ..service.results import Rows
 from .progress import progress_bar
 

@@ -7,9 +7,9 @@ import click
 
 from ..errors import DshdbError
 from ..render.formats import Table, render
-from ..service import forgetting
-from ..service import prices as prices_service
-from ..service import usage as usage_service
+from ..service.homes import forgetting
+from ..service.measure import prices as prices_service
+from ..service.measure import usage as usage_service
 from ..units import plural
 from . import options
 from .app import App, say

@@ -5,9 +5,9 @@ import re
 import click
 
 from ..render.hits import hit_lines, ranked_lines
-from ..service import conversations
-from ..service import search as search_service
-from ..service.conversations import Filters
+from ..service.browse import conversations
+from ..service.browse import search as search_service
+from ..service.browse.conversations import Filters
 from ..units import plural
 from . import options
 from .app import App

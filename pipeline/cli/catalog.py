@@ -9,8 +9,8 @@ from msgspec.structs import asdict
 
 from ..render import summaries
 from ..render.formats import Table
-from ..service import sql as sql_service
-from ..service import syncing
+from ..service.homes import syncing
+from ..service.sql import statements as sql_service
 from . import options
 from .app import App
 from .options import command

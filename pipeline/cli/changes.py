@@ -9,8 +9,8 @@ import click
 from ..errors import DshdbError
 from ..render import plans
 from ..render.text import inert
-from ..service import changes
-from ..service.changes import Applied, Plan, Result, requests
+from ..service.cleanup import changes
+from ..service.cleanup.changes import Applied, Plan, Result, requests
 from . import options
 from .app import App, say
 from .host_url import host_url

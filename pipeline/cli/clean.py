@@ -7,8 +7,8 @@ import click
 import msgspec
 
 from ..errors import Refused
-from ..service import policies
-from ..service.changes import requests
+from ..service.cleanup import policies
+from ..service.cleanup.changes import requests
 from ..service.results import total_bytes
 from ..units import format_size, plural
 from . import options

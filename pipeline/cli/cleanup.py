@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from ..service import trash as trash_service
-from ..service.changes import requests
-from ..service.conversations import Filters
-from ..service.retention import AgeBy
+from ..service.browse.conversations import Filters
+from ..service.cleanup import trash as trash_service
+from ..service.cleanup.changes import requests
+from ..service.cleanup.retention import AgeBy
 from ..units import format_size, plural
 from . import options
 from .app import App

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from ..service import exporting
-from ..service import sources as sources_service
+from ..service.homes import exporting
+from ..service.homes import sources as sources_service
 from . import options
 from .app import App
 from .options import command

@@ -6,8 +6,8 @@ from typing import Literal
 
 import click
 
-from ..service import exporting
-from ..service.changes import requests
+from ..service.cleanup.changes import requests
+from ..service.homes import exporting
 from . import options
 from .app import App
 from .changes import Consent, change, consent

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from ..render.formats import Table
-from ..service import retention as retention_service
-from ..service import usage as usage_service
+from ..service.cleanup import retention as retention_service
+from ..service.measure import usage as usage_service
 from ..service.results import total_bytes
 from ..units import format_size, plural
 from . import options

@@ -12,8 +12,8 @@ import click
 
 from .. import units, user_files
 from ..render.formats import FORMATS
-from ..service.conversations import Filters, Status
-from ..service.retention import AgeBy
+from ..service.browse.conversations import Filters, Status
+from ..service.cleanup.retention import AgeBy
 from .app import App, say
 from .swallowing import refuse_swallowed_options
 

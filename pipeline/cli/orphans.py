@@ -8,8 +8,8 @@ import click
 from ..render.formats import Table
 from ..render.summaries import finding_lines
 from ..render.text import one_line
-from ..service import doctor as doctor_service
-from ..service import orphans as service
+from ..service.cleanup import doctor as doctor_service
+from ..service.cleanup import orphans as service
 from ..units import format_size, plural
 from . import options
 from .app import App

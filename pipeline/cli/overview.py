@@ -5,7 +5,7 @@ import msgspec
 
 from ..render.command_lines import command_line
 from ..render.overview import overview_lines
-from ..service import overview as overview_service
+from ..service.measure import overview as overview_service
 from .app import App
 
 

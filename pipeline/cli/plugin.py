@@ -5,8 +5,8 @@ from typing import Literal
 
 import click
 
-from ..service import plugin as plugin_service
-from ..service.changes import requests
+from ..service.cleanup import plugin as plugin_service
+from ..service.cleanup.changes import requests
 from . import options
 from .app import App
 from .changes import Consent, ask, change, consent

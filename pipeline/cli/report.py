@@ -7,7 +7,7 @@ import click
 from click.core import ParameterSource
 
 from ..render.report import report_page
-from ..service import report as report_service
+from ..service.measure import report as report_service
 from . import options
 from .app import App
 from .options import command

@@ -6,7 +6,7 @@ from click.core import ParameterSource
 from ..render import documents, transcript
 from ..render.formats import Table
 from ..render.text import inert
-from ..service import reading
+from ..service.browse import reading
 from ..units import parse_count
 from . import options
 from .app import App

@@ -2,7 +2,7 @@
 
 import click
 
-from ..service.changes import requests
+from ..service.cleanup.changes import requests
 from . import options
 from .app import App
 from .changes import Consent, change, consent

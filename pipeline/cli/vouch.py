@@ -2,7 +2,7 @@
 
 import click
 
-from ..service import vouching
+from ..service.homes import vouching
 from . import options
 from .app import App
 from .options import command

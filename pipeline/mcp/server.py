@@ -15,8 +15,8 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from ..errors import Ambiguous, BadInput, Busy, Cancelled, DshdbError, NotFound
+from ..service.browse.recall import without_secrets
 from ..service.context import Context, Opened, confined
-from ..service.recall import without_secrets
 from .answers import Reply, clipped
 from .tools import TOOLS, Access, Tool
 

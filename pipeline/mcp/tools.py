@@ -8,11 +8,12 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from ..errors import BadInput
-from ..service import recall, usage
+from ..service.browse import recall
+from ..service.browse.conversations import Filters
 from ..service.context import Context
-from ..service.conversations import Filters
-from ..service.isolated_sql import Limits, isolated_sql
+from ..service.measure import usage
 from ..service.results import Row
+from ..service.sql.isolated_sql import Limits, isolated_sql
 from ..units import parse_moment
 from .answers import MOST_CHARACTERS, Reply, clipped_value, start_of
 

@@ -6,7 +6,7 @@ import re
 
 from markupsafe import Markup
 
-from ..service.reading import Transcript
+from ..service.browse.reading import Transcript
 from . import blocks, tool_calls, transcript
 from .markup import code_html
 from .pages import shipped, template

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..service.reading import Transcript
+from ..service.browse.reading import Transcript
 from . import transcript
 from .text import inert
 

@@ -4,7 +4,7 @@ import shutil
 import textwrap
 from collections.abc import Iterator
 
-from ..service.overview import NextStep, Overview
+from ..service.measure.overview import NextStep, Overview
 from ..units import format_size, plural
 from .plans import STEPS
 from .text import one_line

@@ -5,7 +5,7 @@ from datetime import tzinfo
 
 import msgspec
 
-from ..service.changes import Applied, Effect, Item, Plan, Result, Step, requests
+from ..service.cleanup.changes import Applied, Effect, Item, Plan, Result, Step, requests
 from ..units import format_size, plural
 from .formats import Table, render
 

@@ -4,7 +4,7 @@ import msgspec
 from markupsafe import Markup
 
 from ..dsh import paths
-from ..service.report import Report
+from ..service.measure.report import Report
 from ..service.results import Row
 from .command_lines import age_in_words, age_option, command_line
 from .pages import shipped, template

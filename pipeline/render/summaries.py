@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ..service.homes.syncing import Status, Synced
 from ..service.results import Row
-from ..service.syncing import Status, Synced
 from ..units import format_size, plural
 from .text import one_line
 

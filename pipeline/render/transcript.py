@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..service.reading import TEXTS, Transcript
+from ..service.browse.reading import TEXTS, Transcript
 from ..service.results import Row
 from ..units import format_size, plural
 from .formats import readable

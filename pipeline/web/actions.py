@@ -4,8 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from ..service import policies, policy_keys
-from ..service.changes import requests
+from ..service.cleanup import policies, policy_keys
+from ..service.cleanup.changes import requests
 from ..units import parse_age
 from .desk import Desk
 from .routing import Asked

@@ -10,11 +10,11 @@ from functools import cached_property
 from pathlib import Path
 
 from ..errors import DshdbError, NotFound
-from ..service import finding
+from ..service.browse import finding
+from ..service.browse.text_index import TextIndex
 from ..service.context import Context
-from ..service.following import Follower, Following
-from ..service.runs import Runs
-from ..service.text_index import TextIndex
+from ..service.live.following import Follower, Following
+from ..service.live.runs import Runs
 
 MOST_UPLOADS = 20
 _RETRY_SECONDS = 30

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Protocol
 
 from ..errors import DshdbError
-from ..service import accounts
-from ..service.accounts import Account
 from ..service.context import Context
-from ..service.following import stamp_of
+from ..service.homes import accounts
+from ..service.homes.accounts import Account
+from ..service.live.following import stamp_of
 from .desk import Desk
 
 

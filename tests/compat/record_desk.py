@@ -12,8 +12,8 @@ import sys
 from unittest import mock
 
 import dshdb
-from dshdb.service import saved_queries
 from dshdb.service.context import Context
+from dshdb.service.sql import saved_queries
 
 from ..builder import Home
 from ..client import Client, held_open

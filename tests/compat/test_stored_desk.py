@@ -4,8 +4,9 @@ import json
 
 import dshdb
 import pytest
-from dshdb.service import accounts, saved_queries
 from dshdb.service.context import Context
+from dshdb.service.homes import accounts
+from dshdb.service.sql import saved_queries
 
 from ..client import Client
 from .record_desk import OTHER_PLUGIN, POLICY

@@ -4,8 +4,8 @@ import duckdb
 import pytest
 from dshdb.catalog import definitions
 from dshdb.errors import BadInput
-from dshdb.service import sql_extract
 from dshdb.service.context import Opened
+from dshdb.service.sql import extract
 from dshdb.sync.store import database
 
 from ..builder import Log
@@ -20,15 +20,15 @@ def ask(dsh, home, monkeypatch):
     home.add(log.subagent("helper").start_turn().say("Look").end_turn())
     home.add(Log("big").start_turn().say("lorem " * 2000).tool("ipsum " * 2000).end_turn())
     dsh.run("sync")
-    monkeypatch.setattr(sql_extract, "MOST_MASKED_BYTES", 5000)
+    monkeypatch.setattr(extract, "MOST_MASKED_BYTES", 5000)
 
     def attach(connection):
         database.attach_to_read(connection, dsh.db, "catalog")
         connection.execute("use catalog")
 
-    extract = sql_extract.Extract(list(definitions.tables()), Opened(), redact=True)
+    extract = extract.Extract(list(definitions.tables()), Opened(), redact=True)
     with duckdb.connect() as connection, duckdb.connect() as source:
-        copy = sql_extract.Copy(connection, extract, attach, lambda: source)
+        copy = extract.Copy(connection, extract, attach, lambda: source)
 
         def run(sql):
             while True:

@@ -8,9 +8,9 @@ import pytest
 from dshdb.catalog import definitions
 from dshdb.catalog.reach import names_reached
 from dshdb.errors import Refused
-from dshdb.service import recall
+from dshdb.service.browse import recall
 from dshdb.service.context import Opened
-from dshdb.service.sql_extract import Copy, Extract
+from dshdb.service.sql.extract import Copy, Extract
 from dshdb.sync.store import database
 
 from ..builder import Log, png

@@ -5,8 +5,8 @@ import shutil
 import dshdb
 import pytest
 from dshdb.render.hits import ranked_lines
-from dshdb.service import search
-from dshdb.service.search import marked_parts
+from dshdb.service.browse import search
+from dshdb.service.browse.search import marked_parts
 
 from ..builder import Home, Log
 from ..client import Client

@@ -3,7 +3,7 @@
 import duckdb
 import pytest
 from dshdb import requests
-from dshdb.service import text_index
+from dshdb.service.browse import text_index
 from dshdb.service.context import Call, Context
 
 from ..builder import DAY, T0, Log

@@ -3,7 +3,7 @@
 import pytest
 from dshdb import BadInput
 from dshdb.service.context import Context
-from dshdb.service.isolated_sql import Limits, isolated_sql
+from dshdb.service.sql.isolated_sql import Limits, isolated_sql
 
 from ..builder import Log
 from ..conftest import ROOT

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 from dshdb import BadInput
 from dshdb.cli.main import cli
-from dshdb.service.accounts import read_accounts
+from dshdb.service.homes.accounts import read_accounts
 from dshdb.web.app import ENDPOINTS
 from dshdb.web.doors import SeveralUsers
 

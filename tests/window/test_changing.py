@@ -7,7 +7,8 @@ from functools import partial
 
 import pytest
 from dshdb.executor import applying
-from dshdb.service import orphans, runs
+from dshdb.service.cleanup import orphans
+from dshdb.service.live import runs
 
 from ..builder import T0, Log, package, packed_session, png
 from ..client import held_open

@@ -2,7 +2,7 @@
 
 import pytest
 from dshdb.dsh import layout
-from dshdb.service.changes import requests
+from dshdb.service.cleanup.changes import requests
 from dshdb.web.routes import changing
 
 from ..builder import png

@@ -4,7 +4,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from dshdb.service import accounts
+from dshdb.service.homes import accounts
 from dshdb.web.doors import SeveralUsers
 
 from ..builder import Home, Log, png

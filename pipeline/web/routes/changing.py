@@ -7,9 +7,9 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ...errors import NotFound
-from ...service import runs as runs_service
-from ...service.changes import Effect, Outcome, Step, requests
-from ...service.runs import State
+from ...service.cleanup.changes import Effect, Outcome, Step, requests
+from ...service.live import runs as runs_service
+from ...service.live.runs import State
 from ..actions import AnyAction, request_for
 from ..desk import Desk
 from ..problems import Problem, problem_of

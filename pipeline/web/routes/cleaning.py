@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from ...service import changes, policies, policy_keys
-from ...service.changes import requests
-from ...service.cleaning import StepTotal, step_totals
-from ...service.policy_keys import EditedPolicy
+from ...service.cleanup import changes, policies, policy_keys
+from ...service.cleanup.changes import requests
+from ...service.cleanup.could_go import StepTotal, step_totals
+from ...service.cleanup.policy_keys import EditedPolicy
 from ..actions import PolicyText
 from ..desk import Desk
 from ..routing import Answered, Asked, Routes, shaped

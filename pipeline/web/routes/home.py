@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from ...service import orphans as orphans_service
-from ...service import overview as overview_service
-from ...service import usage as usage_service
-from ...service.cleaning import StepTotal
-from ...service.following import Following
-from ...service.overview import Amount, Month, NextStep
+from ...service.cleanup import orphans as orphans_service
+from ...service.cleanup.could_go import StepTotal
+from ...service.live.following import Following
+from ...service.measure import overview as overview_service
+from ...service.measure import usage as usage_service
+from ...service.measure.overview import Amount, Month, NextStep
 from ..desk import Desk
 from ..routing import Answered, Asked, Routes, shaped
 from ..typed_input import Limit, Moment, Offset, Text, Zone, context_in, moment, next_offset

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from ...errors import Refused
-from ...service import finding
-from ...service import trash as trash_service
-from ...service.conversations import ConversationPage, Filters, Status
+from ...service.browse import finding
+from ...service.browse.conversations import ConversationPage, Filters, Status
+from ...service.cleanup import trash as trash_service
 from ...units import parse_size_with_unit
 from ..desk import Desk
 from ..routing import Answered, Asked, Routes, shaped

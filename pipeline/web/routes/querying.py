@@ -8,9 +8,9 @@ from msgspec import Meta, Struct
 
 from ...errors import Refused
 from ...render.formats import Table, render
-from ...service import isolated_sql, saved_queries
-from ...service import sql as sql_service
-from ...service.saved_queries import Recipe, Saved
+from ...service.sql import isolated_sql, saved_queries
+from ...service.sql import statements as sql_service
+from ...service.sql.saved_queries import Recipe, Saved
 from ..desk import Desk
 from ..routing import Answered, Asked, File, Routes, shaped
 from ..typed_input import Text, Zone, context_in

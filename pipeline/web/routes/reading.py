@@ -16,7 +16,8 @@ from ...render import blocks, tool_calls
 from ...render.conversation import conversation_page
 from ...render.markup import code_html
 from ...render.pictures import data_url
-from ...service import exporting, reading, surroundings
+from ...service.browse import reading, surroundings
+from ...service.homes import exporting
 from ...service.results import Row
 from ..desk import Desk
 from ..problems import Rejected

@@ -11,7 +11,7 @@ import dshdb
 import duckdb
 import platformdirs
 import pytest
-from dshdb.service import saved_queries
+from dshdb.service.sql import saved_queries
 from dshdb.sync.store import side_files
 from dshdb.sync.store.location import default_path
 

@@ -1,0 +1,1 @@
+"""Listing, reading and searching conversations."""

@@ -1,0 +1,41 @@
+"""What a reader shows around a conversation's text: its state, its forks, and what each turn cost."""
+
+from ...catalog.query import Names, column, rows
+from ..context import Call, service
+from ..results import Answer, Row
+
+_SESSION = """
+    select session_key, session_id, source, root_key, state, is_pinned, is_archived, is_writable,
+        session_key in (select session_key from pending_deletes() where drop_reason is null) as is_delete_pending
+    from sessions join sources using (source) where session_key = $key
+"""
+_TAGS = "select tag from tags where session_key = $key order by lower(tag)"
+_FORKS = "select session_key, title from sessions where parent_key = $key and kind = 'fork' order by created_at"
+_TURNS = """
+    select
+        turn, currency, count(*) as calls, sum(total_tokens)::bigint as total_tokens, sum(cost)::double as cost
+    from priced_calls
+    where session_id = (select coalesce(logged_id, session_id) from sessions where session_key = $key)
+    group by turn, currency
+    order by turn, currency
+"""
+
+
+class Surroundings(Answer):
+    session: Row
+    tags: list[str]
+    forks: list[Row]
+    turns: list[Row]  # one for each turn and currency; calls without a price have none
+
+
+@service
+def surroundings(call: Call, key: str) -> Surroundings:
+    with call.reading(warn=False) as connection:
+        key = Names(connection).resolve(key)
+        (session,) = rows(connection, _SESSION, key=key)
+        return Surroundings(
+            session,
+            column(connection, _TAGS, key=key),
+            rows(connection, _FORKS, key=key),
+            rows(connection, _TURNS, key=key),
+        )

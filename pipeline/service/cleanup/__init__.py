@@ -1,0 +1,1 @@
+"""Plans, the policy, the trash, orphans and faults."""

@@ -1,0 +1,41 @@
+"""Listing what can be restored."""
+
+from ...catalog.query import require_source, rows
+from ..context import Call, service
+from ..results import Row, Rows, query
+
+_TRASH = """
+    select session_key, session_id, title, workspace, trashed_at, subagents, bytes, source
+    from session_groups
+    where state = 'trashed' and ($source is null or source = $source)
+    order by trashed_at desc, session_key
+"""
+_BACKUPS = """
+    select backup_key as key, list(session_id order by session_id) as session_ids, sum(bytes) as bytes, source
+    from shelved_sessions
+    where backup_key is not null and ($source is null or source = $source)
+    group by source, backup_key
+    order by key desc
+"""
+_WAITING = "from pending_deletes() where drop_reason is null and ($source is null or source = $source)"
+_SET_ASIDE = """
+    select kind, count(*) as count, sum(bytes)::bigint as bytes
+    from sources, lateral (from _trash_to_empty(in_source := sources.source))
+    where kind <> 'conversation' and ($source is null or source = $source)
+    group by kind order by kind
+"""
+
+
+class Trash(Rows):
+    set_aside: list[Row]  # what `trash empty` also destroys: the `count` and `bytes` of each `kind`
+    waiting: list[Row]  # what is to come once the host closes it
+
+
+@service
+def trash(call: Call, *, backups: bool = False, source: str | None = None) -> Trash:
+    """The trash, or else the backups, newest first."""
+    with call.reading(warn=False) as connection:
+        require_source(connection, source)
+        found = query(connection, _BACKUPS if backups else _TRASH, source=source)
+        set_aside, waiting = ([] if backups else rows(connection, sql, source=source) for sql in (_SET_ASIDE, _WAITING))
+        return Trash(found.columns, found.rows, set_aside, waiting)

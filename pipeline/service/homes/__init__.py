@@ -1,0 +1,1 @@
+"""Syncing, sources, accounts and exports."""

@@ -1,0 +1,31 @@
+"""Checks to make before any work is done: where a result may be written, and that there is a home."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ...dsh import layout
+from ...errors import NotFound
+from ..context import Call, PathName, service
+from ..results import Answer
+
+
+def require_safe_output(call: Call, path: Path, inputs: Iterable[PathName] = ()) -> None:
+    from ...sync.store.outputs import check_output
+
+    if not path.absolute().parent.is_dir():
+        raise NotFound(f"cannot write {path}: its directory does not exist.")
+    check_output(path, call.catalog.home, call.catalog.path, inputs)
+
+
+@service
+def check_output(call: Call, path: Path, inputs: Iterable[PathName] = ()) -> Answer:
+    """Call this before the work is done, since a change cannot be taken back for want of a place to report it."""
+    require_safe_output(call, path, inputs)
+    return Answer()
+
+
+@service
+def check_home(call: Call) -> Answer:
+    """For a program that would otherwise find out only after it has started."""
+    layout.require_home(call.catalog.home)
+    return Answer()

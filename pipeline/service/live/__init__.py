@@ -1,0 +1,1 @@
+"""What a program that stays running needs: following a home, and applying plans behind a window."""

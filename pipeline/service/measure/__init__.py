@@ -1,0 +1,1 @@
+"""Usage, prices, the overview and the report."""

@@ -1,0 +1,154 @@
+"""A home at a glance. A figure that cannot be known is None, and never 0."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+from ...catalog.query import rows
+from ...dsh import paths
+from ...dsh.usual_homes import usual_homes
+from ...errors import DshdbError
+from ...scan.scope import WHOLE_HOME
+from ..cleanup.could_go import StepTotal, policy_or_error, step_totals, what_could_go
+from ..context import Call, service
+from ..results import Answer, Row
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_COUNTS = """
+    select
+        count(*) filter (state = 'present' and root_key = session_key) as conversations,
+        count(*) filter (state = 'present' and root_key <> session_key) as subagents,
+        count(*) filter (state = 'trashed' and root_key = session_key) as trashed,
+        strftime(now(), '%Y-%m') as month,
+        (select list(source order by source) from sources where source <> 'local') as other_homes,
+        exists (from _blocking_gaps(in_source := 'local')) as has_gaps,
+        (select list(distinct kind) from problems where source = 'local') as problem_kinds,
+        count(*) filter (is_incomplete) > 0
+            or exists (from problems where source = 'local' and hides_sessions) as is_partial
+    from sessions where source = 'local'
+"""
+_DISK = """
+    select category, sum(bytes)::bigint as bytes from disk_usage where source = 'local'
+    group by category having sum(bytes) > 0 order by bytes desc, category
+"""
+_MONTH = """
+    select
+        currency, count(*) as calls, sum(total_tokens)::bigint as tokens,
+        sum(cost)::double as cost, count(*) filter (cost is null and total_tokens is not null) as unpriced_calls
+    from priced_calls where source = 'local' and time >= date_trunc('month', now())
+    group by all order by currency
+"""
+_AMOUNT = "select count(*) as count, coalesce(sum(bytes), 0)::bigint as bytes"
+_ORPHANS = f"{_AMOUNT} from attachment_verdicts() where source = 'local' and keep_reason is null and not is_set_aside"
+_FINDINGS = "from findings order by all"
+_HIDE_PINS = {"bad_index", "bad_journal", "bad_tags"}
+
+NextStep = Literal["recover", "doctor", "policy", "clean", "empty_trash", "list"]
+
+
+class Amount(Struct):
+    count: int
+    bytes: int
+
+
+class Month(Struct):
+    name: str  # such as 2026-12
+    calls: int
+    total_tokens: int
+    costs: dict[str, float]  # by currency
+    unpriced_calls: int
+
+
+class Overview(Answer, kw_only=True):
+    home: str
+    other_homes: list[str]  # the names of the sources, which these figures leave out
+    homes_elsewhere: list[str]  # in the usual places, if this one holds no conversation
+    conversations: int
+    subagents: int
+    trashed: int
+    is_partial: bool  # some logs could not be read, or listed, so the counts and the month may be too low
+    disk: dict[str, int]  # bytes by kind, the largest first
+    catalog_bytes: int
+    month: Month | None
+    has_policy: bool
+    policy_error: str | None
+    steps: list[StepTotal] | None  # what `clean` would do, by the policy or else the starter
+    to_trash: Amount | None  # its step `trash`
+    orphans: Amount | None  # attachments, whether or not the policy collects them
+    host: str | None  # the sign of a running host, or why one cannot be ruled out
+    problems: list[Row]  # as the view `findings`
+    next_step: NextStep
+
+
+@service
+def overview(call: Call) -> Overview:
+    """What could go is the plan of `clean`. A file that takes long to search is put off, and named in `blocked`."""
+    with ThreadPoolExecutor(1) as beside:
+        host = beside.submit(_running_host, call.catalog.home)
+        policy, has_policy, policy_error = policy_or_error(call)
+        with call.reading(WHOLE_HOME, warn=False, for_decisions=True) as connection:
+            (counts,), problems = rows(connection, _COUNTS), rows(connection, _FINDINGS)
+            kinds = set(counts["problem_kinds"] or ())
+            disk = {row["category"]: row["bytes"] for row in rows(connection, _DISK)}
+            month = None if "bad_journal" in kinds else _month(connection, counts["month"])
+            steps = orphans = None
+            if policy and not kinds & _HIDE_PINS:
+                try:
+                    steps = step_totals(what_could_go(connection, policy))
+                except DshdbError as refusal:
+                    policy_error = str(refusal)
+            if not counts["has_gaps"]:
+                orphans = Amount(**rows(connection, _ORPHANS)[0])
+    next_steps: dict[NextStep, object] = {
+        "recover": "unfinished" in kinds,
+        "doctor": problems,
+        "policy": policy_error,
+        "clean": any(total.count for total in steps or ()),
+        "empty_trash": disk.get("trash"),
+        "list": True,
+    }
+    return Overview(
+        home=str(call.catalog.home),
+        other_homes=counts["other_homes"] or [],
+        **{name: counts[name] for name in ("conversations", "subagents", "trashed", "is_partial")},
+        homes_elsewhere=[] if counts["conversations"] else _homes_other_than(call.catalog.home),
+        disk=disk,
+        catalog_bytes=call.catalog.path.stat().st_size if call.catalog.path.exists() else 0,
+        month=month,
+        has_policy=has_policy,
+        policy_error=policy_error,
+        steps=steps,
+        to_trash=None if steps is None else _to_trash(steps),
+        orphans=orphans,
+        host=host.result(),
+        problems=problems,
+        next_step=next(step for step, is_due in next_steps.items() if is_due),
+    )
+
+
+def _to_trash(steps: list[StepTotal]) -> Amount:
+    return next((Amount(total.count, total.bytes) for total in steps if total.step == "trash"), Amount(0, 0))
+
+
+def _homes_other_than(home: Path) -> list[str]:
+    return [str(place) for place in usual_homes() if not paths.is_same(place, home)]
+
+
+def _running_host(home: Path) -> str | None:
+    from ...dsh.host.hosts import running_host
+
+    return running_host(home)
+
+
+def _month(connection: "DuckDBPyConnection", name: str) -> Month:
+    by_currency = rows(connection, _MONTH)
+    calls, tokens, unpriced = (
+        sum(row[figure] or 0 for row in by_currency) for figure in ("calls", "tokens", "unpriced_calls")
+    )
+    return Month(
+        name, calls, tokens, {row["currency"]: row["cost"] for row in by_currency if row["currency"]}, unpriced
+    )

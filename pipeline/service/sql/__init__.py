@@ -1,0 +1,1 @@
+"""Running SQL, openly or in a sealed process."""

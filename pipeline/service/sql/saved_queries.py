@@ -1,0 +1,84 @@
+"""Queries to run again: the cookbook's, and the user's own, which are kept in a file beside the catalog."""
+
+import re
+from importlib import resources
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+from msgspec import Struct
+
+from ... import user_files
+from ...errors import BadInput, NotFound, Refused
+from ...sync.store import side_files
+from ..context import Call, service
+from ..results import Answer
+
+MOST_SAVED = 500
+_HEADING_OR_RECIPE = re.compile(r"^## ([^\n]+)|^([^\n]+):\n\n```sql\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+class Recipe(Struct):
+    topic: str
+    name: str
+    sql: str
+
+
+class Saved(Struct):
+    name: str
+    sql: str
+
+
+class Queries(Answer):
+    cookbook: list[Recipe]
+    saved: list[Saved]
+
+
+def _cookbook() -> list[Recipe]:
+    page = resources.files(f"{__name__.partition('.')[0]}.queries").joinpath("cookbook.md").read_text("utf-8")
+    recipes, topic = [], ""
+    for heading, description, sql in _HEADING_OR_RECIPE.findall(page):
+        topic = heading or topic
+        if sql:  # what follows the first clause is advice for the command line
+            recipes.append(Recipe(topic, re.split(r"[;.] ", description)[0], sql.strip()))
+    return recipes
+
+
+def _path(call: Call) -> Path:
+    return side_files.QUERIES.beside(call.catalog.path)
+
+
+def _read(path: Path) -> dict[str, str]:
+    try:
+        return msgspec.json.decode(user_files.read_text(path, "it", user_files.LIST_LIMIT), type=dict[str, str])
+    except FileNotFoundError:
+        return {}
+    except (msgspec.DecodeError, BadInput) as error:
+        raise Refused(f"cannot read the saved queries in {path} ({error}). Repair or rename that file.") from None
+
+
+def _answer(saved: dict[str, str]) -> Queries:
+    return Queries(_cookbook(), [Saved(name, saved[name]) for name in sorted(saved, key=str.lower)])
+
+
+@service
+def queries(call: Call) -> Queries:
+    return _answer(_read(_path(call)))
+
+
+@service
+def save_query(call: Call, name: str, sql: str | None) -> Queries:
+    """It replaces one of the same name. Without `sql`, that one is removed."""
+    if not name.strip():
+        raise BadInput("give the query a name.")
+    path = _path(call)
+    with FileLock(side_files.QUERIES_LOCK.beside(call.catalog.path), mode=0o600):
+        saved = _read(path)
+        if sql is not None:
+            saved[name.strip()] = sql
+        elif saved.pop(name.strip(), None) is None:
+            raise NotFound(f"no saved query is called {name!r}.")
+        if len(saved) > MOST_SAVED:
+            raise Refused(f"at most {MOST_SAVED} queries can be saved. Remove one first.")
+        side_files.replace_privately(path, msgspec.json.format(msgspec.json.encode(saved), indent=2))
+    return _answer(saved)

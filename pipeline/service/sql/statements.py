@@ -1,0 +1,124 @@
+"""Running the user's own SQL, and describing what it can be run on."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ...catalog import shipped
+from ...catalog.reach import names_reached
+from ...errors import BadInput, NotFound, Refused
+from ...scan.scope import LOGS, scope_that_fills
+from ..context import Call, PathName, service
+from ..measure.prices import use_prices
+from ..results import Answer, Rows, columns_of
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Consumer = Callable[[list[str], Iterator[list[Any]]], None]
+
+
+class SqlResult(Answer):
+    columns: list[str]
+    rows: list[list[Any]]  # a JSON value is a `msgspec.Raw`
+
+
+@service
+def sql(
+    call: Call,
+    text: str,
+    parameters: Mapping[str, object] | None = None,
+    *,
+    write: bool = False,
+    prices: PathName | None = None,
+    consume: Consumer | None = None,
+) -> SqlResult:
+    """The result of the last statement. With `consume`, the rows go there as they come, and none are kept."""
+    with ExitStack() as opened:
+        connection = opened.enter_context(call.reading())
+        reached = names_reached(connection, text)
+        if call.auto_sync and (scope := scope_that_fills(reached)) != LOGS:
+            opened.close()
+            connection = opened.enter_context(call.reading(scope, warn=False))
+        if write:
+            opened.close()
+            connection = opened.enter_context(call.catalog.writing())
+            opened.enter_context(call.using(connection))
+        else:
+            shipped.prefer_users_functions(connection)  # the user's own macros count here
+        if prices or "_prices" in reached:
+            use_prices(connection, prices)
+        _run(connection, text, parameters or {})
+        if not connection.description:
+            return SqlResult([], [])
+        columns, found = distinct_names(columns_of(connection)), fetch_rows(connection)
+        if consume:
+            consume(columns, found)
+        return SqlResult(columns, [] if consume else list(found))
+
+
+def bound_parameters(statements: Sequence[Any], parameters: Mapping[str, object]) -> dict[str, object]:
+    """By their names in lower case, provided that they are just those that the statements need."""
+    values = {name.lstrip("$:").lower(): value for name, value in parameters.items()}
+    wanted = {name.lower() for statement in statements for name in statement.named_parameters}
+    if lacking := wanted - values.keys():
+        raise BadInput(f"the SQL needs a value for ${min(lacking)}.", "parameter")
+    if unused := values.keys() - wanted:
+        raise BadInput(f"the SQL has no ${min(unused)}.")
+    return values
+
+
+def _run(connection: "DuckDBPyConnection", text: str, parameters: Mapping[str, object]) -> None:
+    import duckdb
+
+    if not (statements := connection.extract_statements(text)):
+        raise BadInput("there is no SQL to run.")
+    values = bound_parameters(statements, parameters)
+    try:
+        for statement in statements:
+            connection.execute(statement, {name: values[name.lower()] for name in statement.named_parameters} or None)
+    except duckdb.Error as error:
+        if "read-only mode" in str(error):
+            raise Refused("the catalog is opened read-only.", "write") from None
+        raise
+
+
+def distinct_names(names: list[str]) -> list[str]:
+    """A JSON object would silently lose a repeated column, so the second `x` becomes `x_1`."""
+    distinct: list[str] = []
+    for name in names:
+        candidate, number = name, 0
+        while candidate in distinct:
+            number += 1
+            candidate = f"{name}_{number}"
+        distinct.append(candidate)
+    return distinct
+
+
+def fetch_rows(connection: "DuckDBPyConnection") -> Iterator[list[Any]]:
+    """JSON columns are passed on as JSON, not as strings of it."""
+    types = [str(column[1]).upper().strip('"') for column in connection.description]
+    json_columns = [at for at, name in enumerate(types) if name == "JSON"]
+    while batch := connection.fetchmany(2048):
+        for row in map(list, batch):
+            for at in json_columns:
+                with suppress(msgspec.DecodeError, TypeError, RecursionError):
+                    row[at] = msgspec.Raw(msgspec.json.format(row[at].encode(), indent=-1)) if row[at] else None
+            yield row
+
+
+@service
+def schema(call: Call, names: Sequence[str] = ()) -> Rows:
+    """The tables, views and macros, or only those named."""
+    from ...catalog.schema import describe
+
+    with call.reading(warn=False) as connection:
+        shipped.prefer_users_functions(connection)
+        objects = describe(connection)
+    wanted = {name.lower() for name in names}
+    if unknown := wanted - {item["name"].lower() for item in objects}:
+        raise NotFound(f"the catalog has nothing called {min(unknown)!r}. `dshdb schema` lists what it has.")
+    columns = ["name", "kind", "signature", "comment", "columns"]
+    return Rows(columns, [item for item in objects if not wanted or item["name"].lower() in wanted])
