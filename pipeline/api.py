@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from . import user_files
 from .masking import masker
 from .render.documents import document
-from .render.report import report_page
+from .render.html.report import report_page
 from .service.browse import conversations, reading, search
 from .service.browse.reading import Transcript
 from .service.cleanup import changes, doctor, orphans, plugin, policies, retention, trash

@@ -20,7 +20,7 @@ import click
 from .. import user_files
 from ..errors import Refused
 from ..job import OnProgress
-from ..render.formats import Table, render, to_json
+from ..render.terminal.formats import Table, render, to_json
 from ..render.text import inert
 from ..service.context import Context
 from ..service.homes import outputs

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..errors import DshdbError
-from ..render.formats import Table, render
+from ..render.terminal.formats import Table, render
 from ..service.homes import forgetting
 from ..service.measure import prices as prices_service
 from ..service.measure import usage as usage_service

@@ -4,7 +4,7 @@ import re
 
 import click
 
-from ..render.hits import hit_lines, ranked_lines
+from ..render.terminal.hits import hit_lines, ranked_lines
 from ..service.browse import conversations
 from ..service.browse import search as search_service
 from ..service.browse.conversations import Filters

@@ -7,8 +7,8 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
-from ..render import summaries
-from ..render.formats import Table
+from ..render.terminal import summaries
+from ..render.terminal.formats import Table
 from ..service.homes import syncing
 from ..service.sql import statements as sql_service
 from . import options

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from ..errors import DshdbError
-from ..render import plans
+from ..render.terminal import plans
 from ..render.text import inert
 from ..service.cleanup import changes
 from ..service.cleanup.changes import Applied, Plan, Result, requests

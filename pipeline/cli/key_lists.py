@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ..errors import BadInput
-from ..render.formats import FORMULA_STARTS, ID_COLUMNS
+from ..render.terminal.formats import FORMULA_STARTS, ID_COLUMNS
 from ..units import plural
 
 _Row = list[tuple[str, object]]  # columns and values; a header can hold a name twice

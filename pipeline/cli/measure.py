@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..render.formats import Table
+from ..render.terminal.formats import Table
 from ..service.cleanup import retention as retention_service
 from ..service.measure import usage as usage_service
 from ..service.results import total_bytes

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, get_args
 import click
 
 from .. import units, user_files
-from ..render.formats import FORMATS
+from ..render.terminal.formats import FORMATS
 from ..service.browse.conversations import Filters, Status
 from ..service.cleanup.retention import AgeBy
 from .app import App, say

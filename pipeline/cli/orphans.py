@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from ..render.formats import Table
-from ..render.summaries import finding_lines
+from ..render.terminal.formats import Table
+from ..render.terminal.summaries import finding_lines
 from ..render.text import one_line
 from ..service.cleanup import doctor as doctor_service
 from ..service.cleanup import orphans as service

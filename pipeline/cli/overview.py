@@ -4,7 +4,7 @@ import click
 import msgspec
 
 from ..render.command_lines import command_line
-from ..render.overview import overview_lines
+from ..render.terminal.overview import overview_lines
 from ..service.measure import overview as overview_service
 from .app import App
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from ..render.report import report_page
+from ..render.html.report import report_page
 from ..service.measure import report as report_service
 from . import options
 from .app import App

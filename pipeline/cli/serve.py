@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ..render.formats import Table
+from ..render.terminal.formats import Table
 from ..service.context import Context
 from ..service.homes import outputs
 from . import options

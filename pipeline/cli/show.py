@@ -3,8 +3,9 @@
 import click
 from click.core import ParameterSource
 
-from ..render import documents, transcript
-from ..render.formats import Table
+from ..render import documents
+from ..render.terminal import transcript
+from ..render.terminal.formats import Table
 from ..render.text import inert
 from ..service.browse import reading
 from ..units import parse_count

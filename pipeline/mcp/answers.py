@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..render.formats import to_json
+from ..render.terminal.formats import to_json
 
 MOST_CHARACTERS = 24_000
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..service.browse.reading import Transcript
-from . import transcript
+from .terminal import transcript
 from .text import inert
 
 _HTML, _MARKDOWN = (".html", ".htm"), (".md", ".markdown")
@@ -16,7 +16,7 @@ def is_document(path: Path) -> bool:
 def document(page: Transcript, path: Path, expand: bool = False) -> str:
     """A web page if the file's name says so, and otherwise Markdown."""
     if path.suffix.lower() in _HTML:
-        from .conversation import conversation_page  # here, since it loads a Markdown parser and a highlighter
+        from .html.conversation import conversation_page  # here, since it loads a Markdown parser and a highlighter
 
         return conversation_page(page, expand)
     return "".join(map(inert, transcript.markdown(page)))

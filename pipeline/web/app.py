@@ -15,7 +15,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from ..render.pages import shipped
+from ..render.html.pages import shipped
 from . import openapi
 from .doors import Door
 from .guard import Guard

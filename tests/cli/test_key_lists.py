@@ -3,7 +3,7 @@
 import pytest
 from dshdb import BadInput
 from dshdb.cli.key_lists import parse_key_list
-from dshdb.render.formats import Table, render
+from dshdb.render.terminal.formats import Table, render
 
 from ..builder import Log
 

@@ -4,7 +4,7 @@ import shutil
 
 import dshdb
 import pytest
-from dshdb.render.hits import ranked_lines
+from dshdb.render.terminal.hits import ranked_lines
 from dshdb.service.browse import search
 from dshdb.service.browse.search import marked_parts
 

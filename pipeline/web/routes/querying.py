@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ...errors import Refused
-from ...render.formats import Table, render
+from ...render.terminal.formats import Table, render
 from ...service.sql import isolated_sql, saved_queries
 from ...service.sql import statements as sql_service
 from ...service.sql.saved_queries import Recipe, Saved

@@ -12,9 +12,9 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ...errors import BadInput
-from ...render import blocks, tool_calls
-from ...render.conversation import conversation_page
-from ...render.markup import code_html
+from ...render.html import blocks, tool_calls
+from ...render.html.conversation import conversation_page
+from ...render.html.markup import code_html
 from ...render.pictures import data_url
 from ...service.browse import reading, surroundings
 from ...service.homes import exporting

@@ -4,10 +4,10 @@ import shutil
 import textwrap
 from collections.abc import Iterator
 
-from ..service.measure.overview import NextStep, Overview
-from ..units import format_size, plural
+from ...service.measure.overview import NextStep, Overview
+from ...units import format_size, plural
+from ..text import one_line
 from .plans import STEPS
-from .text import one_line
 
 _LABEL_WIDTH = 16
 _MOST_PROBLEMS = 3

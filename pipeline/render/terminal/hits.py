@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..service.results import Row
+from ...service.results import Row
+from ..text import one_line
 from .formats import readable
-from .text import one_line
 
 _COLOURED = "\x1b[1;31m{}\x1b[0m"
 _PLAIN = "«{}»"

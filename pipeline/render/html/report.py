@@ -3,13 +3,13 @@
 import msgspec
 from markupsafe import Markup
 
-from ..dsh import paths
-from ..service.measure.report import Report
-from ..service.results import Row
-from .command_lines import age_in_words, age_option, command_line
+from ...dsh import paths
+from ...service.measure.report import Report
+from ...service.results import Row
+from ..command_lines import age_in_words, age_option, command_line
+from ..pictures import data_url
+from ..terminal.plans import EFFECTS, STEPS
 from .pages import shipped, template
-from .pictures import data_url
-from .plans import EFFECTS, STEPS
 from .report_charts import BUCKETS, by_month, charts
 
 MAX_ROWS = 200

@@ -6,8 +6,9 @@ import re
 
 from markupsafe import Markup
 
-from ..service.browse.reading import Transcript
-from . import blocks, tool_calls, transcript
+from ...service.browse.reading import Transcript
+from ..terminal import transcript
+from . import blocks, tool_calls
 from .markup import code_html
 from .pages import shipped, template
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..service.homes.syncing import Status, Synced
-from ..service.results import Row
-from ..units import format_size, plural
-from .text import one_line
+from ...service.homes.syncing import Status, Synced
+from ...service.results import Row
+from ...units import format_size, plural
+from ..text import one_line
 
 
 def _incomplete(log: Row) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 
 from markupsafe import Markup
 
+from ..text import inert, one_line
 from .markup import code_html, markdown_html
-from .text import inert, one_line
 
 _GIST = ("description", "file_path", "path", "command", "pattern", "query", "url")
 _SHELLS = {"bash": "bash", "pwsh": "powershell", "powershell": "powershell"}

@@ -16,7 +16,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
 from pygments.util import ClassNotFound
 
-from .text import inert
+from ..text import inert
 
 # Longer texts are shown plain, since both libraries take seconds for a megabyte.
 _LONGEST_CODE, _LONGEST_MARKDOWN = 50_000, 300_000

@@ -6,12 +6,12 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..service.browse.reading import TEXTS, Transcript
-from ..service.results import Row
-from ..units import format_size, plural
+from ...service.browse.reading import TEXTS, Transcript
+from ...service.results import Row
+from ...units import format_size, plural
+from ..pictures import data_url
+from ..text import inert, one_line
 from .formats import readable
-from .pictures import data_url
-from .text import inert, one_line
 
 _UNFOLDED = ("user", "assistant", "compaction")
 _MARKUP = re.compile(r"[\\`*_{}\[\]()#!|~$]|[<>&]")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from ..service.results import Row
+from ...service.results import Row
 
 BUCKETS = {
     "cache_read_tokens": "Cache read",

@@ -4,12 +4,12 @@ import shutil
 from datetime import datetime
 
 import pytest
-from dshdb.render.formats import Table, render
-from dshdb.render.short_forms import short_keys, short_number, without_trash_stamps
+from dshdb.render.terminal.formats import Table, render
+from dshdb.render.terminal.short_forms import short_keys, short_number, without_trash_stamps
 from rich.cells import cell_len
 
-from ..builder import Home
-from ..conftest import ROOT
+from ...builder import Home
+from ...conftest import ROOT
 
 KEY = "session-7e62aa0a-1df9-4d78-9c65-39382b0537e6"
 REASON = r"the host holds C:\Users\me\.dsh\sessions\--C--Users-me-app--\session.lock，" + "请先关闭它再试一次" * 5

@@ -4,10 +4,10 @@ import re
 
 from markupsafe import Markup
 
-from ..service.results import Row
+from ...service.results import Row
+from ..text import inert
 from . import tool_calls
 from .markup import code_html, markdown_html
-from .text import inert
 
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
 _LONGEST_GIST = 160

@@ -5,8 +5,8 @@ from datetime import tzinfo
 
 import msgspec
 
-from ..service.cleanup.changes import Applied, Effect, Item, Plan, Result, Step, requests
-from ..units import format_size, plural
+from ...service.cleanup.changes import Applied, Effect, Item, Plan, Result, Step, requests
+from ...units import format_size, plural
 from .formats import Table, render
 
 _COLUMNS = (

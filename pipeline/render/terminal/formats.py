@@ -11,8 +11,8 @@ from typing import Any
 
 import msgspec
 
-from ..units import format_size
-from .text import inert, inert_json, line_width, one_line
+from ...units import format_size
+from ..text import inert, inert_json, line_width, one_line
 
 FORMATS = ("table", "json", "jsonl", "csv", "ids")
 ID_COLUMNS = ("session_key", "key", "attachment_id")

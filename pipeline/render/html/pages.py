@@ -3,9 +3,9 @@
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
-from ..units import format_size, plural
-from .formats import readable
-from .text import one_line
+from ...units import format_size, plural
+from ..terminal.formats import readable
+from ..text import one_line
 
 if TYPE_CHECKING:
     from jinja2 import Template

@@ -14,16 +14,16 @@ import dshdb
 import pytest
 from dshdb.dsh import layout
 from dshdb.journal import places
-from dshdb.render.markup import markdown_html
+from dshdb.render.html.markup import markdown_html
+from dshdb.render.html.tool_calls import arguments_html
 from dshdb.render.pictures import data_url
-from dshdb.render.tool_calls import arguments_html
 from markdown_it import MarkdownIt
 from PIL import Image
 
-from ..builder import Home, Log, digest_of, png
-from ..cli.test_output import CONTROL, HOSTILE
-from ..client import Client
-from ..masking.test_masking import DEEPSEEK, HEX
+from ...builder import Home, Log, digest_of, png
+from ...cli.test_output import CONTROL, HOSTILE
+from ...client import Client
+from ...masking.test_masking import DEEPSEEK, HEX
 
 ANSWER = """| a | b |
 |--:|---|

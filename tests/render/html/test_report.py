@@ -10,11 +10,11 @@ from click.testing import CliRunner
 from dshdb.cli.main import cli
 from dshdb.dsh import layout
 from dshdb.render.command_lines import age_option, command_line
-from dshdb.render.report_charts import BUCKETS, by_month, charts
+from dshdb.render.html.report_charts import BUCKETS, by_month, charts
 from dshdb.units import parse_age
 
-from ..builder import Home, Log, png
-from ..cli.test_output import HOSTILE
+from ...builder import Home, Log, png
+from ...cli.test_output import HOSTILE
 
 
 class Page(HTMLParser):

@@ -1,0 +1,1 @@
+"""The page to share, and the report."""

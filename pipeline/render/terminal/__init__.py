@@ -1,0 +1,1 @@
+"""Tables, plans and transcripts as lines of text."""
