@@ -81,7 +81,7 @@ class _Root(Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        module = importlib.import_module(f".{_MODULES[cmd_name]}", __package__)
+        module = importlib.import_module(f".commands.{_MODULES[cmd_name]}", __package__)
         return next(
             value for value in vars(module).values() if isinstance(value, click.Command) and value.name == cmd_name
         )
@@ -131,7 +131,7 @@ def cli(context: click.Context) -> None:
     dshdb retention --keep 10 --older-than 30d --format ids | dshdb delete - --yes
     """
     if context.invoked_subcommand is None:
-        from .overview import show_overview
+        from .commands.overview import show_overview
 
         show_overview(context.ensure_object(App))
 

@@ -65,9 +65,9 @@ def test_the_model_gets_nothing_unasked_and_a_new_install_keeps_the_choice(dsh, 
 @pytest.mark.parametrize(("answer", "state"), [(True, "installed"), (False, "absent")])
 def test_only_the_first_install_at_a_terminal_asks_about_the_model(dsh, monkeypatch, answer, state):
     asked = []
-    monkeypatch.setattr("dshdb.cli.plugin.is_terminal", lambda _: True)
-    monkeypatch.setattr("dshdb.cli.plugin.ask", lambda question: asked.append(question) or answer)
-    monkeypatch.setattr("dshdb.cli.changes.ask", lambda *_: True)
+    monkeypatch.setattr("dshdb.cli.commands.plugin.is_terminal", lambda _: True)
+    monkeypatch.setattr("dshdb.cli.commands.plugin.ask", lambda question: asked.append(question) or answer)
+    monkeypatch.setattr("dshdb.cli.commands.changes.ask", lambda *_: True)
     dsh.run("plugin", "install")
     dsh.run("plugin", "install")
     assert (len(asked), states(dsh)) == (1, ["installed", state])

@@ -78,7 +78,7 @@ def test_see_protect_clean_and_undo(dsh, lived_in, monkeypatch):
     assert "does not take --yes" in dsh.error("clean", "--yes")
     assert "policy --init" in dsh.error("clean")
     assert home.files() == before
-    monkeypatch.setattr("dshdb.cli.changes.is_terminal", lambda _: True)
+    monkeypatch.setattr("dshdb.cli.commands.changes.is_terminal", lambda _: True)
     assert dsh.run("clean", stdin="y\n").stderr.splitlines()[-1].startswith("Freed 0 B. The trash holds ")
     assert trashed(home) == GROUP | {"stray", "old", "new"}
     assert not home.has_image(b"orphan")

@@ -2,11 +2,11 @@
 
 import click
 
-from ..service.cleanup.changes import requests
-from . import options
-from .app import App
+from ...service.cleanup.changes import requests
+from .. import options
+from ..app import App
+from ..options import command, read_keys
 from .changes import Consent, change, consent
-from .options import command, read_keys
 
 _name = click.argument("name")
 

@@ -6,13 +6,13 @@ from typing import Literal
 
 import click
 
-from ..service.cleanup.changes import requests
-from ..service.homes import exporting
-from . import options
-from .app import App
+from ...service.cleanup.changes import requests
+from ...service.homes import exporting
+from .. import options
+from ..app import App
+from ..host_url import host_url
+from ..options import Command, command, read_keys
 from .changes import Consent, change, consent
-from .host_url import host_url
-from .options import Command, command, read_keys
 
 some_keys = click.argument("names", nargs=-1, metavar="[KEY]...")
 

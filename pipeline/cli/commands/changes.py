@@ -6,16 +6,16 @@ from pathlib import Path
 
 import click
 
-from ..errors import DshdbError
-from ..render.terminal import plans
-from ..render.text import inert
-from ..service.cleanup import changes
-from ..service.cleanup.changes import Applied, Plan, Result, requests
-from . import options
-from .app import App, say
-from .host_url import host_url
-from .options import command
-from .streams import is_terminal
+from ...errors import DshdbError
+from ...render.terminal import plans
+from ...render.text import inert
+from ...service.cleanup import changes
+from ...service.cleanup.changes import Applied, Plan, Result, requests
+from .. import options
+from ..app import App, say
+from ..host_url import host_url
+from ..options import command
+from ..streams import is_terminal
 
 _ABOUT_SPACE = (
     requests.Delete

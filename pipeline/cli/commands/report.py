@@ -6,11 +6,11 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from ..render.html.report import report_page
-from ..service.measure import report as report_service
-from . import options
-from .app import App
-from .options import command
+from ...render.html.report import report_page
+from ...service.measure import report as report_service
+from .. import options
+from ..app import App
+from ..options import command
 
 
 @command()

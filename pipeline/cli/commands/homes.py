@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from ..service.homes import exporting
-from ..service.homes import sources as sources_service
-from . import options
-from .app import App
-from .options import command
+from ...service.homes import exporting
+from ...service.homes import sources as sources_service
+from .. import options
+from ..app import App
+from ..options import command
 
 
 @click.group(cls=options.Group)

@@ -5,13 +5,13 @@ from typing import Literal
 
 import click
 
-from ..service.cleanup import plugin as plugin_service
-from ..service.cleanup.changes import requests
-from . import options
-from .app import App
+from ...service.cleanup import plugin as plugin_service
+from ...service.cleanup.changes import requests
+from .. import options
+from ..app import App
+from ..options import command
+from ..streams import is_terminal
 from .changes import Consent, ask, change, consent
-from .options import command
-from .streams import is_terminal
 
 _Only = Literal["plugin", "mcp"] | None
 _OPEN_TO_THE_MODEL = (

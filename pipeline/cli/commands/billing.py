@@ -5,15 +5,15 @@ from typing import Any
 
 import click
 
-from ..errors import DshdbError
-from ..render.terminal.formats import Table, render
-from ..service.homes import forgetting
-from ..service.measure import prices as prices_service
-from ..service.measure import usage as usage_service
-from ..units import plural
-from . import options
-from .app import App, say
-from .options import command
+from ...errors import DshdbError
+from ...render.terminal.formats import Table, render
+from ...service.homes import forgetting
+from ...service.measure import prices as prices_service
+from ...service.measure import usage as usage_service
+from ...units import plural
+from .. import options
+from ..app import App, say
+from ..options import command
 
 _SHOWN_UNLESS_ZERO = (
     "cache_write_tokens",

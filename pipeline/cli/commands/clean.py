@@ -6,15 +6,15 @@ from pathlib import Path
 import click
 import msgspec
 
-from ..errors import Refused
-from ..service.cleanup import policies
-from ..service.cleanup.changes import requests
-from ..service.results import total_bytes
-from ..units import format_size, plural
-from . import options
-from .app import App, say
+from ...errors import Refused
+from ...service.cleanup import policies
+from ...service.cleanup.changes import requests
+from ...service.results import total_bytes
+from ...units import format_size, plural
+from .. import options
+from ..app import App, say
+from ..options import command
 from .changes import Consent, change, consent
-from .options import command
 
 _policy = options.once("--policy", "path", type=options.FILE, help="Default: dshdb/policy.toml in the home.")
 

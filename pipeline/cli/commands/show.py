@@ -3,15 +3,15 @@
 import click
 from click.core import ParameterSource
 
-from ..render import documents
-from ..render.terminal import transcript
-from ..render.terminal.formats import Table
-from ..render.text import inert
-from ..service.browse import reading
-from ..units import parse_count
-from . import options
-from .app import App
-from .options import command
+from ...render import documents
+from ...render.terminal import transcript
+from ...render.terminal.formats import Table
+from ...render.text import inert
+from ...service.browse import reading
+from ...units import parse_count
+from .. import options
+from ..app import App
+from ..options import command
 
 _POSITION = options.Typed("position", lambda text: parse_count(text.removeprefix("#"), least=0, most=2**53))
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from ..render.terminal.formats import Table
-from ..service.context import Context
-from ..service.homes import outputs
-from . import options
-from .app import App, say
-from .options import command
+from ...render.terminal.formats import Table
+from ...service.context import Context
+from ...service.homes import outputs
+from .. import options
+from ..app import App, say
+from ..options import command
 
 
 def _origin(text: str) -> str:
@@ -47,7 +47,7 @@ def serve(
     """
     import webbrowser
 
-    from ..web import server
+    from ...web import server
 
     if app.no_sync or app.output or (users and (app.home or app.db)):
         raise click.UsageError("serve takes neither --no-sync nor --output, and with --users neither --home nor --db.")
@@ -88,7 +88,7 @@ def add(app: App, name: str, homes: tuple[str, ...], path: Path) -> None:
 
     A user who exists gets a new secret, and these homes.
     """
-    from ..service.homes import accounts
+    from ...service.homes import accounts
 
     secret = accounts.add_account(path, name, homes)
     app.show_object({"name": name, "secret": secret}, [f"{secret}\n"])
@@ -100,7 +100,7 @@ def add(app: App, name: str, homes: tuple[str, ...], path: Path) -> None:
 @_file
 def remove(app: App, name: str, path: Path) -> None:
     """Remove a user, with their catalog and saved queries. Their homes stay."""
-    from ..service.homes import accounts
+    from ...service.homes import accounts
 
     accounts.remove_account(path, name)
     app.note(f"{name} is removed.")
@@ -110,7 +110,7 @@ def remove(app: App, name: str, path: Path) -> None:
 @_file
 def list_users(app: App, path: Path) -> None:
     """List the users and their homes."""
-    from ..service.homes import accounts
+    from ...service.homes import accounts
 
     rows = [{"name": account.name, "homes": list(account.homes)} for account in accounts.read_accounts(path)]
     app.show(Table.of(rows, ("name", "homes")))

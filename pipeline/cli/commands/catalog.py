@@ -7,13 +7,13 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
-from ..render.terminal import summaries
-from ..render.terminal.formats import Table
-from ..service.homes import syncing
-from ..service.sql import statements as sql_service
-from . import options
-from .app import App
-from .options import command
+from ...render.terminal import summaries
+from ...render.terminal.formats import Table
+from ...service.homes import syncing
+from ...service.sql import statements as sql_service
+from .. import options
+from ..app import App
+from ..options import command
 
 
 @command()

@@ -2,9 +2,9 @@
 
 import click
 
-from ..service.context import Context, Opened
-from .app import App
-from .options import command
+from ...service.context import Context, Opened
+from ..app import App
+from ..options import command
 
 
 @command()
@@ -33,7 +33,7 @@ def mcp(
     """
     if app.output:
         raise click.UsageError("mcp takes no --output.")
-    from ..mcp import server
+    from ...mcp import server
 
     context = Context(app.home, app.db, auto_sync=not app.no_sync, tz=app.tz)
     server.serve(server.make_server(context, Opened(workspaces, sources, trash, tables), not no_redact, app.tz))

@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from ..render.terminal.formats import Table
-from ..service.cleanup import retention as retention_service
-from ..service.measure import usage as usage_service
-from ..service.results import total_bytes
-from ..units import format_size, plural
-from . import options
-from .app import App
-from .options import command
+from ...render.terminal.formats import Table
+from ...service.cleanup import retention as retention_service
+from ...service.measure import usage as usage_service
+from ...service.results import total_bytes
+from ...units import format_size, plural
+from .. import options
+from ..app import App
+from ..options import command
 
 
 @command()

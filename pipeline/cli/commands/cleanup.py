@@ -4,15 +4,15 @@ from typing import Any
 
 import click
 
-from ..service.browse.conversations import Filters
-from ..service.cleanup import trash as trash_service
-from ..service.cleanup.changes import requests
-from ..service.cleanup.retention import AgeBy
-from ..units import format_size, plural
-from . import options
-from .app import App
+from ...service.browse.conversations import Filters
+from ...service.cleanup import trash as trash_service
+from ...service.cleanup.changes import requests
+from ...service.cleanup.retention import AgeBy
+from ...units import format_size, plural
+from .. import options
+from ..app import App
+from ..options import command, read_keys
 from .changes import Consent, change, consent
-from .options import command, read_keys
 
 
 def _disposal(backup: bool, permanent: bool, ignore_schedule: tuple[str, ...], **collecting: Any) -> requests.Disposal:

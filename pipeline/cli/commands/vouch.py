@@ -2,10 +2,10 @@
 
 import click
 
-from ..service.homes import vouching
-from . import options
-from .app import App
-from .options import command
+from ...service.homes import vouching
+from .. import options
+from ..app import App
+from ..options import command
 
 _paths = click.argument("names", nargs=-1, required=True, metavar="PATH...")
 

@@ -3,10 +3,10 @@
 import click
 import msgspec
 
-from ..render.command_lines import command_line
-from ..render.terminal.overview import overview_lines
-from ..service.measure import overview as overview_service
-from .app import App
+from ...render.command_lines import command_line
+from ...render.terminal.overview import overview_lines
+from ...service.measure import overview as overview_service
+from ..app import App
 
 
 def show_overview(app: App) -> None:

@@ -4,14 +4,14 @@ import re
 
 import click
 
-from ..render.terminal.hits import hit_lines, ranked_lines
-from ..service.browse import conversations
-from ..service.browse import search as search_service
-from ..service.browse.conversations import Filters
-from ..units import plural
-from . import options
-from .app import App
-from .options import command
+from ...render.terminal.hits import hit_lines, ranked_lines
+from ...service.browse import conversations
+from ...service.browse import search as search_service
+from ...service.browse.conversations import Filters
+from ...units import plural
+from .. import options
+from ..app import App
+from ..options import command
 
 _PAGE = 50
 _CHINESE_PHRASE = re.compile(r"[\u4e00-\u9fff]{4}")

@@ -5,15 +5,15 @@ from typing import Any
 
 import click
 
-from ..render.terminal.formats import Table
-from ..render.terminal.summaries import finding_lines
-from ..render.text import one_line
-from ..service.cleanup import doctor as doctor_service
-from ..service.cleanup import orphans as service
-from ..units import format_size, plural
-from . import options
-from .app import App
-from .options import command
+from ...render.terminal.formats import Table
+from ...render.terminal.summaries import finding_lines
+from ...render.text import one_line
+from ...service.cleanup import doctor as doctor_service
+from ...service.cleanup import orphans as service
+from ...units import format_size, plural
+from .. import options
+from ..app import App
+from ..options import command
 
 _WHY_KEPT = {"recent": "within the grace period (--grace)", "uploaded_file": "as uploaded files (--files)"}
 

@@ -1,0 +1,1 @@
+"""The commands, a few that belong together in each module."""
