@@ -7,9 +7,9 @@ from msgspec import Meta
 from ..service.cleanup import policies, policy_keys
 from ..service.cleanup.changes import requests
 from ..units import parse_age
-from .desk import Desk
 from .routing import Asked
 from .typed_input import Keys, Text, parsed
+from .user_state import Desk
 
 PolicyText = Annotated[str, Meta(max_length=100_000, description="A policy, as TOML.")]
 

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp
 
 from ..render.html.pages import shipped
 from . import openapi
-from .doors import Door
+from .authenticators import Door
 from .guard import Guard
 from .problems import Rejected, failure
 from .routes import changing, cleaning, home, listing, querying, reading

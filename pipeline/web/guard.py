@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..errors import DshdbError
-from .doors import Door
+from .authenticators import Door
 from .problems import Rejected, failure
 from .tickets import Tickets
 

@@ -17,8 +17,8 @@ from starlette.responses import Response
 from ..errors import BadInput, DshdbError
 from ..service.context import typed_errors
 from ..units import format_size
-from .desk import Desk
 from .problems import Rejected, failure
+from .user_state import Desk
 
 PREFIX = "/api/v1"
 MOST_JSON_BYTES, MOST_UPLOAD_BYTES = 4 << 20, 64 << 20

@@ -16,7 +16,7 @@ import uvicorn
 from ..errors import Busy
 from ..service.context import Context
 from .app import application
-from .doors import Door, OneUser, SeveralUsers
+from .authenticators import Door, OneUser, SeveralUsers
 
 USUAL_PORT = 3470
 

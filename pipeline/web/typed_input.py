@@ -9,7 +9,7 @@ from msgspec import Meta
 from ..errors import BadInput
 from ..service.context import Context, in_zone
 from ..units import parse_moment, parse_zone
-from .desk import Desk
+from .user_state import Desk
 
 MOST_KEYS, MOST_IN_A_PAGE = 50_000, 1_000
 T = TypeVar("T")

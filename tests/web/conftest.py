@@ -10,7 +10,7 @@ import pytest
 import uvicorn
 from dshdb.service.context import Context
 from dshdb.web.app import application
-from dshdb.web.doors import OneUser
+from dshdb.web.authenticators import OneUser
 
 
 class Api(httpx.Client):

@@ -9,7 +9,7 @@ from dshdb import BadInput
 from dshdb.cli.main import cli
 from dshdb.service.homes.accounts import read_accounts
 from dshdb.web.app import ENDPOINTS
-from dshdb.web.doors import SeveralUsers
+from dshdb.web.authenticators import SeveralUsers
 
 from ..builder import Home, Log, digest_of, png
 from ..platforms import needs_links

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 from dshdb.service.context import Context
-from dshdb.web.doors import OneUser
+from dshdb.web.authenticators import OneUser
 
 from ..web.conftest import serving
 

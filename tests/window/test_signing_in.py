@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from dshdb.service.homes import accounts
-from dshdb.web.doors import SeveralUsers
+from dshdb.web.authenticators import SeveralUsers
 
 from ..builder import Home, Log, png
 from ..web.conftest import serving

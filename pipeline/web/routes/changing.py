@@ -11,10 +11,10 @@ from ...service.cleanup.changes import Effect, Outcome, Step, requests
 from ...service.live import runs as runs_service
 from ...service.live.runs import State
 from ..actions import AnyAction, request_for
-from ..desk import Desk
 from ..problems import Problem, problem_of
 from ..routing import Answered, Asked, Routes, shaped
 from ..typed_input import MOST_KEYS, Limit, Offset, Text, next_offset
+from ..user_state import Desk
 
 routes = Routes()
 _QUICK_RUN_SECONDS = 2

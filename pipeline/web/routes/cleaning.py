@@ -10,9 +10,9 @@ from ...service.cleanup.changes import requests
 from ...service.cleanup.could_go import StepTotal, step_totals
 from ...service.cleanup.policy_keys import EditedPolicy
 from ..actions import PolicyText
-from ..desk import Desk
 from ..routing import Answered, Asked, Routes, shaped
 from ..typed_input import Limit, Offset, next_offset
+from ..user_state import Desk
 
 routes = Routes()
 

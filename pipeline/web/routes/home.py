@@ -12,9 +12,9 @@ from ...service.live.following import Following
 from ...service.measure import overview as overview_service
 from ...service.measure import usage as usage_service
 from ...service.measure.overview import Amount, Month, NextStep
-from ..desk import Desk
 from ..routing import Answered, Asked, Routes, shaped
 from ..typed_input import Limit, Moment, Offset, Text, Zone, context_in, moment, next_offset
+from ..user_state import Desk
 
 routes = Routes()
 _LONGEST_WAIT = 20

@@ -10,9 +10,9 @@ from ...service.browse import finding
 from ...service.browse.conversations import ConversationPage, Filters, Status
 from ...service.cleanup import trash as trash_service
 from ...units import parse_size_with_unit
-from ..desk import Desk
 from ..routing import Answered, Asked, Routes, shaped
 from ..typed_input import MOST_KEYS, Limit, Moment, Offset, Text, Zone, context_in, moment, next_offset, parsed
+from ..user_state import Desk
 
 routes = Routes()
 _Several = Annotated[list[Text], Meta(max_length=100, description="Repeat it for several, of which any will do.")]

@@ -11,9 +11,9 @@ from ...render.terminal.formats import Table, render
 from ...service.sql import isolated_sql, saved_queries
 from ...service.sql import statements as sql_service
 from ...service.sql.saved_queries import Recipe, Saved
-from ..desk import Desk
 from ..routing import Answered, Asked, File, Routes, shaped
 from ..typed_input import Text, Zone, context_in
+from ..user_state import Desk
 
 routes = Routes()
 _Sql = Annotated[str, Meta(max_length=100_000)]

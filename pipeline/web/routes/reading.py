@@ -19,10 +19,10 @@ from ...render.pictures import data_url
 from ...service.browse import reading, surroundings
 from ...service.homes import exporting
 from ...service.results import Row
-from ..desk import Desk
 from ..problems import Rejected
 from ..routing import Answered, Asked, File, Routes, shaped
 from ..typed_input import Keys, Offset, Zone, context_in
+from ..user_state import Desk
 
 routes = Routes()
 _THUMBNAIL = 320

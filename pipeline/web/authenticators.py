@@ -12,7 +12,7 @@ from ..service.context import Context
 from ..service.homes import accounts
 from ..service.homes.accounts import Account
 from ..service.live.following import stamp_of
-from .desk import Desk
+from .user_state import Desk
 
 
 class Door(Protocol):
