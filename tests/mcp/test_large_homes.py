@@ -26,9 +26,9 @@ def ask(dsh, home, monkeypatch):
         database.attach_to_read(connection, dsh.db, "catalog")
         connection.execute("use catalog")
 
-    extract = extract.Extract(list(definitions.tables()), Opened(), redact=True)
+    wanted = extract.Extract(list(definitions.tables()), Opened(), redact=True)
     with duckdb.connect() as connection, duckdb.connect() as source:
-        copy = extract.Copy(connection, extract, attach, lambda: source)
+        copy = extract.Copy(connection, wanted, attach, lambda: source)
 
         def run(sql):
             while True:
