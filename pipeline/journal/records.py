@@ -42,7 +42,7 @@ class TagEdit(Fact, frozen=True, array_like=True):
     tag: str
 
 
-class Wish(Fact, frozen=True):
+class PendingDelete(Fact, frozen=True):
     """To move a conversation to the trash once the host lets go of it, unless it has been used meanwhile."""
 
     session_id: str
@@ -114,7 +114,7 @@ class Intent(Record, frozen=True):
     ignored_holders: list[str] = []
     tags: list[TagEdit] = []
     policies: tuple[str | None, str | None] | None = None  # the text of the policy before and after
-    wish: Wish | None = None  # made by the action `delete-when-closed`, and ended by any other
+    wish: PendingDelete | None = None  # made by the action `delete-when-closed`, and ended by any other
     host_rows: tuple[str | None, str | None] | None = None  # dshdb's row in the host's configuration, likewise
     run: str | None = None  # shared by all the operations of one command
     undoes: str | None = None  # the operation that this one reverses

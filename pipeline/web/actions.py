@@ -9,7 +9,7 @@ from ..service.cleanup.changes import requests
 from ..units import parse_age
 from .routing import Asked
 from .typed_input import Keys, Text, parsed
-from .user_state import Desk
+from .user_state import UserState
 
 PolicyText = Annotated[str, Meta(max_length=100_000, description="A policy, as TOML.")]
 
@@ -126,10 +126,10 @@ AnyAction = (
 _FLAGS: dict[type, requests.FlagVerb] = {Pin: "pin", Unpin: "unpin", Archive: "archive", Unarchive: "unarchive"}
 
 
-def request_for(desk: Desk, action: AnyAction) -> requests.AnyRequest:
+def request_for(user: UserState, action: AnyAction) -> requests.AnyRequest:
     keys = tuple(action.keys) if isinstance(action, OnKeys) else ()
     if isinstance(action, Clean) and action.replaces is not None:
-        policy_keys.require_saved(desk.follower.strict_context(), action.replaces)
+        policy_keys.require_saved(user.follower.strict_context(), action.replaces)
     match action:
         case Delete():
             disposal = requests.Disposal(backup=action.backup, permanent=action.permanent)
@@ -152,12 +152,12 @@ def request_for(desk: Desk, action: AnyAction) -> requests.AnyRequest:
             return requests.CollectAttachments()
         case Clean():
             if action.policy is None:
-                return requests.Clean(policies.policy(desk.follower.strict_context()).policy)
-            return policies.draft_to_clean_by(desk.follower.strict_context(), action.policy)
+                return requests.Clean(policies.policy(user.follower.strict_context()).policy)
+            return policies.draft_to_clean_by(user.follower.strict_context(), action.policy)
         case SavePolicy():
             return requests.SavePolicy(action.policy, action.replaces)
         case Undo():
             return requests.Undo(action.run)
         case Import():
-            files = tuple(str(desk.upload(upload)) for upload in action.uploads)
+            files = tuple(str(user.upload(upload)) for upload in action.uploads)
             return requests.Import(files, skip_existing=action.skip_existing, source=action.source)

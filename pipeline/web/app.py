@@ -17,7 +17,7 @@ from starlette.types import ASGIApp
 
 from ..render.html.pages import shipped
 from . import openapi
-from .authenticators import Door
+from .authenticators import Authenticator
 from .guard import Guard
 from .problems import Rejected, failure
 from .routes import changing, cleaning, home, listing, querying, reading
@@ -29,7 +29,7 @@ _SCREENS = ("/", "/conversations", "/read/{key:path}", "/cleanup", "/trash", "/h
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
-def application(door: Door, names: Collection[str] = (), embedders: Collection[str] = ()) -> ASGIApp:
+def application(authenticator: Authenticator, names: Collection[str] = (), embedders: Collection[str] = ()) -> ASGIApp:
     by_path = defaultdict(list)
     for endpoint in ENDPOINTS:
         by_path[endpoint.path].append(endpoint)
@@ -41,7 +41,7 @@ def application(door: Door, names: Collection[str] = (), embedders: Collection[s
     ]
     app = Starlette(routes=routes, exception_handlers={HTTPException: _no_route, Exception: _fault})
     app.router.redirect_slashes = False
-    return Guard(app, door, names, embedders)
+    return Guard(app, authenticator, names, embedders)
 
 
 def _route(path: str, endpoints: list[Endpoint]) -> Route:

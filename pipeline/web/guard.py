@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..errors import DshdbError
-from .authenticators import Door
+from .authenticators import Authenticator
 from .problems import Rejected, failure
 from .tickets import Tickets
 
@@ -31,8 +31,14 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, door: Door, names: Collection[str], embedders: Collection[str]) -> None:
-        self._app, self._door, self._names = app, door, {name.lower() for name in (*LOOPBACK_NAMES, *names)}
+    def __init__(
+        self, app: ASGIApp, authenticator: Authenticator, names: Collection[str], embedders: Collection[str]
+    ) -> None:
+        self._app, self._authenticator, self._names = (
+            app,
+            authenticator,
+            {name.lower() for name in (*LOOPBACK_NAMES, *names)},
+        )
         self._tickets = Tickets()
         self._headers = _HEADERS | {"content-security-policy": _POLICY.format(" ".join(embedders) or "'none'")}
 
@@ -60,8 +66,8 @@ class Guard:
             return self._use_ticket(request, secret)
         if not is_api:
             return self._admit_to_window(request)
-        if desk := self._door.desk_for(secret):
-            request.state.desk = desk
+        if user := self._authenticator.user_for(secret):
+            request.state.user = user
             return None
         return _unauthorized(secret)
 
@@ -87,7 +93,7 @@ class Guard:
         token = request.query_params.get("token", "").strip()
         if request.method != "GET" or not token:
             return None
-        if not self._door.desk_for(token):
+        if not self._authenticator.user_for(token):
             request.state.has_wrong_token = True
             return None
         # One slash only, or the browser would take the path for another host.

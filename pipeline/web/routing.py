@@ -18,7 +18,7 @@ from ..errors import BadInput, DshdbError
 from ..service.context import typed_errors
 from ..units import format_size
 from .problems import Rejected, failure
-from .user_state import Desk
+from .user_state import UserState
 
 PREFIX = "/api/v1"
 MOST_JSON_BYTES, MOST_UPLOAD_BYTES = 4 << 20, 64 << 20
@@ -58,9 +58,9 @@ class Endpoint:
         return re.findall(r"\{(\w+)", self.path)
 
     async def handle(self, request: Request) -> Response:
-        desk: Desk = request.state.desk
+        user: UserState = request.state.user
         try:
-            if self.changes and desk.is_read_only:
+            if self.changes and user.is_read_only:
                 raise Rejected("forbidden", "this server is read-only.")
             arguments = dict(request.path_params)
             if "query" in self.types:
@@ -68,24 +68,24 @@ class Endpoint:
             if "body" in self.types:
                 arguments["body"] = await _body(request, self.types["body"])
             if self.needs_catalog:
-                await desk.wait_until(lambda state: state.is_ready)
+                await user.wait_until(lambda state: state.is_ready)
             if inspect.iscoroutinefunction(self.function):
-                return _response(await self.function(desk, **arguments))
+                return _response(await self.function(user, **arguments))
             limiter = _slow if self.is_slow else _quick
-            return await anyio.to_thread.run_sync(partial(self._call, desk, arguments), limiter=limiter)
+            return await anyio.to_thread.run_sync(partial(self._call, user, arguments), limiter=limiter)
         except DshdbError as error:
             return failure(error)
 
-    def _call(self, desk: Desk, arguments: dict[str, Any]) -> Response:
+    def _call(self, user: UserState, arguments: dict[str, Any]) -> Response:
         with typed_errors():
-            return _response(self.function(desk, **arguments))
+            return _response(self.function(user, **arguments))
 
 
 class Routes(list[Endpoint]):
     def add(
         self, method: str, path: str, *, changes: bool = False, is_slow: bool = False, needs_catalog: bool = True
     ) -> Callable[[F], F]:
-        """The function takes the desk, the path's parameters, and a `query` or a `body` if it names them."""
+        """The function takes the user's state, the path's parameters, and a `query` or a `body` if it names them."""
 
         def register(function: F) -> F:
             types = get_type_hints(function, include_extras=True)

@@ -16,7 +16,7 @@ import uvicorn
 from ..errors import Busy
 from ..service.context import Context
 from .app import application
-from .authenticators import Door, OneUser, SeveralUsers
+from .authenticators import Authenticator, OneUser, SeveralUsers
 
 USUAL_PORT = 3470
 
@@ -32,11 +32,11 @@ class Options:
 
 
 class _Server(uvicorn.Server):
-    door: Door
+    authenticator: Authenticator
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        for desk in self.door.desks():
-            desk.release_waiters()
+        for user in self.authenticator.user_states():
+            user.release_waiters()
         await super().shutdown(sockets)
 
 
@@ -47,13 +47,13 @@ def serve(served: Context | Path, options: Options, announce: Callable[[str], No
         address, port = listener.getsockname()[:2]
         name = "127.0.0.1" if ipaddress.ip_address(address).is_unspecified else address
         name = f"[{name}]" if ":" in name else name
-        door = (
+        authenticator = (
             SeveralUsers(served, options.is_read_only)
             if isinstance(served, Path)
             else OneUser(served, options.is_read_only)
         )
         try:
-            app = application(door, (name, options.address, *options.names), options.embedders)
+            app = application(authenticator, (name, options.address, *options.names), options.embedders)
             server = _Server(
                 uvicorn.Config(
                     app,
@@ -67,18 +67,18 @@ def serve(served: Context | Path, options: Options, announce: Callable[[str], No
                     timeout_graceful_shutdown=15,
                 )
             )
-            server.door = door
+            server.authenticator = authenticator
             # Answers carry their own warnings, which may be about one user's home.
             logging.getLogger("dshdb").setLevel(logging.ERROR)
             # uvicorn sends the signal again once it has stopped, which must not cut the closing below short.
             signal.signal(signal.SIGTERM, lambda *_: setattr(server, "should_exit", True))
             if parents_pipe is not None:
                 threading.Thread(target=_stop_at_end_of, args=[parents_pipe, server], daemon=True).start()
-            announce(f"http://{name}:{port}/?token={door.token}")
+            announce(f"http://{name}:{port}/?token={authenticator.token}")
             server.run([listener])
         finally:
-            for desk in door.desks():
-                desk.close()
+            for user in authenticator.user_states():
+                user.close()
 
 
 def _take_input() -> int:

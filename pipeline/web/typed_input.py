@@ -9,7 +9,7 @@ from msgspec import Meta
 from ..errors import BadInput
 from ..service.context import Context, in_zone
 from ..units import parse_moment, parse_zone
-from .user_state import Desk
+from .user_state import UserState
 
 MOST_KEYS, MOST_IN_A_PAGE = 50_000, 1_000
 T = TypeVar("T")
@@ -35,8 +35,8 @@ def moment(text: str | None, zone: str | None) -> datetime | None:
     return parsed(lambda typed: parse_moment(typed, datetime.now(parsed(parse_zone, zone))), text)
 
 
-def context_in(desk: Desk, zone: str | None) -> Context:
-    return in_zone(desk.context, parsed(parse_zone, zone))
+def context_in(user: UserState, zone: str | None) -> Context:
+    return in_zone(user.context, parsed(parse_zone, zone))
 
 
 def next_offset(offset: int, count: int, total: int) -> int | None:

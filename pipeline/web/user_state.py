@@ -20,7 +20,7 @@ MOST_UPLOADS = 20
 _RETRY_SECONDS = 30
 
 
-class Desk:
+class UserState:
     def __init__(
         self, context: Context, user: str | None, is_read_only: bool, prepare: Callable[[], None] = lambda: None
     ) -> None:

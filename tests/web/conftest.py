@@ -53,11 +53,11 @@ def eventually(look):
 
 
 @contextmanager
-def serving(door):
+def serving(authenticator):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = listener.getsockname()[1]
-        config = uvicorn.Config(application(door), lifespan="off", log_config=None, ws="none", loop="asyncio")
+        config = uvicorn.Config(application(authenticator), lifespan="off", log_config=None, ws="none", loop="asyncio")
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
@@ -65,8 +65,8 @@ def serving(door):
             yield f"http://127.0.0.1:{port}"
         finally:
             server.should_exit = True
-            for desk in door.desks():
-                desk.close()
+            for user in authenticator.user_states():
+                user.close()
             thread.join()
 
 
@@ -76,7 +76,7 @@ def serve(dsh):
     with ExitStack() as running:
 
         def start(is_read_only=False):
-            door = OneUser(Context(dsh.home, dsh.db), is_read_only)
-            return running.enter_context(Api(running.enter_context(serving(door)), door.token))
+            authenticator = OneUser(Context(dsh.home, dsh.db), is_read_only)
+            return running.enter_context(Api(running.enter_context(serving(authenticator)), authenticator.token))
 
         yield start

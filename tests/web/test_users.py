@@ -91,15 +91,15 @@ def test_a_link_into_another_users_home_is_not_followed(shared, tmp_path):
 def test_a_removed_users_catalog_stays_gone_even_if_no_request_comes(tmp_path, home):
     home.add(Log("first").turn())
     secret = users(path := tmp_path / "users.json", "add", "one", home.path)
-    with serving(door := SeveralUsers(path, False)) as origin, Api(origin, secret) as one:
+    with serving(authenticator := SeveralUsers(path, False)) as origin, Api(origin, secret) as one:
         assert one.listed() == ["first"]
-        (desk,) = door.desks()
+        (user,) = authenticator.user_states()
         users(path, "remove", "one")
         home.add(Log("second").turn())
-        desk.follower.sync()
-        assert "was removed" in desk.follower.state.error
-        assert door.desks() == []
-        eventually(lambda: desk.is_closing and not list(tmp_path.glob("users.json.catalogs/*")))
+        user.follower.sync()
+        assert "was removed" in user.follower.state.error
+        assert authenticator.user_states() == []
+        eventually(lambda: user.is_closing and not list(tmp_path.glob("users.json.catalogs/*")))
 
 
 def test_the_file_of_users(tmp_path, home):

@@ -54,11 +54,11 @@ def open_window(browser, shared_page, dsh, closing):
     from .window import Window, new_page
 
     def start(path="/", is_read_only=False, **browser_options):
-        door = OneUser(Context(dsh.home, dsh.db), is_read_only)
-        origin = closing.enter_context(serving(door))
+        authenticator = OneUser(Context(dsh.home, dsh.db), is_read_only)
+        origin = closing.enter_context(serving(authenticator))
         page = closing.enter_context(new_page(browser, **browser_options)) if browser_options else shared_page
         window = closing.enter_context(Window(page, [origin]))
-        window.page.goto(f"{origin}{path}{'&' if '?' in path else '?'}token={door.token}")
+        window.page.goto(f"{origin}{path}{'&' if '?' in path else '?'}token={authenticator.token}")
         return window
 
     return start

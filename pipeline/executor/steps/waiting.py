@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Row, column
 from ...job import Job
-from ...journal.records import WISHING, Wish
+from ...journal.records import WISHING, PendingDelete
 from ..disk.operations import new_op
 from ..plans import AlreadyDone, Blocked, InUse, Pending
 from .batch import HomeBatch, Proposal
@@ -32,7 +32,7 @@ def _now_or_later(deleter: Deleter, group: list[Row], batch: HomeBatch) -> Pendi
         deleter.check_apart_from_locks(key, batch)
         if None in used or any(member["is_incomplete"] for member in group):
             raise Blocked(f"{in_use}, and its log cannot be read whole, so it would not show being continued") from None
-        wish = Wish(group[0]["session_id"], sum(used), deleter.disposal.backup)
+        wish = PendingDelete(group[0]["session_id"], sum(used), deleter.disposal.backup)
         batch.operations.perform(new_op(), WISHING, key, wish=wish)
         return Pending("it goes to the trash once the host closes it, unless it is continued or pinned first")
     return None
@@ -61,5 +61,5 @@ def propose_taking_back(sessions: Sessions, key: str, waiting: set[str]) -> Prop
 def end_wish(action: str, key: str, session_id: str, batch: HomeBatch) -> AlreadyDone | None:
     if session_id not in batch.journal.state.wishes:
         return AlreadyDone("no delete waits for it")
-    batch.operations.perform(new_op(), action, key, wish=Wish(session_id, None))
+    batch.operations.perform(new_op(), action, key, wish=PendingDelete(session_id, None))
     return None

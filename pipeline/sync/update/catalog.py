@@ -29,7 +29,7 @@ from ..store.gate import FinishedSync, Gate
 from ..store.location import PathName, catalog_path, default_catalogs, is_default
 from ..store.temporary_copy import TemporaryCopy, remove_abandoned_copies, spare_disks
 from .freshness import Listed, is_current
-from .shortcut import Unlisted, check_snapshot, keep_snapshot_of
+from .shortcut import SnapshotCheck, check_snapshot, keep_snapshot_of
 
 if TYPE_CHECKING:
     from ...dsh.host.links import HostUrl
@@ -216,7 +216,7 @@ class Catalog:
 
     def _connect_if_current(
         self, scope: Scope, for_decisions: bool, asked_at: float
-    ) -> tuple[DuckDBPyConnection | None, Listed | Unlisted | None]:
+    ) -> tuple[DuckDBPyConnection | None, Listed | SnapshotCheck | None]:
         """Either a connection, or whatever listing of the homes it took to find out that a sync is due."""
         if not self.path.exists() or self._is_being_written():
             return None, None
@@ -227,9 +227,9 @@ class Catalog:
             state = database.read_state(connection, self.path)
             if state.progress.is_parquet:
                 older_parquet.bring_up_to_date(connection, state.progress)
-            elif not for_decisions and (unlisted := check_snapshot(self.path, self.home, state, scope)):
-                if unlisted.changed:
-                    return None, unlisted
+            elif not for_decisions and (checked := check_snapshot(self.path, self.home, state, scope)):
+                if checked.changed:
+                    return None, checked
             else:
                 listed = Listed(state, take_inventory(self.home, state, scope, self.path))
                 if not is_current(connection, listed, for_decisions):

@@ -12,7 +12,7 @@ from ...dsh.folder import Folder
 from ...scan.inventory import Task, limits_token, log_token
 from ...scan.snapshot import stamp
 from ...scan.survey_sessions import folder_facts
-from .shortcut import Unlisted
+from .shortcut import SnapshotCheck
 
 _SESSIONS_IN = f"""
     select session_key, source, home, session_id, path, log_name, checkpoint
@@ -28,11 +28,11 @@ class Growth(NamedTuple):
     folders: dict[str, dict[str, Any]]  # the new facts of each session's directory, by its key
 
 
-def find_growth(connection: DuckDBPyConnection, unlisted: Unlisted) -> Growth | None:
+def find_growth(connection: DuckDBPyConnection, checked: SnapshotCheck) -> Growth | None:
     """None unless every changed path is a session's log, and still as the snapshot's check found it."""
-    changed = {unlisted.snapshot.paths[at]: new_stamp for at, new_stamp in unlisted.changed.items()}
+    changed = {checked.snapshot.paths[at]: new_stamp for at, new_stamp in checked.changed.items()}
     folders = ["/".join(path.split(os.sep)[-4:-1]) for path in changed]
-    growth, limits = Growth([], {}), limits_token(unlisted.state.settings.limits)
+    growth, limits = Growth([], {}), limits_token(checked.state.settings.limits)
     for row in rows(connection, _SESSIONS_IN, folders=folders):
         key, log = row["session_key"], f"{row['path']}/{row['log_name']}"
         if (new_stamp := changed.pop(paths.for_disk(os.path.join(row["home"], log)), None)) is None:

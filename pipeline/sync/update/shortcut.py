@@ -24,7 +24,7 @@ _WORTHWHILE_PATHS = 500
 _MOST_GROWN = 200
 
 
-class Unlisted(NamedTuple):
+class SnapshotCheck(NamedTuple):
     """A snapshot that still holds, apart from the changed paths, which may be no more than logs that have grown."""
 
     state: CatalogState
@@ -32,7 +32,7 @@ class Unlisted(NamedTuple):
     changed: dict[int, int]
 
 
-def check_snapshot(catalog: Path, home: Path, state: CatalogState, scope: Scope) -> Unlisted | None:
+def check_snapshot(catalog: Path, home: Path, state: CatalogState, scope: Scope) -> SnapshotCheck | None:
     try:
         snapshot = msgspec.msgpack.decode(SNAPSHOT.beside(catalog).read_bytes(), type=Snapshot)
     except (OSError, msgspec.DecodeError):
@@ -42,7 +42,7 @@ def check_snapshot(catalog: Path, home: Path, state: CatalogState, scope: Scope)
     if not fits or scope.past_limits or snapshot.surroundings != surroundings(home, state, snapshot.scope):
         return None
     changed = snapshot.changed_paths()
-    return None if changed is None or len(changed) > _MOST_GROWN else Unlisted(state, snapshot, changed)
+    return None if changed is None or len(changed) > _MOST_GROWN else SnapshotCheck(state, snapshot, changed)
 
 
 def surroundings(home: Path, state: CatalogState, scope: Scope) -> str:

@@ -24,7 +24,7 @@ from ..store.seal import seal
 from . import moved_homes, shortcut
 from .freshness import Listed
 from .growth import find_growth
-from .shortcut import Unlisted
+from .shortcut import SnapshotCheck
 from .sync import Sync
 
 _RETRIES = 2
@@ -45,7 +45,7 @@ class Update:
     catalog: Path
     job: Job
     spare_settings: Settings  # used if the file has none of its own
-    listed: Listed | Unlisted | None = None  # what the caller has already found out about the homes
+    listed: Listed | SnapshotCheck | None = None  # what the caller has already found out about the homes
     change: Callable[[Settings], Settings] | None = None
     rebuild: bool = False
     scope: Scope = WHOLE_HOME
@@ -101,7 +101,7 @@ class Update:
             self.job.warn(f"The catalog held {progress.home}; it now holds {self.home}.")
         afresh = rebuild or progress.version != definitions.version() or seal(connection) != progress.seal
         progress.home = str(self.home)
-        if isinstance(listed, Unlisted) and not afresh and self._follow_growth(connection, sync, state, listed):
+        if isinstance(listed, SnapshotCheck) and not afresh and self._follow_growth(connection, sync, state, listed):
             return state, state.progress.purges
         inventory, retries = listed.inventory if isinstance(listed, Listed) else self._take_inventory(state), _RETRIES
         while True:
@@ -119,14 +119,14 @@ class Update:
         return state, inventory.purges
 
     def _follow_growth(
-        self, connection: DuckDBPyConnection, sync: Sync, state: CatalogState, unlisted: Unlisted
+        self, connection: DuckDBPyConnection, sync: Sync, state: CatalogState, checked: SnapshotCheck
     ) -> bool:
         """Returns whether that was all there was to do."""
-        snapshot, cited_before = unlisted.snapshot, state.progress.cited_spills
-        growth = find_growth(connection, unlisted)
+        snapshot, cited_before = checked.snapshot, state.progress.cited_spills
+        growth = find_growth(connection, checked)
         if growth is None or not sync.follow_growth(growth) or state.progress.cited_spills != cited_before:
             return False
-        for at, new_stamp in unlisted.changed.items():
+        for at, new_stamp in checked.changed.items():
             snapshot.stamps[at] = new_stamp
         snapshot.fingerprints = {part: state.progress.fingerprints[part] for part in snapshot.fingerprints}
         shortcut.keep(snapshot, self.catalog)

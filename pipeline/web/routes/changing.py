@@ -14,7 +14,7 @@ from ..actions import AnyAction, request_for
 from ..problems import Problem, problem_of
 from ..routing import Answered, Asked, Routes, shaped
 from ..typed_input import MOST_KEYS, Limit, Offset, Text, next_offset
-from ..user_state import Desk
+from ..user_state import UserState
 
 routes = Routes()
 _QUICK_RUN_SECONDS = 2
@@ -45,12 +45,12 @@ class Plan(Answered):
 
 
 @routes.add("POST", "/plans", changes=True, is_slow=True)
-def make_plan(desk: Desk, body: AnyAction) -> Plan:
+def make_plan(user: UserState, body: AnyAction) -> Plan:
     """What an action would do, with whatever would be blocked right now. Nothing changes.
 
     The server remembers each user's last 100 plans, until it stops.
     """
-    offered = desk.runs.offer(request_for(desk, body))
+    offered = user.runs.offer(request_for(user, body))
     items = [shaped(item, PlanItem) for item in offered.plan.items]
     return Plan(id=offered.id, action=str(body.__struct_config__.tag), items=items, warnings=offered.warnings)
 
@@ -97,21 +97,21 @@ def _run(run: runs_service.Run) -> Run:
 
 
 @routes.add("POST", "/plans/{id}/apply", changes=True, is_slow=True)
-def apply_plan(desk: Desk, id: str, body: Consent) -> Run:
+def apply_plan(user: UserState, id: str, body: Consent) -> Run:
     """Start the plan's run, and wait up to 2 seconds for its end. Applying it again gives the same run."""
-    run = desk.runs.start(id, set(body.skip))
+    run = user.runs.start(id, set(body.skip))
     if isinstance(request := run.plan.request, requests.Import):
-        run.over.add_done_callback(lambda _: desk.drop_uploads(request.files))
+        run.over.add_done_callback(lambda _: user.drop_uploads(request.files))
     wait([run.over], _QUICK_RUN_SECONDS)
     return _run(run)
 
 
 @routes.add("GET", "/runs/{id}")
-def run(desk: Desk, id: str) -> Run:
+def run(user: UserState, id: str) -> Run:
     """Its progress, and then each item's outcome. For a run of another program, it is what the journal says."""
-    if own := desk.runs.find(id):
+    if own := user.runs.find(id):
         return _run(own)
-    operations = runs_service.operations_of(desk.context, id).rows
+    operations = runs_service.operations_of(user.context, id).rows
     items = [
         RunItem(row["key"], row["title"], _PAST_OUTCOMES[row["outcome"]], row["action"], row["bytes"])
         for row in operations
@@ -124,9 +124,9 @@ class Nothing(Asked):
 
 
 @routes.add("POST", "/runs/{id}/cancel", changes=True)
-def cancel_run(desk: Desk, id: str, body: Nothing) -> Run:
+def cancel_run(user: UserState, id: str, body: Nothing) -> Run:
     """Let the current item finish, and block the rest."""
-    if (own := desk.runs.find(id)) is None:
+    if (own := user.runs.find(id)) is None:
         raise NotFound(f"this server has no run {id!r}.")
     own.cancel.set()
     return _run(own)
@@ -157,9 +157,9 @@ class History(Answered):
 
 
 @routes.add("GET", "/runs")
-def history(desk: Desk, query: HistoryQuery) -> History:
+def history(user: UserState, query: HistoryQuery) -> History:
     """Every run that changed something, the last one first, those of the command line too."""
-    found = runs_service.past_runs(desk.context, limit=query.limit, offset=query.offset)
+    found = runs_service.past_runs(user.context, limit=query.limit, offset=query.offset)
     following = next_offset(query.offset, len(found.rows), found.total)
     return History(items=shaped(found.rows, list[PastRun]), total=found.total, next_offset=following)
 
@@ -169,6 +169,6 @@ class Upload(Struct):
 
 
 @routes.add("POST", "/uploads", changes=True, is_slow=True)
-def upload(desk: Desk, body: bytes) -> Upload:
+def upload(user: UserState, body: bytes) -> Upload:
     """Hold a package of up to 64 MiB for the action `import`. The server keeps each user's last 20."""
-    return Upload(desk.keep_upload(body))
+    return Upload(user.keep_upload(body))

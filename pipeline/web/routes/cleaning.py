@@ -12,7 +12,7 @@ from ...service.cleanup.policy_keys import EditedPolicy
 from ..actions import PolicyText
 from ..routing import Answered, Asked, Routes, shaped
 from ..typed_input import Limit, Offset, next_offset
-from ..user_state import Desk
+from ..user_state import UserState
 
 routes = Routes()
 
@@ -24,9 +24,9 @@ class Policy(Answered):
 
 
 @routes.add("GET", "/policy")
-def policy(desk: Desk) -> Policy:
+def policy(user: UserState) -> Policy:
     """The home's policy as it is written, or else the starter. The action `save-policy` replaces it."""
-    return shaped(policies.policy_text(desk.follower.strict_context()), Policy)
+    return shaped(policies.policy_text(user.follower.strict_context()), Policy)
 
 
 GeneralKey = Literal[
@@ -40,7 +40,7 @@ class Edit(Asked):
 
 
 @routes.add("POST", "/policy/edit", needs_catalog=False)
-def edit_policy(desk: Desk, body: Edit) -> EditedPolicy:
+def edit_policy(user: UserState, body: Edit) -> EditedPolicy:
     """A policy's text with some general keys set, and the values of them all. Nothing is saved."""
     return policy_keys.edit_policy(body.policy, {str(key): value for key, value in body.set.items()})
 
@@ -72,9 +72,9 @@ class Preview(Answered):
 
 
 @routes.add("POST", "/policy/preview", is_slow=True)
-def preview_policy(desk: Desk, body: Draft) -> Preview:
+def preview_policy(user: UserState, body: Draft) -> Preview:
     """What each step of a policy would take, and the conversations that would go, or stay, each with its reason."""
-    context, draft = desk.follower.strict_context(), policies.policy_from_text(body.policy)
+    context, draft = user.follower.strict_context(), policies.policy_from_text(body.policy)
     planned = changes.plan(context, requests.Clean(draft))
     verdicts = [row for row in policies.policy_verdicts(context, draft).rows if bool(row["keep_reason"]) == body.kept]
     page = verdicts[body.offset : body.offset + body.limit]

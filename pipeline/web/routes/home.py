@@ -14,7 +14,7 @@ from ...service.measure import usage as usage_service
 from ...service.measure.overview import Amount, Month, NextStep
 from ..routing import Answered, Asked, Routes, shaped
 from ..typed_input import Limit, Moment, Offset, Text, Zone, context_in, moment, next_offset
-from ..user_state import Desk
+from ..user_state import UserState
 
 routes = Routes()
 _LONGEST_WAIT = 20
@@ -37,20 +37,20 @@ class Status(Struct):
 
 
 @routes.add("GET", "/status", needs_catalog=False)
-async def status(desk: Desk, query: StatusQuery) -> Status:
+async def status(user: UserState, query: StatusQuery) -> Status:
     """The sync's progress, and a generation that rises whenever the catalog changes.
 
     With `after`, it waits up to 20 seconds for a generation other than that, or for progress.
     Other routes wait until the first sync is over.
     """
-    before: Following = desk.follower.state
+    before: Following = user.follower.state
     for _ in range(_LONGEST_WAIT):
-        desk.follower.notice_reader()
-        if (now := desk.follower.state) != before or now.generation != query.after or desk.is_closing:
+        user.follower.notice_reader()
+        if (now := user.follower.state) != before or now.generation != query.after or user.is_closing:
             break
-        await desk.wait_until(lambda state: state != before, seconds=1)
-    now = desk.follower.state
-    return shaped(asdict(now) | {"user": desk.user, "is_read_only": desk.is_read_only}, Status)
+        await user.wait_until(lambda state: state != before, seconds=1)
+    now = user.follower.state
+    return shaped(asdict(now) | {"user": user.user, "is_read_only": user.is_read_only}, Status)
 
 
 class ZoneQuery(Asked):
@@ -86,9 +86,9 @@ class Overview(Answered):
 
 
 @routes.add("GET", "/overview", is_slow=True)
-def overview(desk: Desk, query: ZoneQuery) -> Overview:
+def overview(user: UserState, query: ZoneQuery) -> Overview:
     """The main home at a glance: counts, disk by kind, this month, what could be freed, and problems."""
-    return shaped(overview_service.overview(context_in(desk, query.tz)), Overview)
+    return shaped(overview_service.overview(context_in(user, query.tz)), Overview)
 
 
 class UsageQuery(ZoneQuery):
@@ -129,10 +129,10 @@ class Usage(Answered):
 
 
 @routes.add("GET", "/usage", is_slow=True)
-def usage(desk: Desk, query: UsageQuery) -> Usage:
+def usage(user: UserState, query: UsageQuery) -> Usage:
     """Tokens, and costs by currency, for each day or other grouping. Purged conversations still count."""
     since, until = moment(query.since, query.tz), moment(query.until, query.tz)
-    context = context_in(desk, query.tz)
+    context = context_in(user, query.tz)
     return shaped(usage_service.usage(context, query.by or "day", since=since, until=until, source=query.source), Usage)
 
 
@@ -157,9 +157,9 @@ class Orphans(Answered):
 
 
 @routes.add("GET", "/orphans", is_slow=True)
-def orphans(desk: Desk, query: OrphansQuery) -> Orphans:
+def orphans(user: UserState, query: OrphansQuery) -> Orphans:
     """Pictures that nothing refers to, the largest first. It is refused if part of the home cannot be searched."""
-    found = orphans_service.orphan_attachments(desk.follower.strict_context())
+    found = orphans_service.orphan_attachments(user.follower.strict_context())
     page = found.items[query.offset : query.offset + query.limit]
     return Orphans(
         items=shaped(page, list[Orphan]),

@@ -12,7 +12,7 @@ from ...service.cleanup import trash as trash_service
 from ...units import parse_size_with_unit
 from ..routing import Answered, Asked, Routes, shaped
 from ..typed_input import MOST_KEYS, Limit, Moment, Offset, Text, Zone, context_in, moment, next_offset, parsed
-from ..user_state import Desk
+from ..user_state import UserState
 
 routes = Routes()
 _Several = Annotated[list[Text], Meta(max_length=100, description="Repeat it for several, of which any will do.")]
@@ -82,7 +82,7 @@ class Conversations(Answered):
     next_offset: int | None
 
 
-def _find(desk: Desk, query: Selection, limit: int, offset: int, with_hits: bool) -> ConversationPage:
+def _find(user: UserState, query: Selection, limit: int, offset: int, with_hits: bool) -> ConversationPage:
     filters = Filters(
         in_source=tuple(query.source) or None,
         in_workspace=tuple(query.workspace) or None,
@@ -94,9 +94,9 @@ def _find(desk: Desk, query: Selection, limit: int, offset: int, with_hits: bool
     )
     calls = finding.Calls(query.model, moment(query.called_since, query.tz), moment(query.called_until, query.tz))
     return finding.find(
-        context_in(desk, query.tz),
+        context_in(user, query.tz),
         filters,
-        words=finding.Words(query.q, desk.index, desk.follower.state.generation, query.tools),
+        words=finding.Words(query.q, user.index, user.follower.state.generation, query.tools),
         calls=None if calls == finding.Calls() else calls,
         sort=query.sort,
         limit=limit,
@@ -106,9 +106,9 @@ def _find(desk: Desk, query: Selection, limit: int, offset: int, with_hits: bool
 
 
 @routes.add("GET", "/conversations")
-def conversations(desk: Desk, query: PageQuery) -> Conversations:
+def conversations(user: UserState, query: PageQuery) -> Conversations:
     """A page of conversations, the newest first, or with `q` the best."""
-    page = _find(desk, query, query.limit, query.offset, with_hits=True)
+    page = _find(user, query, query.limit, query.offset, with_hits=True)
     return Conversations(
         items=shaped(page.rows, list[Conversation]),
         total=page.total,
@@ -122,9 +122,9 @@ class SelectedKeys(Answered):
 
 
 @routes.add("GET", "/keys", is_slow=True)
-def keys(desk: Desk, query: Selection) -> SelectedKeys:
+def keys(user: UserState, query: Selection) -> SelectedKeys:
     """The keys of the conversations on all pages, for a plan."""
-    page = _find(desk, query, MOST_KEYS, 0, with_hits=False)
+    page = _find(user, query, MOST_KEYS, 0, with_hits=False)
     if page.total > MOST_KEYS:
         raise Refused(f"more than {MOST_KEYS:,} conversations match. Narrow the filters.")
     return SelectedKeys(keys=[row["session_key"] for row in page.rows], warnings=page.warnings)
@@ -143,9 +143,9 @@ class Choices(Answered):
 
 
 @routes.add("GET", "/choices")
-def choices(desk: Desk) -> Choices:
+def choices(user: UserState) -> Choices:
     """The values that the filters `source`, `workspace` and `tag` can take."""
-    return shaped(finding.choices(desk.context), Choices)
+    return shaped(finding.choices(user.context), Choices)
 
 
 class TrashQuery(Asked):
@@ -178,9 +178,9 @@ class Trash(Answered):
 
 
 @routes.add("GET", "/trash")
-def trash(desk: Desk, query: TrashQuery) -> Trash:
+def trash(user: UserState, query: TrashQuery) -> Trash:
     """What is in the trash, the last to go there first, and what else emptying it would destroy."""
-    found = trash_service.trash(desk.context)
+    found = trash_service.trash(user.context)
     page = found.rows[query.offset : query.offset + query.limit]
     return Trash(
         items=shaped(page, list[Trashed]),

@@ -13,7 +13,7 @@ from ...service.sql import statements as sql_service
 from ...service.sql.saved_queries import Recipe, Saved
 from ..routing import Answered, Asked, File, Routes, shaped
 from ..typed_input import Text, Zone, context_in
-from ..user_state import Desk
+from ..user_state import UserState
 
 routes = Routes()
 _Sql = Annotated[str, Meta(max_length=100_000)]
@@ -34,12 +34,12 @@ class SqlResult(Answered):
 
 
 @routes.add("POST", "/sql", is_slow=True)
-def sql(desk: Desk, body: Question) -> SqlResult:
+def sql(user: UserState, body: Question) -> SqlResult:
     """Run one statement that only reads, with no access to files, extensions or settings.
 
     It is stopped after 10 seconds or at 1 GiB of memory, and its result is cut at 10,000 rows or 16 MiB.
     """
-    found = isolated_sql.isolated_sql(context_in(desk, body.tz), body.sql, body.parameters)
+    found = isolated_sql.isolated_sql(context_in(user, body.tz), body.sql, body.parameters)
     rows: list[Any] = found.rows  # they are JSON already
     return SqlResult(
         columns=found.columns, types=found.types, rows=rows, is_truncated=found.is_truncated, warnings=found.warnings
@@ -47,9 +47,9 @@ def sql(desk: Desk, body: Question) -> SqlResult:
 
 
 @routes.add("POST", "/sql/csv", is_slow=True)
-def sql_as_csv(desk: Desk, body: Question) -> File:
+def sql_as_csv(user: UserState, body: Question) -> File:
     """The same as a download, with 30 seconds. More than a million rows or 64 MiB is refused, not cut."""
-    found = isolated_sql.isolated_sql(context_in(desk, body.tz), body.sql, body.parameters, limits=_FOR_DOWNLOADS)
+    found = isolated_sql.isolated_sql(context_in(user, body.tz), body.sql, body.parameters, limits=_FOR_DOWNLOADS)
     if found.is_truncated:
         raise Refused("the result has more than a million rows or 64 MiB. `dshdb sql` writes any size.")
     lines = render(Table(found.columns, map(msgspec.json.decode, found.rows)), "csv")
@@ -75,9 +75,9 @@ class Schema(Answered):
 
 
 @routes.add("GET", "/schema")
-def schema(desk: Desk) -> Schema:
+def schema(user: UserState) -> Schema:
     """The tables, views and macros."""
-    return Schema(items=shaped(sql_service.schema(desk.context).rows, list[Relation]))
+    return Schema(items=shaped(sql_service.schema(user.context).rows, list[Relation]))
 
 
 class Queries(Answered):
@@ -86,9 +86,9 @@ class Queries(Answered):
 
 
 @routes.add("GET", "/queries")
-def queries(desk: Desk) -> Queries:
+def queries(user: UserState) -> Queries:
     """The cookbook, and the user's saved queries."""
-    return shaped(saved_queries.queries(desk.context), Queries)
+    return shaped(saved_queries.queries(user.context), Queries)
 
 
 class Saving(Asked):
@@ -97,8 +97,8 @@ class Saving(Asked):
 
 
 @routes.add("POST", "/queries", changes=True)
-def save_query(desk: Desk, body: Saving) -> Queries:
+def save_query(user: UserState, body: Saving) -> Queries:
     """Save a query under a name, replacing any of that name. A null `sql` removes it. Up to 500 are kept."""
-    saved = saved_queries.save_query(desk.context, body.name, body.sql)
-    desk.follower.note_edit()
+    saved = saved_queries.save_query(user.context, body.name, body.sql)
+    user.follower.note_edit()
     return shaped(saved, Queries)

@@ -22,7 +22,7 @@ from ...service.results import Row
 from ..problems import Rejected
 from ..routing import Answered, Asked, File, Routes, shaped
 from ..typed_input import Keys, Offset, Zone, context_in
-from ..user_state import Desk
+from ..user_state import UserState
 
 routes = Routes()
 _THUMBNAIL = 320
@@ -114,10 +114,10 @@ def _block(row: Row, with_html: bool) -> Block:
 
 
 @routes.add("GET", "/transcripts/{key:path}")
-def transcript(desk: Desk, key: str, query: TranscriptQuery) -> Transcript:
+def transcript(user: UserState, key: str, query: TranscriptQuery) -> Transcript:
     """A page of a session's blocks, the last by default. A text is clipped at 16,000 characters."""
     page = reading.read(
-        desk.context, key, before=query.before, blocks=query.limit, around=query.around, dialogue=query.dialogue
+        user.context, key, before=query.before, blocks=query.limit, around=query.around, dialogue=query.dialogue
     )
     return Transcript(
         summary=shaped(page.summary, Summary),
@@ -140,9 +140,9 @@ class RenderedBlock(Answered):
 
 
 @routes.add("GET", "/blocks/{key:path}")
-def block(desk: Desk, key: str, query: BlockQuery) -> RenderedBlock:
+def block(user: UserState, key: str, query: BlockQuery) -> RenderedBlock:
     """One block as inert HTML, with an edit as a difference. A text is clipped at a million characters."""
-    found = reading.one_block(desk.context, key, query.position)
+    found = reading.one_block(user.context, key, query.position)
     row = found.block
     return RenderedBlock(
         html=str(blocks.text_html(row)),
@@ -180,9 +180,9 @@ class Surroundings(Answered):
 
 
 @routes.add("GET", "/conversations/{key:path}")
-def conversation(desk: Desk, key: str) -> Surroundings:
+def conversation(user: UserState, key: str) -> Surroundings:
     """A session's state, tags and forks, and the cost of each turn. Calls without a price have no currency."""
-    return shaped(surroundings.surroundings(desk.context, key), Surroundings)
+    return shaped(surroundings.surroundings(user.context, key), Surroundings)
 
 
 class SharingQuery(Asked):
@@ -192,9 +192,9 @@ class SharingQuery(Asked):
 
 
 @routes.add("GET", "/pages/{key:path}", is_slow=True)
-def page_to_share(desk: Desk, key: str, query: SharingQuery) -> File:
+def page_to_share(user: UserState, key: str, query: SharingQuery) -> File:
     """The whole conversation as one offline page, to download."""
-    context = context_in(desk, query.tz)
+    context = context_in(user, query.tz)
     page = reading.read(context, key, blocks=None, dialogue=query.dialogue, redact=query.redact, pictures=True)
     name = re.sub(r"\W+", "-", page.summary["title"] or "").strip("-")[:60] or "conversation"
     return File(conversation_page(page).encode(), "text/html", f"{name}.html")
@@ -205,9 +205,9 @@ class AttachmentQuery(Asked):
 
 
 @routes.add("GET", "/attachments/{id}", is_slow=True)
-def attachment(desk: Desk, id: str, query: AttachmentQuery) -> File:
+def attachment(user: UserState, id: str, query: AttachmentQuery) -> File:
     """A PNG, JPEG, GIF or WebP picture to show. Anything else, whatever a log calls it, is only a download."""
-    found = reading.attachment(desk.context, id)
+    found = reading.attachment(user.context, id)
     if query.thumbnail:
         if (drawn := data_url(found.content, _THUMBNAIL)) is None:
             raise BadInput("the attachment is no picture that can be shown.")
@@ -222,11 +222,11 @@ class Export(Asked):
 
 
 @routes.add("POST", "/exports", is_slow=True)
-def export(desk: Desk, body: Export) -> File:
+def export(user: UserState, body: Export) -> File:
     """A package of these conversations, or a zip file of several packages if they need more, up to 256 MiB."""
-    with tempfile.TemporaryDirectory(dir=desk.folder) as folder:
+    with tempfile.TemporaryDirectory(dir=user.folder) as folder:
         first = Path(folder, "conversations.dsh.gz")
-        written = exporting.export(desk.follower.strict_context(), first, body.keys, whole_keys=True)
+        written = exporting.export(user.follower.strict_context(), first, body.keys, whole_keys=True)
         if len(written.rows) == 1:
             return File(first.read_bytes(), "application/gzip", first.name)
         if written.total_bytes > _LARGEST_EXPORT:
