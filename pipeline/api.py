@@ -4,10 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import user_files
-from .masking import masker
 from .render.documents import document
 from .render.html.report import report_page
-from .service.browse import conversations, reading, search
+from .service.browse import conversations, reading, redacting, search
 from .service.browse.reading import Transcript
 from .service.cleanup import changes, doctor, orphans, plugin, policies, retention, trash
 from .service.cleanup.changes import Interrupted, Plan, Result, requests
@@ -29,7 +28,7 @@ class Client(Context):
     conversations = conversations.conversations
     read = reading.read
     attachment = reading.attachment
-    redact = masker.redact
+    redact = redacting.redact
     search = search.search
     schema = statements.schema
     statements = statements.sql

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from .dsh.paths import for_people, printable
+from .path_text import for_people, printable
 
 # What the caller could give, or do, to get further. Each front end says that in its own words.
 Hint = Literal[

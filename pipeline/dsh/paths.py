@@ -4,7 +4,9 @@ import os
 import sys
 from pathlib import Path
 
-_LONG, _LONG_SHARE = "\\\\?\\", "\\\\?\\UNC\\"
+from ..path_text import LONG, LONG_SHARE
+from ..path_text import for_people as for_people
+from ..path_text import printable as printable
 
 
 def for_disk(path: str | os.PathLike[str]) -> str:
@@ -12,20 +14,15 @@ def for_disk(path: str | os.PathLike[str]) -> str:
     text = os.fspath(path)
     if sys.platform == "win32":
         text = text.replace("/", "\\")
-        if not text.startswith(_LONG):
+        if not text.startswith(LONG):
             text = os.path.abspath(text)
-            text = _LONG_SHARE + text[2:] if text.startswith("\\\\") else _LONG + text
+            text = LONG_SHARE + text[2:] if text.startswith("\\\\") else LONG + text
     return text
 
 
 def on_disk(*parts: str | os.PathLike[str]) -> Path:
     """The parts joined, as a path that works at any length, and so does every path built from it."""
     return Path(for_disk(os.path.join(*parts)))
-
-
-def for_people(text: str | os.PathLike[str]) -> str:
-    """A path, or a message that holds some, without the prefix that `for_disk` adds."""
-    return os.fspath(text).replace(_LONG_SHARE, "\\\\").replace(_LONG, "")
 
 
 def real(path: str | os.PathLike[str]) -> str:
@@ -49,8 +46,3 @@ def is_same(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bo
         return os.path.samefile(first, second)
     except OSError:
         return real(first) == real(second)
-
-
-def printable(name: str) -> str:
-    """A file name with any undecodable byte spelt out."""
-    return name if name.isascii() else name.encode(errors="backslashreplace").decode()

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 from xxhash import xxh3_128_intdigest
 
-from ..service.context import Call, service
-from ..service.results import Answer
 from ..units import plural
 
 if TYPE_CHECKING:
@@ -32,11 +30,6 @@ class Masked(Struct):
             f"Masked {plural(self.secrets, 'secret')} and {plural(self.home_paths, 'mention')} of a home directory. "
             "Masking can miss some, and pictures are not masked."
         )
-
-
-class Redacted(Answer):
-    text: str
-    masked: Masked
 
 
 class Masker:
@@ -110,10 +103,3 @@ class Masker:
         if isinstance(value, str):
             return self.text(value, may_be_cut=name == "title", by_shape=name not in _IDS)
         return value
-
-
-@service
-def redact(call: Call, text: str, *, cwd: str | None = None) -> Redacted:
-    """Any text, masked as a conversation is. `cwd` is a directory that shows one more home to hide."""
-    masker = Masker([cwd])
-    return Redacted(masker.text(text), masker.masked)

@@ -8,6 +8,7 @@ from ...catalog.query import require_source, rows
 from ...job import Job
 from ...units import plural
 from ..context import Call, PathName, service
+from ..given_prices import use_prices
 from ..results import Row, Rows, query
 
 if TYPE_CHECKING:
@@ -48,12 +49,6 @@ def default_prices_path() -> Path:
     from ...catalog.prices.location import default_path
 
     return default_path()
-
-
-def use_prices(connection: "DuckDBPyConnection", given: PathName | None) -> None:
-    from ...catalog.prices.stored import use_own_prices
-
-    use_own_prices(connection, Path(given) if given else None)
 
 
 def list_edition(in_use: list[Row]) -> str | None:

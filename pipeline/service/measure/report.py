@@ -19,8 +19,9 @@ from ...scan.scope import EVERYTHING
 from ...units import DAY
 from ..cleanup.could_go import StepTotal, policy_or_error, step_totals, what_could_go
 from ..context import Call, PathName, require_seconds, service
+from ..given_prices import use_prices
 from ..results import Answer, Row
-from .prices import IN_USE, file_in_use, list_edition, use_prices, warn_of_unpriced
+from .prices import IN_USE, file_in_use, list_edition, warn_of_unpriced
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -11,8 +11,9 @@ from ...errors import BadInput
 from ...scan.scope import SIDE_FILES
 from ...sync.store import side_files
 from ..context import Call, PathName, service
+from ..given_prices import use_prices
 from ..results import Row, Rows, chosen, query
-from .prices import IN_USE, file_in_use, list_edition, use_prices, warn_of_unpriced
+from .prices import IN_USE, file_in_use, list_edition, warn_of_unpriced
 
 # The columns that say what each row is about.
 GROUPINGS = {

@@ -11,7 +11,7 @@ from ...catalog.reach import names_reached
 from ...errors import BadInput, NotFound, Refused
 from ...scan.scope import LOGS, scope_that_fills
 from ..context import Call, PathName, service
-from ..measure.prices import use_prices
+from ..given_prices import use_prices
 from ..results import Answer, Rows, columns_of
 
 if TYPE_CHECKING:
