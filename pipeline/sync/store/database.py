@@ -21,8 +21,7 @@ from ...catalog.query import identifier, quoted
 from ...catalog.settings import CatalogState
 from ...dsh.disk import PRIVATE_DIRECTORY
 from ...errors import DshdbError, Refused
-from .. import spill
-from . import side_files
+from . import side_files, spill
 
 T = TypeVar("T")
 

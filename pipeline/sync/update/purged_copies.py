@@ -14,8 +14,7 @@ from ...catalog.query import column, identifier
 from ...dsh import paths
 from ...errors import DshdbError
 from ...job import Job
-from .. import spill
-from ..store import database, remembered, side_files
+from ..store import database, remembered, side_files, spill
 from ..store.location import default_catalogs
 from ..store.rewrite import rewrite
 from ..store.temporary_copy import remove_abandoned_copies, spare_disks

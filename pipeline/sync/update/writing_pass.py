@@ -17,8 +17,7 @@ from ...job import Job
 from ...scan.inventory import Inventory
 from ...scan.scope import WHOLE_HOME, Scope
 from ...scan.survey import take_inventory
-from .. import spill
-from ..store import database, remembered, spare_settings
+from ..store import database, remembered, spare_settings, spill
 from ..store.rewrite import rewrite
 from ..store.seal import seal
 from . import moved_homes, shortcut

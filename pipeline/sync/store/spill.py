@@ -13,8 +13,8 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from ..dsh.disk import PRIVATE_DIRECTORY
-from .store.side_files import SPILL
+from ...dsh.disk import PRIVATE_DIRECTORY
+from .side_files import SPILL
 
 _IN_USE = "dshdb_in_use_"
 _ATTEMPTS = 3
