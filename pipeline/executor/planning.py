@@ -48,7 +48,7 @@ def _validated(request: AnyRequest) -> AnyRequest:
 
 @contextmanager
 def reading_for(catalog: Catalog, request: AnyRequest) -> Iterator[DuckDBPyConnection]:
-    with catalog.reading(ACTIONS[type(request)].scope(request), for_decisions=True) as connection:
+    with catalog.read("verified", ACTIONS[type(request)].scope(request)) as connection:
         if database.read_state(connection, catalog.path).progress.is_parquet:
             raise Refused(f"{catalog.path} only describes Parquet files, so no change can be planned from it.")
         yield connection

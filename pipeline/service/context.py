@@ -111,11 +111,11 @@ class Call:
         """A read-only connection to the catalog. `warn` reports whatever may make the answer incomplete."""
         self.job.stop_if_cancelled()
         if not self.auto_sync:
-            opening = self.catalog.reading_as_it_is()
+            opening = self.catalog.read("stored")
         elif self._is_followed and scope == LOGS and not for_decisions:
-            opening = self.catalog.reading_as_last_synced()
+            opening = self.catalog.read("last_synced")
         else:
-            opening = self.catalog.reading(scope, for_decisions)
+            opening = self.catalog.read("verified" if for_decisions else "current", scope)
         with opening as connection:
             shipped.prefer_built_in_functions(connection)
             if for_decisions and not self.auto_sync:

@@ -80,7 +80,7 @@ def _rename(key: str, title: str, renamed: Renamed, batch: HomeBatch) -> None:
     ask = partial(_require_link(batch).ask, "rename", renamed.session_id, title)
 
     def is_logged() -> bool:
-        with batch.catalog.reading() as connection:
+        with batch.catalog.read("current") as connection:
             given = _title_given(rows(connection, _TITLES, key=key), renamed)
         if given not in (None, title):
             batch.warn(f"The host shortened the title of {key}, or left out characters that it does not allow.")

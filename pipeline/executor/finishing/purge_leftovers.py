@@ -64,7 +64,7 @@ def sweep(batch: HomeBatch, purges: list[Intent]) -> None:
     purged = {session.session_id for intent in purges for session in intent.purged}
     batch.guards.refresh(afresh=True)
     remove_caches(batch, {session_id for session_id in purged if not batch.guards.is_present(session_id)})
-    with batch.catalog.reading(EVERYTHING, for_decisions=True) as connection:
+    with batch.catalog.read("verified", EVERYTHING) as connection:
         for row in rows(connection, _COPIES, source=batch.source):
             if row["session_id"] in purged:
                 batch.warn(f"A copy of {row['session_id']} stays in {paths.for_people(batch.home / row['path'])}.")
@@ -110,7 +110,7 @@ def _collect_attachments(batch: HomeBatch, purges: list[Intent]) -> None:
     }
     if not options:
         return
-    with batch.catalog.reading(EVERYTHING, for_decisions=True) as connection:
+    with batch.catalog.read("verified", EVERYTHING) as connection:
         try:
             require_every_mention(connection, batch.source, batch.vouched)
         except DshdbError as error:

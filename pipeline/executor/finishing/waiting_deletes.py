@@ -24,7 +24,7 @@ def settle_wishes(batch: HomeBatch) -> list[Result]:
     """Call this after a batch, whose pins and tags then count. What is still held gets no result."""
     if not batch.journal.state.wishes:
         return []
-    with batch.catalog.reading(WHOLE_LOGS, for_decisions=True) as connection:
+    with batch.catalog.read("verified", WHOLE_LOGS) as connection:
         wishes, sessions = rows(connection, _WISHES, source=batch.source), Sessions(connection)
         deleters = {backup: Deleter(sessions, Disposal(backup=backup), []) for backup in (False, True)}
         batch.expect_sessions_of(connection)

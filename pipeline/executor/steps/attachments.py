@@ -124,7 +124,7 @@ def _rescan(batch: HomeBatch, until_still: bool) -> tuple[dict[str, list[Row]], 
     """The verdicts on what is set aside, and whether a whole pass saw nothing change."""
     previous = None
     for _ in range(_RESCANS if until_still else 1):
-        with batch.catalog.reading(EVERYTHING if until_still else LOGS, for_decisions=True) as connection:
+        with batch.catalog.read("verified", EVERYTHING if until_still else LOGS) as connection:
             verdicts = by_id(rows(connection, _ASIDE, source=batch.source, vouched=batch.vouched))
             seen = connection.execute(_FILES_SEEN).fetchall()
         if seen == previous:

@@ -74,6 +74,6 @@ def parquet(call: Call, folder: PathName, *, scheduler: str | None = None, no_li
         with call.reading(warn=False):  # only a sync notices a log that has gone, and remembers its calls
             pass
     summary = Lake(Path(folder).absolute(), call.job, catalog.path).update(catalog.home, settings, scheduler)
-    with Catalog(catalog.home, Path(folder, CATALOG)).reading() as connection:
+    with Catalog(catalog.home, Path(folder, CATALOG)).read("current") as connection:
         warn_of_faults(connection, call.job)
     return Rows(list(summary), [summary])

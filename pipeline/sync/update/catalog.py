@@ -11,7 +11,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -37,6 +37,10 @@ if TYPE_CHECKING:
 
 _NO_FAULT_OF_THE_FILE = (duckdb.InterruptException, duckdb.OutOfMemoryException)
 
+# stored: as the file is. last_synced: for a program that syncs whenever the home changes. current: synced now.
+# verified: synced from a full listing, and nothing that a user put in the catalog has a say. Decisions use this.
+Freshness = Literal["stored", "last_synced", "current", "verified"]
+
 
 class Catalog:
     """Any number of threads can use one catalog, or several for the same file."""
@@ -60,21 +64,20 @@ class Catalog:
         return twin
 
     @contextmanager
-    def reading(self, scope: Scope = LOGS, for_decisions: bool = False) -> Iterator[DuckDBPyConnection]:
-        """Sync, and lend a read-only connection.
-
-        `for_decisions` makes sure that nothing a user put in the catalog has a say in the answers.
-        """
-        with ExitStack() as held, self._connect_synced(held, scope, for_decisions) as connection:
-            if for_decisions:
-                shipped.prefer_built_in_functions(connection)
-            yield shipped.for_decisions(connection) if for_decisions else connection
-
-    @contextmanager
-    def reading_as_last_synced(self) -> Iterator[DuckDBPyConnection]:
-        """For a program that syncs whenever the home changes, and so need not look at the home for every answer."""
-        with ExitStack() as held:
-            yield self._attach(held) or held.enter_context(self._connect_as_last_synced(held))
+    def read(self, freshness: Freshness, scope: Scope = LOGS) -> Iterator[DuckDBPyConnection]:
+        """Lend a read-only connection, after whatever sync that freshness needs."""
+        if freshness == "stored":
+            with self._reading_as_stored() as connection:
+                yield connection
+        elif freshness == "last_synced":
+            with ExitStack() as held:
+                yield self._attach(held) or held.enter_context(self._connect_as_last_synced(held))
+        else:
+            is_verified = freshness == "verified"
+            with ExitStack() as held, self._connect_synced(held, scope, is_verified) as connection:
+                if is_verified:
+                    shipped.prefer_built_in_functions(connection)
+                yield shipped.for_decisions(connection) if is_verified else connection
 
     @contextmanager
     def lending_file(self) -> Iterator[Path]:
@@ -108,7 +111,7 @@ class Catalog:
             return self._connect_synced(held, scope, for_decisions=False)
 
     @contextmanager
-    def reading_as_it_is(self) -> Iterator[DuckDBPyConnection]:
+    def _reading_as_stored(self) -> Iterator[DuckDBPyConnection]:
         if not self.path.exists():
             raise NotFound(f"there is no catalog at {self.path} yet.", "sync")
         with ExitStack() as held, self._connect_unsynced(held) as connection:
