@@ -1,8 +1,9 @@
 """Errors meant for people."""
 
+import errno
 from typing import Literal
 
-from .path_text import for_people, printable
+from .notices import Message, Notice, NoticeError, notice
 
 # What the caller could give, or do, to get further. Each front end says that in its own words.
 Hint = Literal[
@@ -21,15 +22,12 @@ Hint = Literal[
 ]
 
 
-class DshdbError(Exception):
-    """A failure whose message names the cause and, where it can, the remedy. It never names a command's flag."""
+class DshdbError(NoticeError):
+    """A failure whose `notice` names the cause and, where it can, the remedy."""
 
-    def __init__(self, message: str, hint: Hint | None = None) -> None:
-        super().__init__(message)
+    def __init__(self, said: Message, hint: Hint | None = None) -> None:
+        super().__init__(said)
         self.hint = hint
-
-    def __str__(self) -> str:
-        return for_people(super().__str__())
 
 
 class NotFound(DshdbError):
@@ -56,8 +54,28 @@ class Cancelled(DshdbError):
     """The caller asked to stop."""
 
 
-def describe(error: OSError) -> str:
-    """An operating system error as a phrase, with its file where known."""
-    cause = error.strerror or str(error)
-    names = [printable(for_people(str(name))) for name in (error.filename, error.filename2) if name]
-    return f"{cause}: {' → '.join(names)}" if names else for_people(cause)
+_OS_CAUSES = {
+    errno.ENOENT: "common.os_not_found",
+    errno.EACCES: "common.os_not_allowed",
+    errno.EEXIST: "common.os_exists",
+    errno.EISDIR: "common.os_is_directory",
+    errno.ENOTDIR: "common.os_not_directory",
+    errno.ENOSPC: "common.os_disk_full",
+    errno.EROFS: "common.os_read_only",
+    errno.EIO: "common.os_input_output",
+}
+
+
+def cause_of(error: OSError) -> Notice:
+    """An operating system error as a phrase. Windows says more in its own words than its error number does."""
+    if isinstance(error, NoticeError):
+        return error.notice
+    if error.errno in _OS_CAUSES and not getattr(error, "winerror", None):
+        return notice(_OS_CAUSES[error.errno])
+    return notice("common.os_other", detail=error.strerror or error)
+
+
+def describe(error: OSError) -> Notice:
+    """Its cause, with its file where known."""
+    names = [str(name) for name in (error.filename, error.filename2) if name]
+    return notice("common.os_error", cause=cause_of(error), files=" → ".join(names)) if names else cause_of(error)

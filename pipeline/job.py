@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from threading import Event
 
 from .errors import Cancelled
+from .notices import Message, Notice, as_notice, notice
 
 OnProgress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and how much there is
 
@@ -16,19 +17,19 @@ _log = logging.getLogger("dshdb")
 class Job:
     on_progress: OnProgress | None = None
     cancel: Event | None = None
-    warnings: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
 
     def report(self, stage: str, done: int, total: int) -> None:
         if self.on_progress:
             self.on_progress(stage, done, total)
 
-    def warn(self, message: str, level: int = logging.WARNING) -> None:
+    def warn(self, message: Message, level: int = logging.WARNING) -> None:
         """The result will carry it. It is logged at once too, since it may explain a wait."""
-        if message not in self.warnings:
-            self.warnings.append(message)
-            _log.log(level, "%s", message)
+        if (said := as_notice(message)) not in self.notices:
+            self.notices.append(said)
+            _log.log(level, "%s", said)
 
-    def remark(self, message: str) -> None:
+    def remark(self, message: Message) -> None:
         self.warn(message, logging.INFO)
 
     @property
@@ -37,7 +38,7 @@ class Job:
 
     def stop_if_cancelled(self) -> None:
         if self.is_cancelled:
-            raise Cancelled("it was cancelled.")
+            raise Cancelled(notice("common.cancelled"))
 
     def to_the_end(self) -> "Job":
         """The same job, for steps that must not be left half done."""

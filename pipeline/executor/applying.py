@@ -182,7 +182,7 @@ def _attempt(item: Item, step: Callable[[HomeBatch], object], batch: HomeBatch) 
     except (Blocked, DshdbError) as blocked:
         return Result(item.key, "blocked", str(blocked))
     except OSError as error:
-        return Result(item.key, "failed", describe(error))
+        return Result(item.key, "failed", str(describe(error)))
     if isinstance(returned, AlreadyDone):
         return Result(item.key, "already_done", returned.reason)
     if isinstance(returned, Pending):

@@ -100,7 +100,7 @@ class Call:
         self.job = Job(context._job.on_progress, context._job.cancel)
         self.opened = context._opened
         # The warnings of a sync are about every workspace and home.
-        self.catalog = context._catalog.for_job(self.job if self.opened is None else replace(self.job, warnings=[]))
+        self.catalog = context._catalog.for_job(self.job if self.opened is None else replace(self.job, notices=[]))
         self.auto_sync, self.zone = context._auto_sync, context._zone
         self._is_followed = context._is_followed
 
@@ -193,7 +193,7 @@ def service(function: Callable[Concatenate[Call, P], A]) -> Callable[Concatenate
         call = Call(context)
         with typed_errors():
             answer = function(call, *arguments, **options)
-        answer.warnings = call.job.warnings
+        answer.notices, answer.warnings = call.job.notices, list(map(str, call.job.notices))
         return answer
 
     return run

@@ -8,6 +8,7 @@ from msgspec import Struct
 from ..catalog.query import Row as Row
 from ..catalog.query import rows
 from ..errors import BadInput
+from ..notices import Notice
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -17,6 +18,7 @@ T = TypeVar("T")
 
 class Answer(Struct, kw_only=True):
     warnings: list[str] = []  # whatever the user should know about the answer, such as why it may be incomplete
+    notices: list[Notice] = []  # the same, as codes
 
 
 class Rows(Answer):

@@ -120,7 +120,7 @@ def _bundles(
         try:
             yield
         except (BadPackage, OSError) as error:
-            leave_out(name, describe(error) if isinstance(error, OSError) else str(error))
+            leave_out(name, str(describe(error)) if isinstance(error, OSError) else str(error))
 
     def readable(attachments: list[Row]) -> list[_Piece]:
         pieces = []

@@ -146,7 +146,7 @@ def finish_collecting(batch: HomeBatch) -> list[Result]:
             if result := _unlink_keep_or_put_back(batch, key, objects, is_still):
                 results.append(result)
         except (OSError, Blocked, disk.Unknown) as error:
-            results.append(Result(key, "failed", describe(error) if isinstance(error, OSError) else str(error)))
+            results.append(Result(key, "failed", str(describe(error)) if isinstance(error, OSError) else str(error)))
             batch.operations.recover()
     return results
 
