@@ -31,7 +31,7 @@ class Client(Context):
     redact = redacting.redact
     search = search.search
     schema = statements.schema
-    statements = statements.sql
+    sql = statements.sql
     sync = syncing.sync
     status = syncing.status
     disk_usage = usage.disk_usage
