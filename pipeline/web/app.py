@@ -15,6 +15,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from ..notices import notice
 from ..render.html.pages import shipped
 from . import openapi
 from .authenticators import Authenticator
@@ -87,11 +88,11 @@ async def _static(request: Request) -> Response:
 async def _no_route(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException) and error.status_code == 405:
         return failure(
-            Rejected("wrong_method", f"this route does not take {request.method}."), dict(error.headers or {})
+            Rejected("wrong_method", notice("server.wrong_method", method=request.method)), dict(error.headers or {})
         )
-    return failure(Rejected("not_found", f"there is no such route. {PREFIX}/openapi.json lists them."))
+    return failure(Rejected("not_found", notice("server.no_route", listing=f"{PREFIX}/openapi.json")))
 
 
 async def _fault(request: Request, error: Exception) -> Response:
     logging.getLogger("dshdb").error("%s %s failed: %r", request.method, request.url.path, error)
-    return failure(Rejected("failed", "dshdb has a fault. The terminal in which it runs has the details."))
+    return failure(Rejected("failed", notice("server.fault")))

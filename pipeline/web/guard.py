@@ -10,6 +10,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..errors import DshdbError
+from ..notices import notice
 from .authenticators import Authenticator
 from .problems import Rejected, failure
 from .tickets import Tickets
@@ -75,11 +76,11 @@ class Guard:
         """The host check stops a site that points its own name here, and the origin check one that just calls."""
         host = request.headers.get("host", "").lower()
         if not ((parts := _HOST.fullmatch(host)) and parts[1] in self._names):
-            raise Rejected("forbidden", "this server does not answer to that host name.")
+            raise Rejected("forbidden", notice("server.wrong_host"))
         is_own_origin = request.headers.get("origin", f"http://{host}").lower() in (f"http://{host}", f"https://{host}")
         is_own_site = request.headers.get("sec-fetch-site", "none") in ("none", "same-origin")
         if not is_own_origin or (is_api and not is_own_site):
-            raise Rejected("forbidden", "this server answers only its own window.")
+            raise Rejected("forbidden", notice("server.wrong_origin"))
 
     def _use_ticket(self, request: Request, ticket: str) -> Response:
         if request.method == "DELETE":
@@ -103,7 +104,5 @@ class Guard:
 
 
 def _unauthorized(secret: str) -> Response:
-    message = (
-        "that secret is wrong, or no longer valid." if secret else "give the secret, as `Authorization: Bearer SECRET`."
-    )
-    return failure(Rejected("unauthorized", message), {"www-authenticate": "Bearer"})
+    said = notice("server.wrong_secret") if secret else notice("server.no_secret")
+    return failure(Rejected("unauthorized", said), {"www-authenticate": "Bearer"})

@@ -2,11 +2,12 @@
 
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 from starlette.responses import Response
 
 from ..errors import Ambiguous, BadInput, Busy, Cancelled, DshdbError, NotFound, Refused
+from ..notices import Notice
+from .wording import as_json
 
 Kind = Literal[
     "bad_input", "unauthorized", "forbidden", "not_found", "wrong_method", "ambiguous", "busy", "refused", "cancelled",
@@ -40,6 +41,7 @@ _KINDS: dict[type[DshdbError], Kind] = {
 class Problem(Struct):
     type: Kind
     message: str
+    notice: Notice
 
 
 class Failure(Struct):
@@ -49,20 +51,17 @@ class Failure(Struct):
 class Rejected(DshdbError):
     """A fault of the request itself, which no service gets to see."""
 
-    def __init__(self, kind: Kind, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, kind: Kind, said: Notice) -> None:
+        super().__init__(said)
         self.kind = kind
 
 
 def problem_of(error: DshdbError) -> Problem:
     kind: Kind = next((kind for cause, kind in _KINDS.items() if isinstance(error, cause)), "failed")
-    message = str(error).encode(errors="backslashreplace").decode()
-    if error.hint == "home":  # the rest names other homes on this machine
-        message = message.partition(" There are homes")[0]
-    return Problem(error.kind if isinstance(error, Rejected) else kind, message)
+    return Problem(error.kind if isinstance(error, Rejected) else kind, str(error), error.notice)
 
 
 def failure(error: DshdbError, headers: dict[str, str] | None = None) -> Response:
     problem = problem_of(error)
     headers = (headers or {}) | ({"connection": "close"} if problem.type == "too_large" else {})
-    return Response(msgspec.json.encode(Failure(problem)), STATUSES[problem.type], headers, "application/json")
+    return Response(as_json(Failure(problem)), STATUSES[problem.type], headers, "application/json")

@@ -15,10 +15,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from ..errors import BadInput, DshdbError
+from ..notices import Notice, notice
 from ..service.context import typed_errors
 from ..units import format_size
 from .problems import Rejected, failure
 from .user_state import UserState
+from .wording import as_json
 
 PREFIX = "/api/v1"
 MOST_JSON_BYTES, MOST_UPLOAD_BYTES = 4 << 20, 64 << 20
@@ -34,7 +36,11 @@ class Asked(Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 class Answered(Struct, kw_only=True):
-    warnings: list[str] = []  # why the answer may be incomplete
+    notices: list[Notice] = []  # why the answer may be incomplete
+    warnings: list[str] = []  # the same, in English
+
+    def __post_init__(self) -> None:
+        self.warnings = list(map(str, self.notices))
 
 
 class File(NamedTuple):
@@ -61,7 +67,7 @@ class Endpoint:
         user: UserState = request.state.user
         try:
             if self.changes and user.is_read_only:
-                raise Rejected("forbidden", "this server is read-only.")
+                raise Rejected("forbidden", notice("server.read_only"))
             arguments = dict(request.path_params)
             if "query" in self.types:
                 arguments["query"] = _query(request, self.types["query"])
@@ -106,12 +112,12 @@ def _query(request: Request, shape: Any) -> Any:
     for name in request.query_params:
         values = request.query_params.getlist(name)
         if name not in lists and len(values) > 1:
-            raise BadInput(f"{name} is given more than once.")
+            raise BadInput(notice("server.repeated_parameter", name=name))
         given[name] = values if name in lists else values[0]
     try:
         return msgspec.convert(given, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise BadInput(f"bad query: {error}.") from None
+        raise BadInput(notice("server.bad_query", detail=error)) from None
 
 
 async def _body(request: Request, shape: Any) -> Any:
@@ -119,7 +125,7 @@ async def _body(request: Request, shape: Any) -> Any:
     wanted, limit = (
         ("application/octet-stream", MOST_UPLOAD_BYTES) if shape is bytes else ("application/json", MOST_JSON_BYTES)
     )
-    too_large = Rejected("too_large", f"the body is larger than {format_size(limit)}.")
+    too_large = Rejected("too_large", notice("server.body_too_large", limit=format_size(limit)))
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     content = bytearray()
@@ -129,21 +135,21 @@ async def _body(request: Request, shape: Any) -> Any:
             if len(content) > limit:
                 raise too_large
     except ClientDisconnect:
-        raise BadInput("the body was cut off.") from None
+        raise BadInput(notice("server.body_cut_off")) from None
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if content and media_type != wanted:
-        raise Rejected("wrong_media_type", f"send the body as {wanted}.")
+        raise Rejected("wrong_media_type", notice("server.wrong_media_type", wanted=wanted))
     try:
         return (
             bytes(content) if shape is bytes else msgspec.json.decode(content.decode("utf-8-sig") or "{}", type=shape)
         )
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise BadInput(f"bad body: {error}.") from None
+        raise BadInput(notice("server.bad_body", detail=error)) from None
 
 
 def _response(answer: object) -> Response:
     if not isinstance(answer, File):
-        return Response(msgspec.json.encode(answer), media_type="application/json")
+        return Response(as_json(answer), media_type="application/json")
     # Whatever the file holds, it cannot run, even if somebody opens its address.
     headers = {"content-security-policy": "default-src 'none'; sandbox; frame-ancestors 'none'"}
     if answer.name:

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import uvicorn
 
-from ..errors import Busy
+from ..errors import Busy, cause_of
+from ..notices import notice
 from ..service.context import Context
 from .app import application
 from .authenticators import Authenticator, OneUser, SeveralUsers
@@ -106,4 +107,4 @@ def _listen(options: Options) -> socket.socket:
         else:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms for an ACK
             return listener
-    raise Busy(f"cannot listen on {options.address}: {cause.strerror or cause}. Choose another port or address.")
+    raise Busy(notice("server.cannot_listen", address=options.address, cause=cause_of(cause)))

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..errors import DshdbError, NotFound
+from ..notices import notice
 from ..service.browse import finding
 from ..service.browse.text_index import TextIndex
 from ..service.context import Context
@@ -93,7 +94,7 @@ class UserState:
 
     def upload(self, upload_id: str) -> Path:
         if upload_id not in self._uploads or not self._uploads[upload_id].exists():  # a purge removes them
-            raise NotFound(f"no such upload: {upload_id!r}. Upload the package again.")
+            raise NotFound(notice("server.no_upload", upload=upload_id))
         return self._uploads[upload_id]
 
     def drop_uploads(self, files: tuple[str, ...]) -> None:

@@ -14,6 +14,7 @@ from ...dsh import layout
 from ...dsh.folder import change_token
 from ...errors import Cancelled, DshdbError
 from ...journal import places
+from ...notices import Notice
 from ...sync.store.database import read_state
 from ...sync.store.temporary_copy import private_folder
 from ..context import Call, Context, followed, typed_errors
@@ -41,7 +42,7 @@ class Following(Struct, frozen=True):
     stage: str | None = None  # of the sync under way, if it is a long one
     done: int = 0
     total: int = 0
-    error: str | None = None  # why the last sync failed
+    error: Notice | None = None  # why the last sync failed
 
 
 class Follower:
@@ -110,7 +111,7 @@ class Follower:
             except Cancelled:
                 return
             except DshdbError as failure:
-                version, error = "", str(failure)
+                version, error = "", failure.notice
             self._synced_at, self._file_stamp = time.monotonic(), self._stamp_of_file()
             edit_stamps = [stamp_of(Path(home, name)) for home in self._homes for name in _EDITED]
             is_edited = edit_stamps != self._edit_stamps or self._is_edit_noted.is_set()

@@ -22,6 +22,7 @@ from ...journal import places
 from ...journal.records import Intent
 from ...journal.runs import finished_runs, new_run, reversed_operations
 from ...journal.state import read_journal
+from ...notices import notice
 from ..cleanup import changes
 from ..cleanup.changes import Applied, Plan, requests
 from ..context import Call, service
@@ -81,7 +82,12 @@ class Runs:
         """Nothing changes. The oldest plans are forgotten, and can then no longer be applied."""
         context = self._follower.strict_context()
         planned = changes.plan(context, request)
-        offered = Offered(secrets.token_hex(8), changes.preview(context, planned).plan, warnings=planned.warnings)
+        offered = Offered(
+            secrets.token_hex(8),
+            changes.preview(context, planned).plan,
+            warnings=planned.warnings,
+            notices=planned.notices,
+        )
         with self._lock:
             self._plans[offered.id] = offered.plan
             for plan_id in list(self._plans)[:-MOST_PLANS]:
@@ -94,11 +100,11 @@ class Runs:
         """A plan has only one run, however often it is started."""
         with self._lock:
             if plan_id not in self._plans:
-                raise NotFound(f"no such plan: {plan_id!r}. Make it again.")
+                raise NotFound(notice("run.no_plan", plan=plan_id))
             if plan_id not in self._runs:
                 plan = self._plans[plan_id]
                 if unknown := set(skipped) - {item.key for item in plan.items}:
-                    raise NotFound(f"the plan has no item {min(unknown)!r} to skip.")
+                    raise NotFound(notice("run.no_item", key=min(unknown)))
                 run = Run(new_run(), replace(plan, items=[item for item in plan.items if item.key not in skipped]))
                 run.over = self._worker.submit(self._carry_out, run)
                 self._runs[plan_id] = run
@@ -196,5 +202,5 @@ def operations_of(call: Call, run: str) -> Rows:
     with call.reading(warn=False) as connection:
         found: list[Row] = rows(connection, _OPERATIONS, run=run)
     if not found:
-        raise NotFound(f"no such run: {run!r}.")
+        raise NotFound(notice("run.not_found", run=run))
     return Rows(list(found[0]), found)

@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ...errors import NotFound
+from ...notices import notice
 from ...service.cleanup.changes import Effect, Outcome, Step, requests
 from ...service.live import runs as runs_service
 from ...service.live.runs import State
@@ -52,7 +53,7 @@ def make_plan(user: UserState, body: AnyAction) -> Plan:
     """
     offered = user.runs.offer(request_for(user, body))
     items = [shaped(item, PlanItem) for item in offered.plan.items]
-    return Plan(id=offered.id, action=str(body.__struct_config__.tag), items=items, warnings=offered.warnings)
+    return Plan(id=offered.id, action=str(body.__struct_config__.tag), items=items, notices=offered.notices)
 
 
 class Consent(Asked):
@@ -91,7 +92,7 @@ def _run(run: runs_service.Run) -> Run:
         return shown
     applied, titles = run.applied, {item.key: item.title for item in run.plan.items}
     shown.items = [RunItem(r.key, titles.get(r.key), r.outcome, r.reason, r.bytes) for r in applied.results]
-    shown.can_be_undone, shown.warnings = applied.can_be_undone, applied.warnings
+    shown.can_be_undone, shown.notices = applied.can_be_undone, applied.notices
     shown.freed_bytes, shown.trash_bytes = applied.freed_bytes, applied.trash_bytes
     return shown
 
@@ -127,7 +128,7 @@ class Nothing(Asked):
 def cancel_run(user: UserState, id: str, body: Nothing) -> Run:
     """Let the current item finish, and block the rest."""
     if (own := user.runs.find(id)) is None:
-        raise NotFound(f"this server has no run {id!r}.")
+        raise NotFound(notice("run.not_here", run=id))
     own.cancel.set()
     return _run(own)
 

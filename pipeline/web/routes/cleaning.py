@@ -83,5 +83,5 @@ def preview_policy(user: UserState, body: Draft) -> Preview:
         items=shaped(page, list[Verdict]),
         total=len(verdicts),
         next_offset=next_offset(body.offset, len(page), len(verdicts)),
-        warnings=planned.warnings,
+        notices=planned.notices,
     )

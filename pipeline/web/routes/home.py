@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
+from ...notices import Notice
 from ...service.cleanup import orphans as orphans_service
 from ...service.cleanup.could_go import StepTotal
 from ...service.live.following import Following
@@ -32,6 +33,7 @@ class Status(Struct):
     done: int
     total: int
     error: str | None
+    error_notice: Notice | None
     user: str | None
     is_read_only: bool
 
@@ -50,7 +52,8 @@ async def status(user: UserState, query: StatusQuery) -> Status:
             break
         await user.wait_until(lambda state: state != before, seconds=1)
     now = user.follower.state
-    return shaped(asdict(now) | {"user": user.user, "is_read_only": user.is_read_only}, Status)
+    error = {"error": now.error and str(now.error), "error_notice": now.error}
+    return shaped(asdict(now) | error | {"user": user.user, "is_read_only": user.is_read_only}, Status)
 
 
 class ZoneQuery(Asked):
@@ -167,5 +170,5 @@ def orphans(user: UserState, query: OrphansQuery) -> Orphans:
         total_bytes=found.total_bytes,
         next_offset=next_offset(query.offset, len(page), len(found.items)),
         kept=dict(found.kept),
-        warnings=found.warnings,
+        notices=found.notices,
     )

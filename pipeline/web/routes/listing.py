@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from ...errors import Refused
+from ...notices import notice
 from ...service.browse import finding
 from ...service.browse.conversations import ConversationPage, Filters, Status
 from ...service.cleanup import trash as trash_service
@@ -113,7 +114,7 @@ def conversations(user: UserState, query: PageQuery) -> Conversations:
         items=shaped(page.rows, list[Conversation]),
         total=page.total,
         next_offset=next_offset(query.offset, len(page.rows), page.total),
-        warnings=page.warnings,
+        notices=page.notices,
     )
 
 
@@ -126,8 +127,8 @@ def keys(user: UserState, query: Selection) -> SelectedKeys:
     """The keys of the conversations on all pages, for a plan."""
     page = _find(user, query, MOST_KEYS, 0, with_hits=False)
     if page.total > MOST_KEYS:
-        raise Refused(f"more than {MOST_KEYS:,} conversations match. Narrow the filters.")
-    return SelectedKeys(keys=[row["session_key"] for row in page.rows], warnings=page.warnings)
+        raise Refused(notice("server.too_many_matches", most=MOST_KEYS))
+    return SelectedKeys(keys=[row["session_key"] for row in page.rows], notices=page.notices)
 
 
 class Choice(Struct, omit_defaults=True):
@@ -188,5 +189,5 @@ def trash(user: UserState, query: TrashQuery) -> Trash:
         total_bytes=found.total_bytes,
         next_offset=next_offset(query.offset, len(page), len(found.rows)),
         set_aside=shaped(found.set_aside, list[SetAside]),
-        warnings=found.warnings,
+        notices=found.notices,
     )

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ...errors import Refused
+from ...notices import notice
 from ...render.terminal.formats import Table, render
 from ...service.sql import isolated_sql, saved_queries
 from ...service.sql import statements as sql_service
@@ -42,7 +43,7 @@ def sql(user: UserState, body: Question) -> SqlResult:
     found = isolated_sql.isolated_sql(context_in(user, body.tz), body.sql, body.parameters)
     rows: list[Any] = found.rows  # they are JSON already
     return SqlResult(
-        columns=found.columns, types=found.types, rows=rows, is_truncated=found.is_truncated, warnings=found.warnings
+        columns=found.columns, types=found.types, rows=rows, is_truncated=found.is_truncated, notices=found.notices
     )
 
 
@@ -51,7 +52,7 @@ def sql_as_csv(user: UserState, body: Question) -> File:
     """The same as a download, with 30 seconds. More than a million rows or 64 MiB is refused, not cut."""
     found = isolated_sql.isolated_sql(context_in(user, body.tz), body.sql, body.parameters, limits=_FOR_DOWNLOADS)
     if found.is_truncated:
-        raise Refused("the result has more than a million rows or 64 MiB. `dshdb sql` writes any size.")
+        raise Refused(notice("server.result_too_large"))
     lines = render(Table(found.columns, map(msgspec.json.decode, found.rows)), "csv")
     return File(codecs.BOM_UTF8 + b"".join(line.encode() for line in lines), "text/csv", "result.csv")
 

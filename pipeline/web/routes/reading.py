@@ -12,6 +12,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ...errors import BadInput
+from ...notices import notice
 from ...render.html import blocks, tool_calls
 from ...render.html.conversation import conversation_page
 from ...render.html.markup import code_html
@@ -124,7 +125,7 @@ def transcript(user: UserState, key: str, query: TranscriptQuery) -> Transcript:
         blocks=[_block(row, query.html) for row in page.rows],
         older_cursor=page.older_cursor,
         newer_cursor=page.newer_cursor,
-        warnings=page.warnings,
+        notices=page.notices,
     )
 
 
@@ -210,7 +211,7 @@ def attachment(user: UserState, id: str, query: AttachmentQuery) -> File:
     found = reading.attachment(user.context, id)
     if query.thumbnail:
         if (drawn := data_url(found.content, _THUMBNAIL)) is None:
-            raise BadInput("the attachment is no picture that can be shown.")
+            raise BadInput(notice("server.no_picture"))
         return File(base64.b64decode(drawn.partition(",")[2]), "image/webp")
     if media_type := reading.picture_type_of(found):
         return File(found.content, media_type)
@@ -230,7 +231,7 @@ def export(user: UserState, body: Export) -> File:
         if len(written.rows) == 1:
             return File(first.read_bytes(), "application/gzip", first.name)
         if written.total_bytes > _LARGEST_EXPORT:
-            raise Rejected("too_large", "the packages are larger than 256 MiB. Take fewer, or use `dshdb export`.")
+            raise Rejected("too_large", notice("server.export_too_large"))
         with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
             for row in written.rows:
                 archive.write(row["file"], Path(row["file"]).name)
