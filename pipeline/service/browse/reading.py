@@ -122,13 +122,12 @@ def read(
     with call.reading(warn=False) as connection:
         key = _resolve(connection, key)
         warn_of_faults(connection, call.job, key)
-        with call.meanwhile(connection, "from detail_summary($key)", key=key) as summaries:
-            if blocks is None:
-                found = rows(connection, _WHOLE, key=key, before=before, dialogue=dialogue)
-                page = Transcript(columns_of(connection), found, {}, None)
-            else:
-                page = _page(connection, key, before, blocks, around, dialogue)
-        summary = page.summary = summaries[0]
+        if blocks is None:
+            found = rows(connection, _WHOLE, key=key, before=before, dialogue=dialogue)
+            page = Transcript(columns_of(connection), found, {}, None)
+        else:
+            page = _page(connection, key, before, blocks, around, dialogue)
+        summary = page.summary = rows(connection, "from detail_summary($key)", key=key)[0]
         if around is not None and not 0 <= around < summary["block_count"]:
             raise NotFound(
                 f"{key} has no block {around}: it has {plural(summary['block_count'], 'block')}, counted from 0. "
