@@ -45,14 +45,7 @@ _TAGS = """
     group by root_key, lower(tag)
     order by lower(tag)
 """
-_BY_WORKSPACE = f"""
-    select
-        workspace_key, max(workspace) as workspace, count(*) as conversations, sum(subagents) as subagents,
-        sum(bytes) as bytes, max(modified_at) as modified_at, max(last_active_at) as last_active_at
-    from {_GROUPS}
-    group by workspace_key
-    order by conversations desc, workspace_key
-"""
+_BY_WORKSPACE = f"with chosen_groups as {_GROUPS} from _workspace_totals('chosen_groups')"
 NO_FILTERS = Filters()
 
 

@@ -39,29 +39,10 @@ _PICTURES = f"""
     where list_contains({strings("wanted")}, attachment_id)
     order by path is null, source <> 'local'
 """
-# A conversation that was only opened has not been used.
-_LAST = """
-    select session_key from session_groups
-    where state = 'present'
-    order by
-        kind = 'subagent',
-        session_key not in (select session_key from blocks where kind = 'user') and incomplete_sessions = 0,
-        coalesce(last_active_at, modified_at) desc nulls last,
-        session_key
-    limit 1
-"""
 _POSITIONS = """
     select position from blocks
     where session_key = $key and (not $dialogue or _is_dialogue(kind, is_human))
     order by position
-"""
-_COSTS = """
-    select currency, sum(cost)::double as cost, count(*) as calls
-    from priced_calls
-    where total_tokens is not null
-        and session_id = (select coalesce(logged_id, session_id) from sessions where session_key = $key)
-    group by currency
-    order by currency
 """
 _WHOLE = "from transcript($key, before := $before, dialogue := $dialogue)"
 _ONE = "from transcript($key, from_position := $position, before := $position::bigint + 1)"
@@ -166,17 +147,17 @@ def _resolve(connection: "DuckDBPyConnection", name: str) -> str:
     names = Names(connection)
     if name != "last" or names.matches(name, whole=True):
         return names.resolve(name)
-    for key in column(connection, _LAST):
+    for key in column(connection, "from _last_conversation()"):
         return str(key)
     raise NotFound("there is no last conversation: the home holds none.")
 
 
 def _costs(connection: "DuckDBPyConnection", key: str) -> Row:
     """Only for a whole conversation, since pricing would make a page of a large home a third slower."""
-    found = rows(connection, _COSTS, key=key)
+    found = rows(connection, "from _session_costs($key) where is_total", key=key)
     return {
         "costs": {row["currency"]: row["cost"] for row in found if row["currency"]},
-        "unpriced_calls": sum(row["calls"] for row in found if not row["currency"]),
+        "unpriced_calls": next((row["unpriced_calls"] for row in found if not row["currency"]), 0),
     }
 
 

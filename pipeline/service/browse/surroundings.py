@@ -11,14 +11,7 @@ _SESSION = """
 """
 _TAGS = "select tag from tags where session_key = $key order by lower(tag)"
 _FORKS = "select session_key, title from sessions where parent_key = $key and kind = 'fork' order by created_at"
-_TURNS = """
-    select
-        turn, currency, count(*) as calls, sum(total_tokens)::bigint as total_tokens, sum(cost)::double as cost
-    from priced_calls
-    where session_id = (select coalesce(logged_id, session_id) from sessions where session_key = $key)
-    group by turn, currency
-    order by turn, currency
-"""
+_TURNS = "select turn, currency, calls, total_tokens, cost from _session_costs($key) where not is_total"
 
 
 class Surroundings(Answer):

@@ -20,28 +20,18 @@ if TYPE_CHECKING:
 
 _COUNTS = """
     select
-        count(*) filter (state = 'present' and root_key = session_key) as conversations,
-        count(*) filter (state = 'present' and root_key <> session_key) as subagents,
-        count(*) filter (state = 'trashed' and root_key = session_key) as trashed,
+        *,
         strftime(now(), '%Y-%m') as month,
         (select list(source order by source) from sources where source <> 'local') as other_homes,
         exists (from _blocking_gaps(in_source := 'local')) as has_gaps,
-        (select list(distinct kind) from problems where source = 'local') as problem_kinds,
-        count(*) filter (is_incomplete) > 0
-            or exists (from problems where source = 'local' and hides_sessions) as is_partial
-    from sessions where source = 'local'
+        (select list(distinct kind) from problems where source = 'local') as problem_kinds
+    from _home_counts('local')
 """
 _DISK = """
     select category, sum(bytes)::bigint as bytes from disk_usage where source = 'local'
     group by category having sum(bytes) > 0 order by bytes desc, category
 """
-_MONTH = """
-    select
-        currency, count(*) as calls, sum(total_tokens)::bigint as tokens,
-        sum(cost)::double as cost, count(*) filter (cost is null and total_tokens is not null) as unpriced_calls
-    from priced_calls where source = 'local' and time >= date_trunc('month', now())
-    group by all order by currency
-"""
+_MONTH = "from usage('month', since := date_trunc('month', now()), in_source := 'local') where month = $name"
 _AMOUNT = "select count(*) as count, coalesce(sum(bytes), 0)::bigint as bytes"
 _ORPHANS = f"{_AMOUNT} from attachment_verdicts() where source = 'local' and keep_reason is null and not is_set_aside"
 _FINDINGS = "from findings order by all"
@@ -145,10 +135,6 @@ def _running_host(home: Path) -> str | None:
 
 
 def _month(connection: "DuckDBPyConnection", name: str) -> Month:
-    by_currency = rows(connection, _MONTH)
-    calls, tokens, unpriced = (
-        sum(row[figure] or 0 for row in by_currency) for figure in ("calls", "tokens", "unpriced_calls")
-    )
-    return Month(
-        name, calls, tokens, {row["currency"]: row["cost"] for row in by_currency if row["currency"]}, unpriced
-    )
+    for row in rows(connection, _MONTH, name=name):
+        return Month(name, row["calls"], row["total_tokens"] or 0, row["costs"] or {}, row["unpriced_calls"])
+    return Month(name, 0, 0, {}, 0)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ...catalog.query import require_source, rows
 from ...job import Job
-from ...units import plural
+from ...notices import Notice, notice
 from ..context import Call, PathName, service
 from ..given_prices import use_prices
 from ..results import Row, Rows, query
@@ -15,14 +15,6 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 IN_USE = "from _prices_in_use(since := $since, until := $until, in_source := $source)"
-_UNUSED = """
-    select distinct concat_ws(' from ', model, provider) as name
-    from _price_rules as rule
-    anti join counted_calls as made
-        on rule.model = lower(made.model) and coalesce(rule.provider = lower(made.provider), rule.provider is null)
-    where origin = 'file'
-    order by name
-"""
 _MOST_NAMED = 8
 
 
@@ -63,25 +55,26 @@ def file_in_use(in_use: list[Row]) -> str | None:
 
 def _warn_of_unused_entries(connection: "DuckDBPyConnection", job: Job) -> None:
     """A misspelt name is no error, since a file may price a model that is not used yet."""
-    if names := [row["name"] for row in rows(connection, _UNUSED)]:
-        job.warn(f"Your prices file has entries that match no call: {', '.join(names)}.")
+    unused = rows(connection, "from _unused_prices")
+    if names := [notice("usage.model_from", **row) if row["provider"] else row["model"] for row in unused]:
+        job.warn(notice("usage.unused_prices", names=names))
 
 
 def warn_of_unpriced(connection: "DuckDBPyConnection", in_use: list[Row], job: Job) -> None:
     unpriced = [row for row in in_use if row["unpriced_calls"]]
     if not unpriced:
         return
-    names = sorted({_what_is_lacking(row) for row in unpriced})
-    listed = ", ".join(names[:_MOST_NAMED]) + (" and others" if len(names) > _MOST_NAMED else "")
-    calls = plural(sum(row["unpriced_calls"] for row in unpriced), "call")
-    job.warn(f"The cost leaves out {calls}, as there is no price for {listed}. A prices file can give one.")
+    lacking = {str(name): name for name in map(_what_is_lacking, unpriced)}
+    names = [lacking[name] for name in sorted(lacking)]
+    models = notice("usage.and_others", names=names[:_MOST_NAMED]) if len(names) > _MOST_NAMED else names
+    job.warn(notice("usage.unpriced", calls=sum(row["unpriced_calls"] for row in unpriced), models=models))
     if rows(
         connection,
         "select 1 from _prices where origin = 'list' except select 1 from _price_rules where origin = 'list'",
     ):
-        job.warn("List prices are in USD and your prices file has none in USD, so they are not used.")
+        job.warn(notice("usage.list_prices_unused"))
 
 
-def _what_is_lacking(row: Row) -> str:
-    model = row["model"] or "an unnamed model"
-    return f"{model} ({row['lacking']})" if row["origin"] else model
+def _what_is_lacking(row: Row) -> Notice | str:
+    model = row["model"] or notice("usage.unnamed_model")
+    return notice("usage.partly_priced", model=model, kinds=row["lacking"]) if row["origin"] else model

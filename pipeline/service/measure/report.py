@@ -26,18 +26,11 @@ from .prices import IN_USE, file_in_use, list_edition, warn_of_unpriced
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_TOTALS = "select count(*) as conversations, sum(subagents) as subagents from session_groups where state = 'present'"
+_TOTALS = "select conversations, subagents from _home_counts()"
 _CANDIDATES = "from retention(keep := $keep, days := $days, age_by := $age_by) order by bytes desc"
 _VERDICTS = "select keep_reason from retention_all(keep := $keep, days := $days, age_by := $age_by)"
 _UNJUDGED = ("age_unknown", "pins_unknown", "unreadable")
-# Homes that share an attachment store have the same orphans, so one of them speaks for all.
-_STORES = """
-    select source, home, is_writable from sources
-    qualify row_number() over (
-        partition by coalesce(store, home) order by source <> 'local', not is_writable, source
-    ) = 1
-    order by source <> 'local', source
-"""
+_STORES = "from _attachment_stores()"
 _ORPHANS = f"""
     select orphan.*, home, path
     from orphan_attachments(grace_hours := $hours, files := $files, in_source := $source, {VOUCHED}) as orphan

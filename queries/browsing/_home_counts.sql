@@ -1,0 +1,10 @@
+-- How much one home holds, or all of them. `is_partial` says that some logs could not be read or listed.
+create macro _home_counts(in_source := null) as table
+select
+    count(*) filter (state = 'present' and root_key = session_key) as conversations,
+    count(*) filter (state = 'present' and root_key <> session_key) as subagents,
+    count(*) filter (state = 'trashed' and root_key = session_key) as trashed,
+    count(*) filter (is_incomplete) > 0
+        or exists (from problems where hides_sessions and source = coalesce(in_source::varchar, source)) as is_partial
+from sessions
+where source = coalesce(in_source::varchar, source);
