@@ -17,11 +17,10 @@ rolled_up as (
     group by root_key
 )
 select
-    session_groups.* exclude (is_understood, last_active_at),
+    session_groups.* exclude (is_understood),
     coalesce(prompts, 0)::bigint as prompts,
     coalesce(tool_calls, 0)::bigint as tool_calls,
     coalesce(model_calls, 0)::bigint as model_calls,
-    total_tokens::bigint as total_tokens,
-    last_active_at
+    total_tokens::bigint as total_tokens
 from session_groups
 left join rolled_up using (session_key);

@@ -48,7 +48,7 @@ totals as (
     group by day, week, month, model, workspace_key, session_key
 )
 select
-    totals.* exclude (week, month), coalesce(sessions.title, sessions.label) as title, week, month,
+    totals.*, coalesce(sessions.title, sessions.label) as title,
     cache_read_tokens / nullif(input_tokens + cache_read_tokens + cache_write_tokens, 0) as cache_hit_rate
 from totals
 left join sessions using (session_key)

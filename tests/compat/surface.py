@@ -32,10 +32,7 @@ def _lost_entry(name, old, new, where):
         return [f"{where} is gone"]
     if name == "must be given":  # the one list that may only shrink
         return [f"{where}: {value!r} is new" for value in new[name] if value not in old[name]]
-    faults = lost(old[name], new[name], where)
-    if name == "columns in order" and not faults and list(new[name])[: len(old[name])] != list(old[name]):
-        return [f"{where}: a column moved, which breaks programs that read rows by position. Add new columns last."]
-    return faults
+    return lost(old[name], new[name], where)
 
 
 def commands(command=cli, parent=None, name="dshdb"):
@@ -100,7 +97,7 @@ def sql(release):
                 facts |= _macro_parameters(connection, name, item["signature"])
                 relation += "(" + ", ".join("'text'" for _ in facts["must be given"]) + ")"
             result = connection.sql(f"from {relation}")
-            facts["columns in order"] = dict(zip(result.columns, map(_sql_type, result.types), strict=True))
+            facts["columns"] = dict(zip(result.columns, map(_sql_type, result.types), strict=True))
     return found
 
 

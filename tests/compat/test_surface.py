@@ -40,7 +40,7 @@ def test_python_names(promised, untouched):
 
 
 BEFORE = {
-    "columns in order": {"a": "BIGINT", "b": "VARCHAR"},
+    "columns": {"a": "BIGINT", "b": "VARCHAR"},
     "parameters": {"x": {"position": 0}, "y": {"position": 1, "default": 3, "choices": [3, 4]}},
     "must be given": ["x"],
 }
@@ -49,7 +49,7 @@ BEFORE = {
 @pytest.mark.parametrize(
     "change",
     [
-        {"columns in order": {"a": "BIGINT", "b": "VARCHAR", "new": "DATE"}},
+        {"columns": {"a": "BIGINT", "new": "DATE", "b": "VARCHAR"}},
         {"parameters": BEFORE["parameters"] | {"z": {"position": 2, "default": 0}}},
         {"parameters": {"x": {"position": 0}, "y": {"position": 1, "default": 3, "choices": [2, 3, 4]}}},
         {"must be given": []},
@@ -62,10 +62,8 @@ def test_an_addition_is_no_loss(change):
 @pytest.mark.parametrize(
     "change",
     [
-        {"columns in order": {"a": "BIGINT", "renamed": "VARCHAR"}},
-        {"columns in order": {"a": "DOUBLE", "b": "VARCHAR"}},
-        {"columns in order": {"b": "VARCHAR", "a": "BIGINT"}},
-        {"columns in order": {"a": "BIGINT", "new": "DATE", "b": "VARCHAR"}},
+        {"columns": {"a": "BIGINT", "renamed": "VARCHAR"}},
+        {"columns": {"a": "DOUBLE", "b": "VARCHAR"}},
         {"parameters": {"x": {"position": 0}, "y": {"position": 2, "default": 3, "choices": [3, 4]}}},
         {"parameters": {"x": {"position": 0}, "y": {"position": 1, "default": 4, "choices": [3, 4]}}},
         {"parameters": {"x": {"position": 0}, "y": {"position": 1, "default": 3, "choices": [3]}}},

@@ -30,12 +30,11 @@ _AMONG = f"""(
 )"""
 _LISTED = """
     select
-        * exclude (is_understood, last_active_at),
+        * exclude (is_understood),
         concat_ws(
             ', ', nullif(state, 'present'), if(is_pinned, 'pinned', null), if(is_archived, 'archived', null),
             nullif(kind, 'root')
         ) as flags,
-        last_active_at,
         count(*) over () as total
 """
 _WAITING = "select session_key from pending_deletes() where drop_reason is null"
