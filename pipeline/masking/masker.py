@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 from xxhash import xxh3_128_intdigest
 
-from ..units import plural
+from ..notices import Notice, notice
 
 if TYPE_CHECKING:
     from .findings import Found
@@ -25,11 +25,8 @@ class Masked(Struct):
     home_paths: int = 0
 
     @property
-    def notice(self) -> str:
-        return (
-            f"Masked {plural(self.secrets, 'secret')} and {plural(self.home_paths, 'mention')} of a home directory. "
-            "Masking can miss some, and pictures are not masked."
-        )
+    def notice(self) -> Notice:
+        return notice("reading.masked", secrets=self.secrets, homes=self.home_paths)
 
 
 class Masker:

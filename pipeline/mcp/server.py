@@ -15,6 +15,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from ..errors import Ambiguous, BadInput, Busy, Cancelled, DshdbError, NotFound
+from ..notices import notice
 from ..service.browse.recall import without_secrets
 from ..service.context import Context, Opened, confined
 from .answers import Reply, clipped
@@ -28,7 +29,6 @@ _READ_ONLY = types.ToolAnnotations(
     read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False
 )
 _LONGEST_ERROR = 2_000
-_ASK_THE_USER = "the history cannot be read. `dshdb status` tells the user why."
 
 
 def _described(name: str, tool: type[Tool]) -> types.Tool:
@@ -59,7 +59,7 @@ class _Answerer:
         is_about_the_call = isinstance(error, BadInput | NotFound | Ambiguous | Busy | Cancelled)
         if not is_about_the_call or error.hint == "home":
             logging.getLogger("dshdb").warning("%s", self._masked(str(error)))
-            return _ASK_THE_USER
+            return str(notice("mcp.ask_the_user"))
         return str(error)
 
     def _masked(self, text: str) -> str:
@@ -68,11 +68,11 @@ class _Answerer:
 
 def _parsed(name: str, arguments: dict[str, Any]) -> Tool:
     if name not in TOOLS:
-        raise BadInput(f"there is no such tool. The tools are: {', '.join(TOOLS)}.")
+        raise BadInput(notice("mcp.no_such_tool", tools=list(TOOLS)))
     try:
         return msgspec.convert(arguments, TOOLS[name], strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise BadInput(f"bad arguments: {error}") from None
+        raise BadInput(notice("mcp.bad_arguments", detail=error)) from None
 
 
 def _result(reply: Reply, is_error: bool) -> types.CallToolResult:

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from ..errors import BadInput
+from ..notices import notice
 from ..service.browse import recall
 from ..service.browse.conversations import Filters
 from ..service.context import Context
@@ -103,7 +104,7 @@ class Read(Tool):
 
     def answer(self, access: Access) -> Reply:
         if self.offset and self.around is None:
-            raise BadInput("give `offset` together with `around`, the position of its block.")
+            raise BadInput(notice("mcp.offset_needs_around"))
         is_alone = self.offset is not None and self.around is not None
         place = {"start": self.start, "blocks": 1 if is_alone else self.blocks}
         page = recall.read(

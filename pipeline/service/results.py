@@ -8,7 +8,7 @@ from msgspec import Struct
 from ..catalog.query import Row as Row
 from ..catalog.query import rows
 from ..errors import BadInput
-from ..notices import Notice
+from ..notices import Notice, notice
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -46,5 +46,5 @@ def query(connection: "DuckDBPyConnection", sql: str, **parameters: object) -> R
 
 def chosen(name: str, choices: Mapping[str, T]) -> T:
     if name not in choices:
-        raise BadInput(f"{name!r} is not one of: {', '.join(choices)}.")
+        raise BadInput(notice("common.not_a_choice", name=name, choices=list(choices)))
     return choices[name]

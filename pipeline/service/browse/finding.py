@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ...catalog.query import column, rows
 from ...errors import BadInput
+from ...notices import notice
 from ..context import Call, service
 from ..results import Answer, Row
 from .conversations import ConversationPage, Filters, page_of_conversations
@@ -67,7 +68,7 @@ def find(
     among = None if calls is None else dict.fromkeys(_callers(call, calls), 0)
     wanted = words_of(words.text) if words else []
     if len(wanted) > MOST_WORDS:
-        raise BadInput(f"search for at most {MOST_WORDS} words.")
+        raise BadInput(notice("search.too_many_words", most=MOST_WORDS))
     if not (words and wanted):
         return page_of_conversations(call, filters, None, sort or "newest", limit, offset, among)
     index, lowered = words.index, [word.lower() for word in wanted]

@@ -13,7 +13,7 @@ from ...dsh.pictures import picture_type
 from ...errors import Ambiguous, BadInput, NotFound, Refused
 from ...masking.giveaways import SecretSources
 from ...masking.masker import Masked, Masker
-from ...units import plural
+from ...notices import conversation, notice
 from ..context import Call, service
 from ..results import Answer, Row, Rows, columns_of
 
@@ -99,7 +99,7 @@ def read(
     `dialogue` leaves only what was asked and answered, and `redact` masks secrets and home directories.
     """
     if around is not None and before is not None:
-        raise BadInput("a page is either around a block or before one, not both.")
+        raise BadInput(notice("reading.around_or_before"))
     with call.reading(warn=False) as connection:
         key = _resolve(connection, key)
         warn_of_faults(connection, call.job, key)
@@ -110,10 +110,8 @@ def read(
             page = _page(connection, key, before, blocks, around, dialogue)
         summary = page.summary = rows(connection, "from detail_summary($key)", key=key)[0]
         if around is not None and not 0 <= around < summary["block_count"]:
-            raise NotFound(
-                f"{key} has no block {around}: it has {plural(summary['block_count'], 'block')}, counted from 0. "
-                "A search hit may be in a subagent, whose key is in `found_in`."
-            )
+            named, count = conversation(key, summary["title"]), summary["block_count"]
+            raise NotFound(notice("reading.past_the_end", conversation=named, position=str(around), count=count))
         if blocks is None:
             summary |= _costs(connection, key)
             if before is not None and before < summary["block_count"]:
@@ -138,7 +136,7 @@ def one_block(call: Call, key: str, position: int) -> OneBlock:
     with call.reading(warn=False) as connection:
         found = rows(connection, _ONE, key=Names(connection).resolve(key), position=position)
     if not found:
-        raise NotFound(f"{key} has no block {position}.")
+        raise NotFound(notice("reading.no_block", conversation=conversation(key), position=str(position)))
     too_long = [name for name in TEXTS if len(found[0][name] or "") > _LONGEST_TEXT]
     return OneBlock(found[0] | {name: found[0][name][:_LONGEST_TEXT] for name in too_long}, bool(too_long))
 
@@ -149,7 +147,7 @@ def _resolve(connection: "DuckDBPyConnection", name: str) -> str:
         return names.resolve(name)
     for key in column(connection, "from _last_conversation()"):
         return str(key)
-    raise NotFound("there is no last conversation: the home holds none.")
+    raise NotFound(notice("reading.no_last"))
 
 
 def _costs(connection: "DuckDBPyConnection", key: str) -> Row:
@@ -196,7 +194,7 @@ def _pictures(call: Call, wanted: set[str], places: list[Row]) -> dict[str, Pict
         except (OSError, Refused):
             pictures[attachment_id] = Picture("damaged")
     if lacking := sum(picture.content is None for picture in pictures.values()):
-        call.job.warn(f"{plural(lacking, 'picture')} could not be included. See `dshdb doctor`.")
+        call.job.warn(notice("reading.pictures_lacking", count=lacking))
     return pictures
 
 
@@ -219,9 +217,9 @@ def attachment(call: Call, attachment_id: str) -> Attachment:
     with call.reading(warn=False) as connection:
         found = rows(connection, _STORED, wanted=wanted)
     if not found:
-        raise NotFound(f"no such attachment: {attachment_id!r}.")
+        raise NotFound(notice("reading.no_attachment", name=attachment_id))
     if len(found) > 1:
-        raise Ambiguous(f"{attachment_id!r} is ambiguous: it matches {len(found)} attachments.")
+        raise Ambiguous(notice("reading.ambiguous_attachment", name=attachment_id, count=len(found)))
     return Attachment(found[0]["attachment_id"], _verified(found[0]))
 
 
@@ -229,5 +227,5 @@ def _verified(place: Row) -> bytes:
     path = paths.on_disk(place["home"], place["path"])
     content = path.read_bytes()
     if f"sha256:{hashlib.sha256(content).hexdigest()}" != place["attachment_id"]:
-        raise Refused(f"{paths.for_people(path)} fails its hash. See `dshdb doctor`.")
+        raise Refused(notice("reading.damaged_attachment", path=path))
     return content

@@ -14,7 +14,7 @@ from ...catalog.query import Names, rows
 from ...errors import BadInput, NotFound
 from ...masking.giveaways import SecretSources
 from ...masking.masker import MASK, Masker
-from ...units import plural
+from ...notices import notice
 from ..context import Call, service
 from ..results import Answer, Row
 from .conversations import NO_FILTERS, understood
@@ -86,7 +86,7 @@ def without_secrets(text: str) -> str:
 def search(call: Call, text: str, *, tools: bool, filters: Filters, skip: int, limit: int, redact: bool) -> Matches:
     """The conversations that hold all the words, best first, each with a few excerpts."""
     if not 0 < len(words := words_of(text)) <= _MOST_WORDS:
-        raise BadInput(f"give from 1 to {_MOST_WORDS} words to search for.")
+        raise BadInput(notice("search.word_count", most=_MOST_WORDS))
     with call.reading() as connection:
         filters = understood(call, connection, filters)
         searched = replace(filters, status=ANY_STATUS) if call.opened and call.opened.trash else filters
@@ -147,7 +147,9 @@ def read(call: Call, key: str, *, start: int, around: int | None, blocks: int, t
         warn_of_faults(connection, call.job, key)
         is_dialogue = {row["position"]: row["is_dialogue"] for row in rows(connection, _OUTLINE, key=key)}
         if (wanted := start if around is None else around) > 0 and wanted not in is_dialogue:
-            raise NotFound(f"there is no block {wanted}: it has {plural(len(is_dialogue), 'block')}, counted from 0.")
+            raise NotFound(
+                notice("reading.past_the_end", conversation=key, position=str(wanted), count=len(is_dialogue))
+            )
         tools = tools or (around is not None and not is_dialogue.get(around, True))
         shown = [position for position in is_dialogue if tools or is_dialogue[position]]
         first = sum(position < wanted for position in shown) if wanted >= 0 else max(0, len(shown) + wanted)
@@ -189,5 +191,5 @@ def schema(call: Call, name: str | None) -> Described:
             if item["name"] in ours or (item["kind"] == "table" and item["name"].lower() in opened)
         ]
     if name and not (objects := [item for item in objects if item["name"].lower() == name.lower()]):
-        raise NotFound(f"the catalog has nothing called {name!r}.")
+        raise NotFound(notice("sql.no_such_name", name=name))
     return Described(objects)

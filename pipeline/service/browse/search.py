@@ -12,6 +12,7 @@ from ...catalog.filter_names import ANY_STATUS, explain_misses
 from ...catalog.filters import FILTERED_GROUPS, Filters, each
 from ...catalog.query import rows, strings
 from ...errors import BadInput
+from ...notices import notice
 from ..context import Call, service
 from ..results import Row, Rows, query
 from .conversations import NO_FILTERS, understood
@@ -83,9 +84,9 @@ def search(
     Each row is a hit. With `words`, it is a conversation that holds all the words, best first, with its `hits`.
     """
     if not (words_of(text) if words else text):
-        raise BadInput("give some text to search for.")
+        raise BadInput(notice("search.no_text"))
     if words and regex:
-        raise BadInput("search either for words or for a regular expression.")
+        raise BadInput(notice("search.words_or_regex"))
     with call.reading() as connection:
         filters = understood(call, connection, filters)
         asked = _Search(text, filters, words, tools, reasoning, regex, trashed, inherited)

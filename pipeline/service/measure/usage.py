@@ -8,6 +8,7 @@ from datetime import datetime
 from ...catalog.health import require_journals
 from ...catalog.query import require_source, rows
 from ...errors import BadInput
+from ...notices import notice
 from ...scan.scope import SIDE_FILES
 from ...sync.store import side_files
 from ..context import Call, PathName, service
@@ -57,7 +58,7 @@ def usage(
     """Subagents count toward their conversation. Trashed, purged and removed sessions still count."""
     groupings = [by] if isinstance(by, str) else list(by)
     if not groupings:
-        raise BadInput(f"group by at least one of: {', '.join(GROUPINGS)}.")
+        raise BadInput(notice("usage.no_grouping", choices=list(GROUPINGS)))
     columns = [*dict.fromkeys(name for grouping in groupings for name in chosen(grouping, GROUPINGS)), *_FIGURES]
     selection = {"since": call.in_zone(since), "until": call.in_zone(until), "source": source}
     with call.reading() as connection:

@@ -20,6 +20,7 @@ from ...errors import BadInput
 from ...job import Job
 from ...masking.giveaways import SecretSources, of_sessions, streamed
 from ...masking.masker import Masker
+from ...notices import notice
 
 MOST_MASKED_BYTES = 96 << 20  # about ten seconds
 _MASKED_AT_ONCE = 8 << 20  # so little that it is not worth finding out which part is needed
@@ -38,10 +39,6 @@ _NEVER_COPIED = {"_files": ("checkpoint",)}
 _LACKING = re.compile(r"text of (blocks|tool_calls|events) is lacking for <(.*)>", re.DOTALL)
 _MAY_SHOW_TITLES = re.compile(
     r"title|label|attachment|log_error|columns|(?<!\()\*|^\W*(?!select|with)\w", re.IGNORECASE
-)
-_TOO_MUCH = (
-    "this query needs more text than can be masked in time, so it was not run. Count or list without the text columns, "
-    "or name a few sessions or conversations, as in `where session_key = '...'`. `search` finds words in all of them."
 )
 _OWN_COLUMNS = """
     select column_name, data_type from duckdb_columns()
@@ -151,7 +148,7 @@ class Copy:
                 self._room -= size
                 self._fill(table, keys)
                 return True
-        raise BadInput(_TOO_MUCH)
+        raise BadInput(notice("sql.too_much_text"))
 
     def _bytes_to_fill(self, table: str, keys: set[str], most: int) -> int:
         length, total = " + ".join(f"coalesce(strlen({name}::varchar), 0)" for name in _TEXTS[table]), 0
@@ -194,7 +191,7 @@ class Copy:
         rows = f"select json_object({as_text})::varchar as line from catalog.main.{identifier(name)}"
         (size,) = column(self._source, f"select coalesce(sum(strlen(line)), 0) from ({rows})")
         if size > self._room:
-            raise BadInput(f"the table {name} holds more text than can be masked in time.")
+            raise BadInput(notice("sql.table_too_large", name=name))
         self._room -= size
         lines = self._masked(column(self._source, rows), is_json=True)
         shape = quoted(as_json({field: "varchar" for field, _ in columns}))

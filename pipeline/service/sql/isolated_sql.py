@@ -13,8 +13,8 @@ import psutil
 
 from ...catalog.reach import names_reached
 from ...errors import BadInput, Busy
+from ...notices import notice
 from ...scan.scope import LOGS, scope_that_fills
-from ...units import format_size
 from ..context import Call, Opened, service
 from ..results import Answer
 from .extract import Extract
@@ -47,7 +47,7 @@ def isolated_sql(
     """`redact` masks secrets before the query runs. One that needs too much text for that is refused."""
     limits = limits or Limits()
     if len(text) > _LONGEST_SQL:
-        raise BadInput(f"the SQL is longer than {_LONGEST_SQL:,} characters.")
+        raise BadInput(notice("sql.too_long", most=_LONGEST_SQL))
     with call.reading() as connection:
         reached = names_reached(connection, text)
         (zone,) = connection.execute("select current_setting('TimeZone')").fetchall()[0]
@@ -55,7 +55,7 @@ def isolated_sql(
         with call.reading(scope, warn=False):
             pass
     if not _turns.acquire(timeout=_WAIT_SECONDS):
-        raise Busy("too many queries are running. Try again in a moment.")
+        raise Busy(notice("sql.too_many_running"))
     try:
         with call.catalog.lending_file() as file:
             extract = Extract(sorted(reached), call.opened or Opened(), redact, text) if call.opened or redact else None
@@ -83,9 +83,7 @@ def _ask(question: Question, call: Call) -> Reply:
             while talk.is_alive():
                 call.job.stop_if_cancelled()
                 if _memory_of(worker.pid) > limits.memory_bytes:
-                    return Reply(
-                        error=f"the query was stopped at the limit of {format_size(limits.memory_bytes)} of memory."
-                    )
+                    return Reply(error=limits.out_of_memory())
                 if time.monotonic() > deadline:
                     return Reply(error=limits.out_of_time())
                 talk.join(0.02)
@@ -96,7 +94,7 @@ def _ask(question: Question, call: Call) -> Reply:
     try:
         return msgspec.json.decode(answers[0], type=Reply)
     except (IndexError, msgspec.DecodeError, RecursionError):
-        return Reply(error="the query ended its process without an answer.")
+        return Reply(error=notice("sql.no_answer"))
 
 
 def _family(pid: int) -> list[psutil.Process]:

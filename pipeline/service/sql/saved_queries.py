@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from ... import user_files
 from ...errors import BadInput, NotFound, Refused
+from ...notices import notice
 from ...sync.store import side_files
 from ..context import Call, service
 from ..results import Answer
@@ -54,7 +55,7 @@ def _read(path: Path) -> dict[str, str]:
     except FileNotFoundError:
         return {}
     except (msgspec.DecodeError, BadInput) as error:
-        raise Refused(f"cannot read the saved queries in {path} ({error}). Repair or rename that file.") from None
+        raise Refused(notice("sql.saved_unreadable", path=path, cause=error)) from None
 
 
 def _answer(saved: dict[str, str]) -> Queries:
@@ -70,15 +71,15 @@ def queries(call: Call) -> Queries:
 def save_query(call: Call, name: str, sql: str | None) -> Queries:
     """It replaces one of the same name. Without `sql`, that one is removed."""
     if not name.strip():
-        raise BadInput("give the query a name.")
+        raise BadInput(notice("sql.unnamed_query"))
     path = _path(call)
     with FileLock(side_files.QUERIES_LOCK.beside(call.catalog.path), mode=0o600):
         saved = _read(path)
         if sql is not None:
             saved[name.strip()] = sql
         elif saved.pop(name.strip(), None) is None:
-            raise NotFound(f"no saved query is called {name!r}.")
+            raise NotFound(notice("sql.no_saved_query", name=name))
         if len(saved) > MOST_SAVED:
-            raise Refused(f"at most {MOST_SAVED} queries can be saved. Remove one first.")
+            raise Refused(notice("sql.too_many_saved", most=MOST_SAVED))
         side_files.replace_privately(path, msgspec.json.format(msgspec.json.encode(saved), indent=2))
     return _answer(saved)

@@ -9,6 +9,7 @@ import msgspec
 from ...catalog import shipped
 from ...catalog.reach import names_reached
 from ...errors import BadInput, NotFound, Refused
+from ...notices import notice
 from ...scan.scope import LOGS, scope_that_fills
 from ..context import Call, PathName, service
 from ..given_prices import use_prices
@@ -64,9 +65,9 @@ def bound_parameters(statements: Sequence[Any], parameters: Mapping[str, object]
     values = {name.lstrip("$:").lower(): value for name, value in parameters.items()}
     wanted = {name.lower() for statement in statements for name in statement.named_parameters}
     if lacking := wanted - values.keys():
-        raise BadInput(f"the SQL needs a value for ${min(lacking)}.", "parameter")
+        raise BadInput(notice("sql.needs_value", name=min(lacking)))
     if unused := values.keys() - wanted:
-        raise BadInput(f"the SQL has no ${min(unused)}.")
+        raise BadInput(notice("sql.unused_value", name=min(unused)))
     return values
 
 
@@ -74,14 +75,14 @@ def _run(connection: "DuckDBPyConnection", text: str, parameters: Mapping[str, o
     import duckdb
 
     if not (statements := connection.extract_statements(text)):
-        raise BadInput("there is no SQL to run.")
+        raise BadInput(notice("sql.empty"))
     values = bound_parameters(statements, parameters)
     try:
         for statement in statements:
             connection.execute(statement, {name: values[name.lower()] for name in statement.named_parameters} or None)
     except duckdb.Error as error:
         if "read-only mode" in str(error):
-            raise Refused("the catalog is opened read-only.", "write") from None
+            raise Refused(notice("sql.read_only")) from None
         raise
 
 
@@ -119,6 +120,6 @@ def schema(call: Call, names: Sequence[str] = ()) -> Rows:
         objects = describe(connection)
     wanted = {name.lower() for name in names}
     if unknown := wanted - {item["name"].lower() for item in objects}:
-        raise NotFound(f"the catalog has nothing called {min(unknown)!r}. `dshdb schema` lists what it has.")
+        raise NotFound(notice("sql.no_such_name", name=min(unknown)))
     columns = ["name", "kind", "signature", "comment", "columns"]
     return Rows(columns, [item for item in objects if not wanted or item["name"].lower() in wanted])

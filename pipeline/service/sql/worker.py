@@ -13,7 +13,9 @@ from msgspec import Raw, Struct
 
 from ...errors import BadInput, DshdbError
 from ...masking.masker import Masker
+from ...notices import Notice, notice
 from ...sync.store import database
+from ...units import format_size
 from ..results import columns_of
 from .extract import Copy, Extract, masked_json
 from .statements import bound_parameters, distinct_names, fetch_rows
@@ -35,8 +37,11 @@ class Limits(Struct, frozen=True):
     rows: int = 10_000
     result_bytes: int = 16 << 20
 
-    def out_of_time(self) -> str:
-        return f"the query was stopped at the limit of {self.seconds:g} seconds."
+    def out_of_time(self) -> Notice:
+        return notice("sql.out_of_time", seconds=f"{self.seconds:g}")
+
+    def out_of_memory(self) -> Notice:
+        return notice("sql.out_of_memory", size=format_size(self.memory_bytes))
 
 
 class Question(Struct):
@@ -53,7 +58,7 @@ class Reply(Struct):
     types: list[str] = []
     rows: list[Raw] = []
     is_truncated: bool = False
-    error: str | None = None
+    error: Notice | None = None
     is_busy: bool = False
 
 
@@ -101,7 +106,7 @@ def _answer_in_time(question: Question, replying: threading.Lock) -> Reply:
 def _answer(connection: duckdb.DuckDBPyConnection, question: Question, masker: Masker | None) -> Reply:
     statements = connection.extract_statements(question.sql)
     if len(statements) != 1 or statements[0].type.name not in _READING:
-        raise BadInput("give one statement, and one that only reads, such as a SELECT.")
+        raise BadInput(notice("sql.only_reading"))
     connection.execute(statements[0], bound_parameters(statements, question.parameters) or None)
     reply = Reply(distinct_names(columns_of(connection)), [str(column[1]) for column in connection.description], [])
     room = question.limits.result_bytes
@@ -147,11 +152,13 @@ def _serve() -> None:
     try:
         reply = _answer_in_time(question, replying)
     except database.InUse:
-        reply = Reply(error="the catalog is being written. Try again in a moment.", is_busy=True)
+        reply = Reply(error=notice("sql.being_written"), is_busy=True)
     except duckdb.OutOfMemoryException:
-        reply = Reply(error="the query was stopped at the limit of its memory.")
-    except (duckdb.Error, DshdbError, ValueError, OverflowError, RecursionError, TypeError) as error:
-        reply = Reply(error=str(error)[:_LONGEST_ERROR])
+        reply = Reply(error=question.limits.out_of_memory())
+    except DshdbError as error:
+        reply = Reply(error=error.notice)
+    except (duckdb.Error, ValueError, OverflowError, RecursionError, TypeError) as error:
+        reply = Reply(error=notice("sql.failed", detail=str(error)[:_LONGEST_ERROR]))
     _reply_and_end(reply, replying)
 
 
