@@ -40,18 +40,18 @@ class _SecondAnswer:
         """The item's result, unless exactly the same has been proposed again."""
         fresh = self.proposals.get(item.key)
         if fresh is None and item.key in self.existing_keys:
-            return Result(item.key, "blocked", "the rule that chose it no longer does")
+            return Result.of(item.key, "blocked", "the rule that chose it no longer does")
         if fresh is None:
-            return Result(item.key, "already_done", "it is no longer there")
+            return Result.of(item.key, "already_done", "it is no longer there")
         if fresh.perform is None:
-            return Result(item.key, fresh.item.outcome or "blocked", fresh.item.reason)
+            return Result.of(item.key, fresh.item.outcome or "blocked", fresh.item.notice)
         if fresh.item.step != item.step:
-            return Result(item.key, "blocked", "the rule that chose it no longer does")
+            return Result.of(item.key, "blocked", "the rule that chose it no longer does")
         if fresh.item.source != item.source or fresh.item.revisions != item.revisions:
             what = "its group" if (fresh.item.revisions.keys() ^ item.revisions.keys()) - {item.key} else "it"
-            return Result(item.key, "blocked", f"{what} changed since the plan was made")
+            return Result.of(item.key, "blocked", f"{what} changed since the plan was made")
         if item.effect not in (None, fresh.item.effect):
-            return Result(item.key, "blocked", f"it is now {fresh.item.effect}, and the plan calls it {item.effect}")
+            return Result.of(item.key, "blocked", f"it is now {fresh.item.effect}, and the plan calls it {item.effect}")
         return None
 
 
@@ -70,7 +70,7 @@ def apply_plan(catalog: Catalog, plan: Plan, run: str | None = None) -> Run:
     _require_own_plan(catalog, plan)
     items = list({item.key: item for item in plan.items}.values())
     # Keyed in the plan's order. An item that is still open gets its real result below.
-    results = {item.key: Result(item.key, item.outcome or "blocked", item.reason) for item in items}
+    results = {item.key: Result.of(item.key, item.outcome or "blocked", item.notice or item.reason) for item in items}
     open_items = [item for item in items if not item.outcome]
     with ExitStack() as locks:
         batches = _lock_homes(catalog, {item.source for item in open_items}, run or new_run(), locks)
@@ -119,7 +119,7 @@ def preview(catalog: Catalog, plan: Plan) -> Plan:
             result = _attempt(item, check, batches[item.source])
         if result is None or result.outcome == "done":
             return item
-        return msgspec.structs.replace(item, outcome=result.outcome, reason=result.reason)
+        return item.saying(result.notice, outcome=result.outcome)
 
     return msgspec.structs.replace(plan, items=[item if item.outcome else foreseen(item) for item in plan.items])
 
@@ -168,7 +168,7 @@ def _apply_items(
             batch.journal.spend_reserve()
     for done, item in enumerate(items, 1):
         if catalog.job.is_cancelled:
-            results.append(Result(item.key, "blocked", "interrupted before it was started"))
+            results.append(Result.of(item.key, "blocked", "interrupted before it was started"))
         else:
             results.append(answer.objection_to(item) or _perform(answer.proposals[item.key], batches[item.source]))
         catalog.job.report("Making changes", done, len(items))
@@ -180,14 +180,14 @@ def _attempt(item: Item, step: Callable[[HomeBatch], object], batch: HomeBatch) 
         batch.guards.refresh()
         returned = step(batch)
     except (Blocked, DshdbError) as blocked:
-        return Result(item.key, "blocked", str(blocked))
+        return Result.of(item.key, "blocked", blocked.notice)
     except OSError as error:
-        return Result(item.key, "failed", str(describe(error)))
+        return Result.of(item.key, "failed", describe(error))
     if isinstance(returned, AlreadyDone):
-        return Result(item.key, "already_done", returned.reason)
+        return Result.of(item.key, "already_done", returned.notice)
     if isinstance(returned, Pending):
-        return Result(item.key, "pending", returned.reason)
-    return Result(item.key, "done", None, returned if isinstance(returned, int) else item.bytes)
+        return Result.of(item.key, "pending", returned.notice)
+    return Result.of(item.key, "done", None, returned if isinstance(returned, int) else item.bytes)
 
 
 def _perform(proposal: Proposal, batch: HomeBatch) -> Result:
@@ -202,9 +202,9 @@ def _perform(proposal: Proposal, batch: HomeBatch) -> Result:
     batch.operations.recover()
     own = list(journal.intents.values())[earlier_operations:]
     if any(intent.op in journal.unfinished for intent in own):
-        return Result(item.key, "failed", f"{result.reason}. Then run `dshdb recover`")
+        return Result.of(item.key, "failed", f"{result.reason}. Then run `dshdb recover`")
     if own and (own[-1].key == item.key or own[-1].undoes) and journal.outcomes[own[-1].op] == "done":
-        return Result(item.key, "pending" if own[-1].action == WISHING else "done", None, item.bytes)
+        return Result.of(item.key, "pending" if own[-1].action == WISHING else "done", None, item.bytes)
     return result
 
 
@@ -215,7 +215,7 @@ def _finish(batch: HomeBatch, planned_keys: set[str]) -> list[Result]:
     except (OSError, DshdbError, Blocked) as error:
         cause = describe(error) if isinstance(error, OSError) else str(error).rstrip(".")
         failed_keys = (f"{batch.source}:cleanup", *batch.to_unlink & planned_keys)
-        return [Result(key, "failed", f"{cause}. Then run `dshdb recover`") for key in failed_keys]
+        return [Result.of(key, "failed", f"{cause}. Then run `dshdb recover`") for key in failed_keys]
     reported = []
     for result in results:
         if result.key in planned_keys or result.outcome == "failed":

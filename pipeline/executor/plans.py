@@ -3,18 +3,19 @@
 import os
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from .. import user_files
-from ..dsh import paths
 from ..errors import BadInput
 from ..journal.records import Effect as Effect
+from ..notices import Notice, NoticeError, as_notice
 from .requests import AnyRequest, Import
 
 VERSION = 1
+IN_USE = "change.in_use"  # the code by which front ends know that a delete could wait for the host
 Outcome = Literal["done", "already_done", "blocked", "failed", "pending"]
 Step = Literal["purge", "trash", "set_aside", "compress", "remove"]
 
@@ -34,6 +35,13 @@ class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown
     last_active_at: datetime | None = None
     step: Step | None = None  # in a clean-up
     effect: Effect | None = None  # None only in a plan that an earlier release saved
+    notice: Notice | None = None  # the reason, as a code
+    kind: str = "conversation"
+    title_notice: Notice | None = None  # for what has no title of its own
+
+    def saying(self, said: Notice | None, **facts: Any) -> "Item":
+        """The same item with this reason."""
+        return msgspec.structs.replace(self, reason=said and str(said), notice=said and as_notice(said), **facts)
 
     @property
     def is_reversible(self) -> bool:
@@ -78,13 +86,15 @@ class Result(Struct, frozen=True):
     outcome: Outcome
     reason: str | None = None
     bytes: int = 0
+    notice: Notice | None = None  # the reason, as a code
+
+    @classmethod
+    def of(cls, key: str, outcome: Outcome, said: Notice | None, size: int = 0) -> "Result":
+        return cls(key, outcome, said and str(said), size, said and as_notice(said))
 
 
-class Blocked(Exception):
+class Blocked(NoticeError):
     """A guard said no, and nothing changed."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__(paths.printable(paths.for_people(reason)))
 
 
 class InUse(Blocked):
@@ -94,13 +104,13 @@ class InUse(Blocked):
 class Pending(Struct, frozen=True):
     """What an action returns if it has only noted what is to be done."""
 
-    reason: str
+    notice: Notice
 
 
 class AlreadyDone(Struct, frozen=True):
     """What an action returns if there turned out to be nothing to do."""
 
-    reason: str
+    notice: Notice
 
 
 class Interrupted(KeyboardInterrupt):

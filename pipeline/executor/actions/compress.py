@@ -4,7 +4,6 @@ import hashlib
 from functools import partial
 from pathlib import Path
 
-import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Names, Row, column, rows
@@ -48,7 +47,7 @@ def propose_sessions(sessions: Sessions, by_name: list[str], by_age: list[str]) 
             proposals.append(Proposal(item, partial(_compress, session, group), partial(check_can_rewrite, session)))
         elif not is_by_age:
             outcome, reason = reason_to_skip
-            proposals.append(Proposal(msgspec.structs.replace(item, outcome=outcome, reason=reason)))
+            proposals.append(Proposal(item.saying(reason, outcome=outcome)))
     return proposals
 
 

@@ -41,7 +41,7 @@ def _propose(connection: DuckDBPyConnection, request: Flag) -> list[Proposal]:
 def _propose_verbs(sessions: Sessions, key: str, verb: FlagVerb, *then: FlagVerb) -> Proposal:
     session, item = sessions.by_key[key], sessions.item_without_files(key)
     if verdict := _verdict(session, verb):
-        return Proposal(msgspec.structs.replace(item, outcome=verdict[0], reason=verdict[1]))
+        return Proposal(item.saying(verdict[1], outcome=verdict[0]))
     if session["state"] != "present":  # only a session that is there can be pinned or archived again
         item = msgspec.structs.replace(item, effect="lossless")
     if verb == "archive" and session["is_pinned"]:

@@ -122,17 +122,17 @@ class Operations:
                 self._recover(intent)
             except OSError as error:
                 results.append(
-                    Result(intent.key, "failed", f"{describe(error)}. Put that right, then run `dshdb recover`")
+                    Result.of(intent.key, "failed", f"{describe(error)}. Put that right, then run `dshdb recover`")
                 )
             except (Blocked, disk.Unknown) as obstacle:
                 why = f"an interrupted {intent.action} can be neither finished nor undone: {obstacle}"
-                results.append(Result(intent.key, "blocked", f"{why}. Put that right, then run `dshdb recover`"))
+                results.append(Result.of(intent.key, "blocked", f"{why}. Put that right, then run `dshdb recover`"))
             else:
                 how = "finished" if self._journal.state.outcomes[intent.op] == "done" else "undone"
                 if intent.renamed:
                     how = "given up; the host may have changed the title all the same"
                 what = "edit" if intent.action == WRITING_INDEX else intent.action
-                results.append(Result(intent.key, "done", f"an interrupted {what} was {how}", intent.bytes))
+                results.append(Result.of(intent.key, "done", f"an interrupted {what} was {how}", intent.bytes))
         return results
 
     def done_in_this_run(self) -> list[Intent]:

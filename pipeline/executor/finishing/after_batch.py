@@ -36,7 +36,7 @@ def _clear_catalog(batch: HomeBatch) -> list[Result]:
     except (OSError, DshdbError, duckdb.Error) as error:
         cause = describe(error) if isinstance(error, OSError) else str(error).splitlines()[0].partition(". ")[0]
         why = f"the purged text is still in the catalog: {cause}. Put that right, then run `dshdb sync`"
-        return [Result("catalog", "failed", why)]
+        return [Result.of("catalog", "failed", why)]
     return []
 
 

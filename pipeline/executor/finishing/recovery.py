@@ -19,7 +19,7 @@ def recover(catalog: Catalog, only_if_interrupted: bool = False) -> list[Result]
                 pending = len(batch.journal.state.pending_edits)
                 results += finish_batch(batch)
                 if pending and not batch.journal.state.pending_edits:
-                    results.append(Result(layout.INDEX, "done", "the pending edits were written"))
+                    results.append(Result.of(layout.INDEX, "done", "the pending edits were written"))
                 results += [] if only_if_interrupted else settle_wishes(batch)
     return results
 

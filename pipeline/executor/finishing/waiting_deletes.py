@@ -39,15 +39,15 @@ def settle_wishes(batch: HomeBatch) -> list[Result]:
             batch.guards.refresh(afresh=True)
             if reason := wish["drop_reason"]:
                 end_wish("drop-delete", key, wish["session_id"], batch)
-                results.append(Result(key, "already_done", f"its waiting delete is dropped: {_WHY_DROPPED[reason]}"))
+                results.append(Result.of(key, "already_done", f"its waiting delete is dropped: {_WHY_DROPPED[reason]}"))
             else:
                 deleters[intent.wish.backup].delete(key, batch)
                 what = "it went to the trash, now that the host has closed it"
-                results.append(Result(key, "done", what, sessions.item(key).bytes))
+                results.append(Result.of(key, "done", what, sessions.item(key).bytes))
         except InUse:
             continue
         except (Blocked, DshdbError, OSError) as error:
             batch.operations.recover()
             cause = describe(error) if isinstance(error, OSError) else str(error)
-            results.append(Result(key, "blocked", f"its delete still waits: {cause}"))
+            results.append(Result.of(key, "blocked", f"its delete still waits: {cause}"))
     return results + (finish_batch(batch) if results else [])

@@ -146,7 +146,7 @@ def finish_collecting(batch: HomeBatch) -> list[Result]:
             if result := _unlink_keep_or_put_back(batch, key, objects, is_still):
                 results.append(result)
         except (OSError, Blocked, disk.Unknown) as error:
-            results.append(Result(key, "failed", str(describe(error)) if isinstance(error, OSError) else str(error)))
+            results.append(Result.of(key, "failed", str(describe(error)) if isinstance(error, OSError) else str(error)))
             batch.operations.recover()
     return results
 
@@ -157,9 +157,9 @@ def _unlink_keep_or_put_back(batch: HomeBatch, key: str, objects: list[Row], is_
     if reasons - {"scan_incomplete"} or (reasons and is_new):
         put_back(batch, objects)
         why = "the rescan was incomplete" if reasons == {"scan_incomplete"} else "something refers to it again"
-        return Result(key, "blocked" if is_new or key in batch.to_unlink else "done", f"put back: {why}")
+        return Result.of(key, "blocked" if is_new or key in batch.to_unlink else "done", f"put back: {why}")
     if key not in batch.to_unlink:
-        return Result(key, "done", "set aside until `trash empty`", size) if is_new else None
+        return Result.of(key, "done", "set aside until `trash empty`", size) if is_new else None
     # A host can hold a reference in memory alone, but not for a whole day without writing it.
     is_fresh = time.time() - max(row["changed_ms"] for row in objects) / 1000 < DAY
     if reasons:
@@ -170,7 +170,7 @@ def _unlink_keep_or_put_back(batch: HomeBatch, key: str, objects: list[Row], is_
         why = "the logs kept changing during the rescan"
     else:
         _unlink(batch, objects)
-        return Result(key, "done", None, size)
-    return Result(
+        return Result.of(key, "done", None, size)
+    return Result.of(
         key, "done" if is_new else "blocked", f"set aside until a later `trash empty`: {why}", size if is_new else 0
     )

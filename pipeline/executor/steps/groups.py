@@ -26,15 +26,15 @@ _SESSIONS = """
 
 
 def decided(key: str, outcome: Outcome, reason: str, **facts: Any) -> Proposal:
-    return Proposal(Item(key=key, outcome=outcome, reason=reason, **facts))
+    return Proposal(Item(key=key, **facts).saying(reason, outcome=outcome))
 
 
 def blocked(item: Item, reason: str) -> Proposal:
-    return Proposal(msgspec.structs.replace(item, outcome="blocked", reason=reason))
+    return Proposal(item.saying(reason, outcome="blocked"))
 
 
 def already_done(item: Item, reason: str) -> Proposal:
-    return Proposal(msgspec.structs.replace(item, outcome="already_done", reason=reason))
+    return Proposal(item.saying(reason, outcome="already_done"))
 
 
 def with_facts(proposal: Proposal, **facts: Any) -> Proposal:

@@ -12,6 +12,7 @@ from ...catalog.health import require_journals
 from ...catalog.query import require_source
 from ...errors import Refused
 from ...executor import requests as requests
+from ...executor.plans import IN_USE as IN_USE
 from ...executor.plans import Effect as Effect
 from ...executor.plans import Interrupted as Interrupted
 from ...executor.plans import Item as Item
