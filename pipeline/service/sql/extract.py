@@ -6,6 +6,7 @@ again. So unmasked text is never within a query's reach, and no answer silently 
 """
 
 import re
+import sys
 from collections.abc import Callable
 
 import duckdb
@@ -65,7 +66,7 @@ class Copy:
         connect: Callable[[], DuckDBPyConnection],
     ) -> None:
         self._connection, self._extract = connection, extract
-        self._room, self._unnamed = MOST_MASKED_BYTES, 0
+        self._room, self._unnamed = MOST_MASKED_BYTES if extract.redact else sys.maxsize, 0
         self._filled: dict[str, set[str]] = {table: set() for table in _TEXTS}
         attach(connection)
         self._copy_tables()
