@@ -5,13 +5,17 @@ import importlib
 import logging
 import os
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from ..errors import Cancelled, DshdbError, Hint
+from ..notices import Notice
+from ..render.words import _, language, speaking, told
 from ..service.context import typed_errors
 from .app import App, say
+from .language import chosen_language
 from .options import Group
 from .streams import prepared
 
@@ -67,14 +71,22 @@ class _Remarks(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self._said: set[str] = set()
+        self._language = language()  # a warning may come from another thread
 
     def emit(self, record: logging.LogRecord) -> None:
-        if (message := record.getMessage()) not in self._said:
-            self._said.add(message)
-            say(f"Warning: {message}" if record.levelno >= logging.WARNING else message)
+        values = record.args if isinstance(record.args, tuple) else ()
+        with speaking(self._language):
+            message = told(values[0]) if values and isinstance(values[0], Notice) else record.getMessage()
+            if message not in self._said:
+                self._said.add(message)
+                say(_("Warning: {message}").format(message=message) if record.levelno >= logging.WARNING else message)
 
 
 class _Root(Group):
+    def main(self, args: Sequence[str] | None = None, *more: Any, **settings: Any) -> Any:
+        with speaking(chosen_language(sys.argv[1:] if args is None else args)):
+            return super().main(args, *more, **settings)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
 
@@ -106,11 +118,13 @@ class _Root(Group):
                     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
                     ctx.exit(0)
         except (KeyboardInterrupt, click.Abort, Cancelled):
-            say("Interrupted.")
+            say(_("Interrupted."))
             ctx.exit(130)
         except DshdbError as error:
-            separator = "\n" if "\n" in str(error) else " "
-            say(f"Error: {error}{separator}{_HINTS[error.hint]}" if error.hint else f"Error: {error}")
+            message = told(error.notice)
+            separator = "\n" if "\n" in message else " "
+            hint = separator + _HINTS[error.hint] if error.hint else ""
+            say(_("Error: {message}").format(message=message + hint))
             ctx.exit(1)
         finally:
             logger.removeHandler(handler)

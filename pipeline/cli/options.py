@@ -11,10 +11,13 @@ from typing import Any, TypeVar, get_args
 import click
 
 from .. import units, user_files
+from ..notices import notice
 from ..render.terminal.formats import FORMATS
+from ..render.words import told
 from ..service.browse.conversations import Filters, Status
 from ..service.cleanup.retention import AgeBy
 from .app import App, say
+from .language import language_named
 from .swallowing import refuse_swallowed_options
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -27,8 +30,8 @@ class Typed(click.ParamType[Any]):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         try:
             return self._parse(value) if isinstance(value, str) else value
-        except ValueError as error:
-            self.fail(str(error), param, ctx)
+        except units.BadValue as error:
+            self.fail(told(error.notice), param, ctx)
 
 
 def _moment(text: str) -> datetime:
@@ -44,6 +47,12 @@ TIME = Typed("date", _moment)
 COUNT = Typed("count", functools.partial(units.parse_count, least=0, most=2**53))
 POSITIVE = Typed("count", functools.partial(units.parse_count, least=1, most=2**31))
 FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _language(text: str) -> None:
+    """This only checks it, since the language is chosen before the command line is parsed."""
+    if language_named(text) is None:
+        raise units.BadValue(notice("value.not_a_language", text=repr(text)))
 
 
 def choice(*values: str) -> click.Choice[str]:
@@ -79,6 +88,12 @@ def shared_options(hidden: bool) -> list[click.Parameter]:
             ["--format", "chosen_format"], type=choice(*FORMATS), help="Default: by the ending of --output, else table."
         ),
         option(["--output", "-o"], type=FILE, help="Write the result to a file."),
+        option(
+            ["--lang"],
+            type=Typed("language", _language),
+            metavar="[zh|en]",
+            help="中文 or English. Default: $DSHDB_LANG, else the system's.",
+        ),
     ]
 
 
@@ -87,7 +102,8 @@ class Command(click.Command):
         super().__init__(*args, **kwargs)
         self.params += shared_options(hidden=True)
         self.epilog = (
-            self.epilog or "Also takes --home, --db, --no-sync, --tz, --format and --output: see `dshdb --help`."
+            self.epilog
+            or "Also takes --home, --db, --no-sync, --tz, --format, --output and --lang: see `dshdb --help`."
         )
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -154,12 +170,8 @@ def once(*names: str, default: object = None, **settings: Any) -> Callable[[Any]
 
 
 def _any_of(*names: str, **settings: Any) -> Callable[[Any], Any]:
-    """A filter that may be repeated. A single value stays a plain one, so that older releases can read the plan."""
-
-    def gather(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> object:
-        return values if len(values) > 1 else next(iter(values), None)
-
-    return click.option(*names, multiple=True, callback=gather, **settings)
+    """A filter that may be repeated."""
+    return click.option(*names, multiple=True, callback=lambda context, parameter, values: values or None, **settings)
 
 
 since = once("--since", "--from", "since", type=TIME, help="From then on: 2026-10-31, 2026-10, 30d or yesterday.")

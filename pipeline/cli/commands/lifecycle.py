@@ -6,8 +6,10 @@ from typing import Literal
 
 import click
 
+from ...notices import notice
 from ...service.cleanup.changes import requests
 from ...service.homes import exporting
+from ...units import BadValue
 from .. import options
 from ..app import App
 from ..host_url import host_url
@@ -99,7 +101,7 @@ def export(app: App, names: tuple[str, ...], every: bool, source: str) -> int:
 def _mapping(text: str) -> tuple[str, str]:
     match = re.fullmatch(r"(.+?)=((?:[/\\]|[A-Za-z]:[/\\]).*)", text)
     if not match:
-        raise ValueError(f"{text!r} is not OLD=NEW with an absolute NEW, like /home/a/app=/srv/app.")
+        raise BadValue(notice("value.not_a_mapping", text=repr(text)))
     return match[1], match[2]
 
 

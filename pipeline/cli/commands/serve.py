@@ -7,9 +7,11 @@ from pathlib import Path
 
 import click
 
+from ...notices import notice
 from ...render.terminal.formats import Table
 from ...service.context import Context
 from ...service.homes import outputs
+from ...units import BadValue
 from .. import options
 from ..app import App, say
 from ..options import command
@@ -17,7 +19,7 @@ from ..options import command
 
 def _origin(text: str) -> str:
     if not re.fullmatch(r"https?://[A-Za-z0-9.-]+(:\d{1,5})?", text.rstrip("/")):
-        raise ValueError(f"{text!r} is not an origin, like http://127.0.0.1:3080.")
+        raise BadValue(notice("value.not_an_origin", text=repr(text)))
     return text.rstrip("/")
 
 
