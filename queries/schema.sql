@@ -37,7 +37,8 @@ create table sessions (
     log_error varchar, -- Why the log is incomplete.
     is_incomplete boolean, -- Some or all of its rows are lacking.
     last_active_at timestamptz, -- Its own last turn or message, else its creation. NULL if the log has not been read.
-    logged_id varchar -- The id in its header. In a sync tool's copy of a directory, it differs from session_id.
+    logged_id varchar, -- The id in its header. In a sync tool's copy of a directory, it differs from session_id.
+    log_error_notice json -- The code and parameters of log_error.
 );
 
 -- One row per title event.
@@ -204,7 +205,8 @@ create table scan_gaps (
     why varchar, -- What is wrong with it.
     is_deferred boolean not null, -- It has only been put off; `orphans` and `gc` search it on demand.
     hides_sessions boolean not null, -- It may hold sessions that the catalog does not know of.
-    location varchar -- Its absolute path, with links on the way resolved. NULL if it cannot be vouched for.
+    location varchar, -- Its absolute path, with links on the way resolved. NULL if it cannot be vouched for.
+    why_notice json -- The code and parameters of why.
 );
 
 -- One row per home in the catalog.
@@ -223,7 +225,8 @@ create table problems (
     kind varchar, -- The kind of fault.
     path varchar, -- Where, relative to the home.
     detail varchar, -- What is wrong.
-    hides_sessions boolean not null -- Sessions may exist that the catalog does not know of.
+    hides_sessions boolean not null, -- Sessions may exist that the catalog does not know of.
+    detail_notice json -- The code and parameters of detail.
 );
 
 -- One row per session kept outside `sessions/` and the trash: in a backup, a plugin's archive, or behind a link.
@@ -301,7 +304,8 @@ create table _folders (
     is_archived boolean, -- As in sessions.
     is_compressed boolean not null, -- As in sessions.
     trash_stamp varchar, -- The stamp that the members of a trashed group share.
-    trashed_at timestamptz -- When it went to the trash.
+    trashed_at timestamptz, -- When it went to the trash.
+    listing_error_notice json -- The code and parameters of listing_error.
 );
 
 -- Each file that was read, and for a log what it said. A row commits with the rows it produced.
@@ -331,7 +335,10 @@ create table _files (
     log_error varchar, -- As in sessions.
     opening bigint, -- A hash of the first prompt and its time. A session shares it with its forks.
     host_fault varchar, -- Why the host would refuse a log that dshdb can read.
-    checkpoint varchar -- Where and how to go on after an append.
+    checkpoint varchar, -- Where and how to go on after an append.
+    log_error_notice json, -- As in sessions.
+    host_fault_kind varchar, -- The kind of host_fault, as `findings` names it.
+    host_fault_notice json -- The code and parameters of host_fault.
 );
 
 -- Things that may be residue. `residue` decides.

@@ -1,5 +1,6 @@
 """Lets today's queries run on Parquet files that an earlier release wrote, and that cannot be synced from here."""
 
+import re
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,13 @@ from .settings import Progress
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+
+def _quoting(sentence: str) -> str:
+    """SQL for a notice that quotes a sentence which was stored without a code."""
+    said = f"json_object('code', 'catalog.stored_earlier', 'params', json_object('text', {sentence}))"
+    return f"case when {sentence} is not null then {said} end"
+
+
 # The nearest thing that the earlier files hold. Any other new column is NULL.
 _STAND_INS = {
     ("sessions", "last_active_at"): "coalesce(last_event_at, created_at)",
@@ -17,7 +25,22 @@ _STAND_INS = {
     ("events", "is_repeat"): "false",
     ("blocks", "is_replaced"): "false",
     ("scan_gaps", "hides_sessions"): "(source, path) in (select (source, path) from problems where hides_sessions)",
+    ("sessions", "log_error_notice"): _quoting("log_error"),
+    ("problems", "detail_notice"): _quoting("detail"),
+    ("scan_gaps", "why_notice"): _quoting("why"),
+    ("_folders", "listing_error_notice"): _quoting("listing_error"),
+    ("_files", "log_error_notice"): _quoting("log_error"),
+    # Release e249861 stored the kind, a colon and the detail in this one column.
+    ("_files", "host_fault_kind"): "split_part(host_fault, ': ', 1)",
+    ("_files", "host_fault_notice"): _quoting("host_fault[instr(host_fault, ': ') + 2:]"),
 }
+
+
+def _stand_in(table: definitions.Table, column: str, present: set[str]) -> str:
+    """NULL too if the files also lack a column that the stand-in is made from."""
+    sql = _STAND_INS.get((table.name, column), "null")
+    lacking = {other.name for other in table.columns} - present - {column}
+    return sql if present and lacking.isdisjoint(re.findall(r"\w+", sql)) else "null"
 
 
 def bring_up_to_date(connection: "DuckDBPyConnection", progress: Progress) -> None:
@@ -31,7 +54,7 @@ def bring_up_to_date(connection: "DuckDBPyConnection", progress: Progress) -> No
         present[table_name].add(column_name)
     for table in definitions.tables().values():
         lacking = [
-            f"({_STAND_INS.get((table.name, column.name), 'null')})::{column.type} as {identifier(column.name)}"
+            f"({_stand_in(table, column.name, present[table.name])})::{column.type} as {identifier(column.name)}"
             for column in table.columns
             if column.name not in present[table.name]
         ]

@@ -17,7 +17,8 @@ from io import BufferedReader
 from pathlib import Path
 from typing import TypeVar
 
-from ..errors import Refused
+from ..errors import Refused, cause_of
+from ..notices import Notice, notice
 from . import paths
 
 T = TypeVar("T")
@@ -31,11 +32,15 @@ _SCANNER_PAUSES = (0.02, 0.05, 0.1, 0.25, 0.5, 1.0) if sys.platform == "win32" e
 class Unknown(Refused):
     """A path could not be examined. This is no OSError, so code that handles a missing file cannot catch it."""
 
-    def __init__(self, path: str | Path, why: str) -> None:
+    def __init__(self, path: str | Path, why: Notice) -> None:
         self.path, self.why = paths.for_people(path), why
         if seen := _seen.get():
             seen.is_complete = False
-        super().__init__(f"cannot tell what {paths.printable(self.path)} holds: {why}")
+        super().__init__(notice("scan.unknown", path=self.path, why=why))
+
+
+def unreadable(error: OSError) -> Notice:
+    return notice("scan.unreadable", cause=cause_of(error))
 
 
 @dataclass
@@ -86,10 +91,10 @@ def _examine(path: str | Path, look: Callable[[str], T]) -> T | None:
             if not _is_listed(spelt):
                 return None
         except OSError as error:
-            raise Unknown(path, f"it cannot be read: {error.strerror or error}") from None
+            raise Unknown(path, unreadable(error)) from None
     if is_link(spelt):
-        raise Unknown(path, "it is a link to something that is not there")
-    raise Unknown(path, "it is listed, but cannot be examined")
+        raise Unknown(path, notice("scan.broken_link"))
+    raise Unknown(path, notice("scan.only_listed"))
 
 
 def _is_listed(path: str) -> bool:
@@ -142,7 +147,7 @@ def is_link(path: str | Path) -> bool:
     except (FileNotFoundError, NotADirectoryError):
         return False
     except OSError as error:
-        raise Unknown(path, f"it cannot be read: {error.strerror or error}") from None
+        raise Unknown(path, unreadable(error)) from None
 
 
 def is_link_status(status: os.stat_result) -> bool:
@@ -166,4 +171,4 @@ def files_below(folder: str | Path, prefix: str = "") -> Iterator[tuple[str, os.
         elif prefix.count("/") < MAX_DEPTH:
             yield from files_below(folder, f"{prefix}{name}/")
         else:
-            raise Unknown(folder, f"its directories are nested more than {MAX_DEPTH} deep")
+            raise Unknown(folder, notice("scan.nested_too_deep", depth=MAX_DEPTH))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..notices import NoticeError, notice
 from . import disk, layout, paths
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ _IN_THE_HOME = re.compile(r"""\s*dshHomePath\(\s*(['"])([^'"\\]*)\1\s*\)\s*""")
 ROOT_VARIABLES = ("DSH_SESSION_ROOT", "DSH_TUI_SESSION_ROOT")
 
 
-class UnresolvedRoot(Exception):
+class UnresolvedRoot(NoticeError):
     """A configuration file names a session root, and there is no telling where that is."""
 
 
@@ -39,13 +40,13 @@ def configured_roots(home: Path, configuration: str) -> list[str]:
         # Composing stops short of building objects, so the host's `!!js` tag needs no handler and nothing runs.
         rows = [row for document in yaml.compose_all(content, yaml.SafeLoader) for row in _mappings(document, set())]
     except (yaml.YAMLError, RecursionError) as error:
-        raise UnresolvedRoot(f"it is not valid YAML ({' '.join(str(error).split())[:200]})") from None
+        raise UnresolvedRoot(notice("scan.bad_yaml", detail=" ".join(str(error).split())[:200])) from None
     roots = []
     for row in rows:
         is_store = any(str(row[key].value).endswith(_ROW) for key in ("id", "name") if key in row)
         if is_store and (config := row.get("config")):
             if not isinstance(config, yaml.MappingNode) or "<<" in _fields(config):
-                raise UnresolvedRoot("it sets up the session store in a way that dshdb cannot follow")
+                raise UnresolvedRoot(notice("scan.odd_store"))
             if root := _fields(config).get("root"):
                 roots.append(_resolve(home, root))
     return roots
@@ -83,5 +84,5 @@ def _resolve(home: Path, root: "yaml.Node") -> str:
         return os.path.normpath(home / in_home[2])
     path = os.path.expanduser(written)
     if not root.tag.endswith(":str") or not os.path.isabs(path):
-        raise UnresolvedRoot(f"its session root, {written[:200]}, depends on how the host is started")
+        raise UnresolvedRoot(notice("scan.unresolved_root", root=written[:200]))
     return os.path.normpath(path)

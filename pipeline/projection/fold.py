@@ -12,6 +12,7 @@ from ..dsh.log import events, notes
 from ..dsh.log.decode import UNDECODABLE, AnyEvent
 from ..dsh.log.mend import decode_mended
 from ..dsh.log.refusals import KNOWN_TYPES
+from ..notices import Notice, notice
 from . import content, tools
 from .meter import Meter
 from .repeats import first_seq
@@ -39,7 +40,7 @@ class State(Struct):
     event_count: int = 0
     next_seq: int = 0
     unknown_type: str | None = None  # of the first event that the host neither knows nor may skip
-    misnumbering: str | None = None  # the first place where seq does not count up by one
+    misnumbering: Notice | None = None  # the first place where seq does not count up by one
     reuses_seqs: bool = False
     opening: int | None = None  # a hash of the first prompt, which a session shares with its forks
     block_count: int = 0
@@ -50,7 +51,7 @@ class State(Struct):
     label: str | None = None
     system_prompt_hash: int | None = None
     schedules: dict[str, str] = {}
-    damage: str | None = None
+    damage: Notice | None = None
 
     @classmethod
     def start(cls, session_key: str, is_subagent: bool, cut: int) -> "State":
@@ -66,7 +67,7 @@ class Projector:
         self._inherited = False
         self._choose_meter()
 
-    def report(self, damage: str) -> None:
+    def report(self, damage: Notice) -> None:
         self.state.damage = self.state.damage or damage
 
     def feed(self, batch: Iterable[AnyEvent]) -> None:
@@ -125,7 +126,7 @@ class Projector:
         """For a packed run of chunks, and for an event that does not have the expected number."""
         state, seq = self.state, first_seq(event)
         if seq != expected:
-            state.misnumbering = state.misnumbering or f"seq {seq} stands where {expected} should"
+            state.misnumbering = state.misnumbering or notice("log.misnumbered", seq=str(seq), expected=str(expected))
             state.reuses_seqs |= seq is not None and seq < expected
         members = event.data.texts or event.data.args if isinstance(event, events.StreamEvent) else ()
         return (expected if seq is None else seq) + max(len(members), 1)
@@ -292,7 +293,7 @@ class Projector:
             try:
                 payload = notes.decode_payload(event.type, data)
             except UNDECODABLE:
-                self.report(f"the {event.type} event at seq {event.seq} has an unexpected shape")
+                self.report(notice("log.odd_event", type=event.type, seq=str(event.seq)))
                 return data
             self._read_note(event, payload)
             if isinstance(payload, notes.Requested):

@@ -13,11 +13,14 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from ..catalog.query import as_json
 from ..catalog.settings import Source, key_prefix
+from ..catalog.stored_notices import sentence_columns
 from ..dsh import disk, paths
 from ..dsh.folder import change_token
 from ..dsh.log.limits import Limits
 from ..dsh.paths import printable
+from ..notices import Notice, notice
 from .scope import SIDE_FILE_TABLES, Scope
 
 TABLES = (
@@ -34,7 +37,7 @@ _NEVER_DEFERRED = ("storages/", "cache/")
 class Gap(Struct, frozen=True):
     """Why the listing could not tell what a path holds."""
 
-    why: str
+    why: Notice
     can_be_vouched_for: bool = True
 
 
@@ -132,8 +135,8 @@ class Survey:
             past_limits = past_limits or path.startswith(_NEVER_DEFERRED)
             self._queue_search(path, token=token, size=status.st_size, session_key=key, past_limits=past_limits)
 
-    def gap(self, path: str, why: str, can_be_vouched_for: bool = True) -> None:
-        self._queue_search(path, token=printable(why), gap=Gap(printable(why), can_be_vouched_for=can_be_vouched_for))
+    def gap(self, path: str, why: Notice, can_be_vouched_for: bool = True) -> None:
+        self._queue_search(path, token=as_json(why), gap=Gap(why, can_be_vouched_for))
 
     def _queue_search(self, path: str, **facts: Any) -> None:
         name = (self.source.name, printable(path))
@@ -144,10 +147,11 @@ class Survey:
             raw_path = None if name[1] == path else os.fsencode(path)
             self.inventory.tasks[name] = Task(self.source.name, self.source.home, name[1], raw_path=raw_path, **facts)
 
-    def problem(self, kind: str, path: str, detail: str, hides_sessions: bool = False) -> None:
-        self.add("problems", kind=kind, path=printable(path), detail=printable(detail), hides_sessions=hides_sessions)
+    def problem(self, kind: str, path: str, detail: Notice, hides_sessions: bool = False) -> None:
+        said = sentence_columns("detail", detail)
+        self.add("problems", kind=kind, path=printable(path), hides_sessions=hides_sessions, **said)
 
-    def blind_spot(self, kind: str, path: str, detail: str, can_be_vouched_for: bool = True) -> None:
+    def blind_spot(self, kind: str, path: str, detail: Notice, can_be_vouched_for: bool = True) -> None:
         """A problem because of which sessions may exist that the catalog does not know of."""
         self.inventory.seen.is_complete = False
         self.problem(kind, path, detail, hides_sessions=True)
@@ -180,7 +184,7 @@ class Survey:
         """Each name in a directory with its own status. One that is not UTF-8 is searched, but gets no row."""
         for name in self.names(path, hides_sessions):
             if printable(name) != name:
-                self.problem("unlisted", f"{path}/{name}", "its name is not valid UTF-8")
+                self.problem("unlisted", f"{path}/{name}", notice("scan.name_not_utf8"))
             elif status := self.status(f"{path}/{name}", hides_sessions):
                 yield name, status
 

@@ -11,6 +11,7 @@ from ..dsh import disk, layout, paths
 from ..dsh.log.header import parse_header, unsupported
 from ..dsh.log.limits import NO_LIMITS, Limits
 from ..dsh.log.text import decode_json
+from ..notices import notice
 from .mentions import Mentions
 from .streams import PastBound, Unsearchable, peek
 from .unpack import unpack
@@ -61,7 +62,7 @@ class Finds:
             self.mentions.feed(chunk)
             unsearched = self._find_headers(unsearched + chunk)
             if len(self.mentions.digests) + len(self.mentions.spills) + self._headers > MAX_FINDS:
-                raise PastBound(f"it holds more than {MAX_FINDS:,} digests or session headers")
+                raise PastBound(notice("scan.too_many_finds", limit=MAX_FINDS))
         self.mentions.finish()
         if problem := unsupported("", header):
             raise Unsearchable(problem)

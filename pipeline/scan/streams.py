@@ -8,11 +8,12 @@ from itertools import chain
 from typing import IO, BinaryIO, cast
 
 from ..dsh.log.limits import MIB
+from ..notices import NoticeError, notice
 
 MAX_INDEX_BYTES = 16 * MIB
 
 
-class Unsearchable(Exception):
+class Unsearchable(NoticeError):
     """Part of a file could not be searched, so it may hide references."""
 
 
@@ -47,7 +48,7 @@ def seekable_copy(chunks: Iterable[bytes]) -> Iterator[BinaryIO]:
 def _check_read(size: int) -> None:
     """Zip and tar read an archive's index in one piece, as large as the archive claims it to be."""
     if size > MAX_INDEX_BYTES:
-        raise PastBound(f"it holds an archive whose index is larger than {MAX_INDEX_BYTES // MIB} MiB")
+        raise PastBound(notice("scan.large_index", mib=MAX_INDEX_BYTES // MIB))
 
 
 class SmallReads(io.BufferedIOBase):
@@ -65,7 +66,7 @@ class SmallReads(io.BufferedIOBase):
     def seek(self, offset: int, whence: int = 0) -> int:
         target = offset + (0, self._file.tell(), self._size)[whence]
         if whence != io.SEEK_END and not 0 <= target <= self._size:
-            raise Unsearchable("it holds an archive whose index points outside it")
+            raise Unsearchable(notice("scan.bad_index"))
         return self._file.seek(max(0, target))
 
     def seekable(self) -> bool:
@@ -91,7 +92,7 @@ class ForwardReader(io.BufferedIOBase):
     def seek(self, offset: int, whence: int = 0) -> int:
         target = offset + self._position if whence == io.SEEK_CUR else offset
         if target < self._position:
-            raise Unsearchable("it holds an archive whose members overlap")
+            raise Unsearchable(notice("scan.overlapping_members"))
         while self._position < target and self.read(min(target - self._position, MIB)):
             pass
         return self._position

@@ -13,7 +13,7 @@ from ..journal import places
 from ..journal.runs import operations_with_runs
 from ..journal.state import JournalState, read_journal
 from ..journal.tags import read_tags
-from ..units import plural
+from ..notices import notice
 from .inventory import Inventory, Survey
 from .scope import Scope
 from .survey_sessions import placed, survey_present, survey_shelves, survey_trash
@@ -48,7 +48,7 @@ def _survey_source(survey: Survey, cited_spills: list[tuple[str, str]], catalog:
         if survey.inventory.scope.whole_home:
             survey_whole_home(survey, catalog)
     else:
-        survey.blind_spot("unreachable", source.home, "there is no such directory")
+        survey.blind_spot("unreachable", source.home, notice("scan.no_directory"))
     facts = {"is_writable": source.is_writable, "is_reachable": is_reachable, "pending_edits": pending_edits}
     survey.add("sources", home=source.home, store=store_of(source), **facts)
 
@@ -63,7 +63,7 @@ def _survey_home(survey: Survey, cited_spills: list[tuple[str, str]]) -> int:
     if index:
         missing = sorted(index.session_ids() - present - survey.session_keys.keys())
         if missing and not present and os.path.isdir(survey.absolute(layout.SESSIONS)):
-            why = f"it holds no log, but the index lists {plural(len(missing), 'session')}; is its disk mounted?"
+            why = notice("scan.no_logs", count=len(missing))
             survey.blind_spot("no_logs", layout.SESSIONS, why)
         for session_id in missing:
             sizes = {"bytes": 0, "superseded_bytes": 0, "files": 0}
@@ -88,15 +88,15 @@ def _journal_and_index(survey: Survey, present: set[str]) -> tuple[JournalState,
     try:
         journal = read_journal(survey.home)
     except DshdbError as error:
-        survey.blind_spot("bad_journal", places.JOURNAL, str(error), can_be_vouched_for=False)
+        survey.blind_spot("bad_journal", places.JOURNAL, error.notice, can_be_vouched_for=False)
         return JournalState(), None
     try:
         index = Index.read(survey.home)
     except DshdbError as error:
-        survey.problem("bad_index", layout.INDEX, str(error))
+        survey.problem("bad_index", layout.INDEX, error.notice)
         return journal, None
     for session_id in sorted(index.listed_twice):
-        survey.problem("bad_index", layout.INDEX, f"it lists {session_id} twice")
+        survey.problem("bad_index", layout.INDEX, notice("scan.listed_twice", id=session_id))
     return journal, index.edited(journal.pending_edits, present.__contains__)
 
 
@@ -105,7 +105,7 @@ def _survey_tags(survey: Survey, journal: JournalState, present: set[str]) -> No
     try:
         tags = read_tags(survey.home, journal)
     except DshdbError as error:
-        survey.problem("bad_tags", places.TAGS, str(error))
+        survey.problem("bad_tags", places.TAGS, error.notice)
         return
     for row in survey.inventory.rows["_folders"] if tags else ():
         is_namesake = row["state"] == "trashed" and row["session_id"] in present
@@ -124,11 +124,11 @@ def _survey_journal(survey: Survey, journal: JournalState) -> set[str]:
         assert intent.wish
         survey.add("_wishes", wished_at=intent.at, **msgspec.structs.asdict(intent.wish))
     if journal.unfinished:
-        why = "a change is under way or was interrupted"
+        why = notice("scan.unfinished")
         survey.blind_spot("unfinished", places.JOURNAL, why, can_be_vouched_for=False)
     for doomed in places.both_places(places.DOOMED):
         for op in sorted(set(survey.names(doomed)) - journal.unfinished.keys()):
-            survey.problem("abandoned", f"{doomed}/{op}", "it was about to be removed, but the journal does not say so")
+            survey.problem("abandoned", f"{doomed}/{op}", notice("scan.abandoned"))
     for key in sorted(journal.session_names()):
         survey.add("_former_keys", session_key=key_prefix(survey.source.name) + key)
     purged_ids = set()

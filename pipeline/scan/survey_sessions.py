@@ -9,25 +9,27 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..catalog.settings import key_prefix
+from ..catalog.stored_notices import sentence_columns
 from ..dsh import disk, layout, paths
 from ..dsh.folder import Folder
 from ..dsh.workspace import Index, Place
 from ..journal import places
 from ..journal.state import JournalState
 from ..journal.trash import trashed_from, trashed_id
+from ..notices import notice
 from .inventory import Survey
 
 
 def survey_present(survey: Survey) -> list[dict[str, Any]]:
     """Rows for `_folders`, still without what the index says."""
     if not os.path.isdir(paths.for_disk(survey.absolute(layout.SESSIONS))):
-        survey.blind_spot("no_sessions", layout.SESSIONS, "there is no such directory")
+        survey.blind_spot("no_sessions", layout.SESSIONS, notice("scan.no_directory"))
         return []
     rows = []
     for project, status in survey.entries(layout.SESSIONS, hides_sessions=True):
         path = f"{layout.SESSIONS}/{project}"
         if path == layout.SEGMENTS:
-            why = "the host keeps sessions in SQLite, so these logs may be stale"
+            why = notice("scan.sqlite")
             survey.blind_spot("segments", path, why, can_be_vouched_for=False)
         elif f"{path}/" != places.BESIDE_SESSIONS and _is_own_directory(survey, path, status):
             rows += _project(survey, project, status)
@@ -44,7 +46,7 @@ def _project(survey: Survey, project: str, status: os.stat_result) -> list[dict[
     for name, entry_status in entries:
         below = f"{path}/{name}"
         if name.endswith((".jsonl", ".jsonl.zstd")):
-            survey.problem("stray_log", below, "a log lies directly in a project directory")
+            survey.problem("stray_log", below, notice("scan.stray_log"))
         if _is_own_directory(survey, below, entry_status):
             session_id = layout.unescape_id(name)
             if row := _session(survey, below, entry_status, session_id, session_id, project):
@@ -99,7 +101,7 @@ def _is_own_directory(survey: Survey, path: str, status: os.stat_result) -> bool
     if disk.is_real_directory(status):
         return True
     if disk.is_link_status(status):
-        survey.problem("linked", path, "it is a link")
+        survey.problem("linked", path, notice("scan.link"))
     _shelf_entry(survey, path, status, set())
     return False
 
@@ -111,7 +113,8 @@ def _session(
     try:
         folder = Folder(survey.absolute(path))
     except disk.Unknown as unknown:
-        return row | {"session_key": survey.new_key(wanted_key, place), "listing_error": unknown.why, "bytes": 0}
+        row |= sentence_columns("listing_error", unknown.why)
+        return row | {"session_key": survey.new_key(wanted_key, place), "bytes": 0}
     if survey.inventory.scope.side_files and not places.is_below(path, layout.TRASH):
         _note_leftovers(survey, path, status, folder)
     if folder.log is None:

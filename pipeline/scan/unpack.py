@@ -19,6 +19,7 @@ from ..dsh.log.frames import MAGIC, LogStream
 from ..dsh.log.limits import MIB, NO_LIMITS, Limits, OverLimit
 from ..dsh.log.text import decode_json
 from ..dsh.plugins import package
+from ..notices import Notice, notice
 from .packing import HEAD_BYTES, packing_of
 from .streams import ForwardReader, PastBound, SmallReads, Unsearchable, chunks_of, peek, seekable_copy
 
@@ -49,7 +50,7 @@ class _StrictMember(tarfile.TarInfo):
         try:
             return super().fromtarfile(archive)
         except (tarfile.InvalidHeaderError, tarfile.TruncatedHeaderError) as error:  # type: ignore[attr-defined]
-            raise Unsearchable(f"it holds a damaged tar archive ({error})") from None
+            raise Unsearchable(notice("scan.bad_tar", detail=error)) from None
 
 
 def unpack(file: BinaryIO, name: str, sink: Sink, limits: Limits = NO_LIMITS) -> None:
@@ -57,9 +58,9 @@ def unpack(file: BinaryIO, name: str, sink: Sink, limits: Limits = NO_LIMITS) ->
     size = file.seek(0, 2)
     file.seek(0)
     if size > MAX_BYTES:
-        raise PastBound(f"it is larger than {MAX_BYTES >> 30} GiB")
+        raise PastBound(notice("scan.too_large", gib=MAX_BYTES >> 30))
     if limits.compressed is not None and size > limits.compressed:
-        raise OverLimit(f"more than {limits.compressed:,} bytes")
+        raise OverLimit(notice("log.over_bytes", limit=limits.compressed))
     allowed = min(MAX_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_RATIO * size))
     _Unpacker(sink, allowed, limits.text).file(chunks_of(file), name, 0, file)
 
@@ -82,15 +83,16 @@ class _Unpacker:
             if depth == 0 and (layout.is_temporary(base) or layout.is_desktop_litter(base)):
                 return
             if isinstance(error, Unsearchable):
-                raise Unsearchable(f"in {name[:200]}, {error}" if depth else str(error)) from None
-            raise Unsearchable(f"it cannot be unpacked ({error or type(error).__name__})") from None
+                why = notice("scan.in_member", name=name[:200], why=error) if depth else error.notice
+                raise Unsearchable(why) from None
+            raise Unsearchable(notice("scan.cannot_unpack", detail=str(error) or type(error).__name__)) from None
 
     def _count(self, size: int) -> None:
         self._unpacked += size
         if self._unpacked > self._allowed:
-            raise PastBound(f"it unpacks to more than {self._allowed // MIB:,} MiB")
+            raise PastBound(notice("scan.unpacks_too_large", mib=self._allowed // MIB))
         if self._text_limit is not None and self._unpacked > self._text_limit:
-            raise OverLimit(f"more than {self._text_limit:,} bytes of text")
+            raise OverLimit(notice("log.over_text", limit=self._text_limit))
 
     def _counted(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
@@ -99,7 +101,7 @@ class _Unpacker:
 
     def _layer(self, chunks: Iterator[bytes], name: str, depth: int, whole: BinaryIO | None = None) -> None:
         if depth > MAX_LAYERS:
-            raise PastBound(f"it is packed more than {MAX_LAYERS} layers deep")
+            raise PastBound(notice("scan.too_many_layers", layers=MAX_LAYERS))
         head, chunks = peek(chunks, HEAD_BYTES)
         match packing_of(head, name):
             case "plain":
@@ -123,7 +125,7 @@ class _Unpacker:
                 self._package(chunks, depth)
             case "unknown":
                 self._plain(chunks, depth, whole)
-                raise Unsearchable("it is damaged, or packed in a way that dshdb cannot open")
+                raise Unsearchable(notice("scan.unknown_packing"))
 
     def _inner(self, chunks: Iterator[bytes], depth: int) -> None:
         self._layer(self._counted(chunks), "", depth + 1)
@@ -135,7 +137,7 @@ class _Unpacker:
             if from_first_frame.tell():
                 self._frames(whole or from_first_frame, depth)  # the bytes between the frames are no fault here
 
-    def _frames(self, file: BinaryIO, depth: int) -> str | None:
+    def _frames(self, file: BinaryIO, depth: int) -> Notice | None:
         """Returns the first damage, having searched every frame that is sound."""
         stream = LogStream(file, True, NO_LIMITS, allow_skippable=True)
         self._inner(_without_outer_breaks(stream.text()), depth)
@@ -160,10 +162,10 @@ class _Unpacker:
         with zipfile.ZipFile(SmallReads(file)) as archive:
             for member in archive.infolist():
                 if member.flag_bits & 1:
-                    raise Unsearchable("it is encrypted")
+                    raise Unsearchable(notice("scan.encrypted"))
                 # Python unpacks the other methods with no bound on memory.
                 if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise Unsearchable("it is a zip archive that uses another method than Deflate")
+                    raise Unsearchable(notice("scan.zip_method"))
                 with archive.open(member) as content:
                     self._member(chunks_of(content), member.filename, depth)
 
@@ -173,7 +175,7 @@ class _Unpacker:
         for chunk in chunks:
             document += chunk
             if len(document) > package.MAX_EXPANDED:
-                raise PastBound(f"it holds a package of more than {package.MAX_EXPANDED // MIB} MiB")
+                raise PastBound(notice("scan.large_package", mib=package.MAX_EXPANDED // MIB))
         self._sink.add_text(bytes(document[at : at + MIB]) for at in range(0, len(document), MIB))
         for session in decode_json(document, package.Package).all_sessions():
             for packed in session.files:
@@ -212,5 +214,5 @@ def _bzip2_chunks(chunks: Iterator[bytes]) -> Iterator[bytes]:
         yield from chunks_of(bz2.open(ForwardReader(chunks)))  # noqa: SIM115
     except OSError as error:
         if error.errno is None:  # this is how bz2 reports damage
-            raise Unsearchable(f"it cannot be unpacked ({error})") from None
+            raise Unsearchable(notice("scan.cannot_unpack", detail=error)) from None
         raise

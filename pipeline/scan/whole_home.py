@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ..dsh import disk, layout, paths, profiles
 from ..journal import places
+from ..notices import notice
 from .inventory import Survey
 
 _KEEPS_NOTHING_ALIVE = (
@@ -49,13 +50,13 @@ def _walk_configured_roots(survey: Survey, walk: "_Walk", configuration: str) ->
         try:
             roots = profiles.configured_roots(survey.home, configuration)
         except profiles.UnresolvedRoot as unresolved:
-            survey.gap(configuration, str(unresolved))
+            survey.gap(configuration, unresolved.notice)
             return
         for root in roots:
             if disk.exists(root):
                 walk.run(_Place(root, paths.real(root), follows_links=True))
             elif not paths.is_within(paths.real(root), walk.home):
-                survey.gap(root, f"{configuration} keeps sessions there, but there is no such directory")
+                survey.gap(root, notice("scan.no_root", configuration=configuration))
 
 
 class _Walk:
@@ -77,7 +78,7 @@ class _Walk:
 
     def _list(self, folder: _Place) -> None:
         if folder.depth > disk.MAX_DEPTH:
-            self._survey.gap(folder.path, f"it is more than {disk.MAX_DEPTH} directories deep")
+            self._survey.gap(folder.path, notice("scan.too_deep", depth=disk.MAX_DEPTH))
             return
         names = self._survey.names(folder.path or ".", report=False)
         if not folder.path:  # the last is listed first, so a session is met under its own path, and with its key

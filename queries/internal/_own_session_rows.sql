@@ -5,9 +5,10 @@ create view _own_session_rows as
 with listed as (
     select
         folder.*,
-        log.* exclude (source, path, session_key, log_status, log_error),
+        log.* exclude (source, path, session_key, log_status, log_error, log_error_notice),
         case when folder.listing_error is not null then 'unreadable' else log.log_status end as log_status,
         coalesce(folder.listing_error, log.log_error) as log_error,
+        coalesce(folder.listing_error_notice, log.log_error_notice) as log_error_notice,
         _key_prefix(folder.source) as key_prefix
     from _folders as folder
     left join (from _files where is_log) as log using (session_key)
@@ -44,6 +45,7 @@ select
     format_version,
     log_status,
     log_error,
+    log_error_notice,
     coalesce(log_status not in ('ok', 'torn'), false) as is_incomplete,
     last_active_at,
     header_id as logged_id,

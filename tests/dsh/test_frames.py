@@ -76,7 +76,7 @@ def test_a_bad_checksum_drops_that_frame_alone():
     spoilt = FRAMES[1][:-1] + bytes([FRAMES[1][-1] ^ 1])
     text, stream = read(FRAMES[0] + spoilt + FRAMES[2])
     assert text == TEXTS[0] + b"\n" + TEXTS[2]
-    assert f"byte {len(FRAMES[0])}" in stream.damage and "checksum" in stream.damage
+    assert f"byte {len(FRAMES[0])}" in str(stream.damage) and "checksum" in str(stream.damage)
 
 
 def test_the_default_limits():

@@ -47,7 +47,7 @@ def test_every_good_frame_among_the_bad_is_read_once(damage, repeats):
     text, stream, _ = read((damage * repeats).join(frame(line + b"\n") for line in lines))
     assert text.split() == lines
     assert stream.position.frames == 50
-    assert stream.damage.startswith(f"bad frame at byte {len(frame(lines[0] + b' '))}:")
+    assert str(stream.damage).startswith(f"bad frame at byte {len(frame(lines[0] + b' '))}:")
 
 
 def test_a_line_that_damage_cut_does_not_spoil_the_next():

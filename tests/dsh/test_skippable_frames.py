@@ -37,9 +37,15 @@ def test_they_are_passed_over_wherever_they_stand(content, variant):
 
 def test_they_are_damage_unless_allowed():
     text, stream = read(FIRST + skippable(b"note") + SECOND)
-    assert (text.split(), stream.damage) == ([b"first", b"second"], f"bad frame at byte {len(FIRST)}: not a zstd frame")
+    assert (text.split(), str(stream.damage)) == (
+        [b"first", b"second"],
+        f"bad frame at byte {len(FIRST)}: not a zstd frame",
+    )
 
 
 def test_one_that_is_longer_than_the_file_is_damage_and_hides_nothing():
     text, stream = read(FIRST + skippable(b"x" * 1000)[:20] + SECOND, allow_skippable=True)
-    assert (text.split(), stream.damage) == ([b"first", b"second"], f"bad frame at byte {len(FIRST)}: not a zstd frame")
+    assert (text.split(), str(stream.damage)) == (
+        [b"first", b"second"],
+        f"bad frame at byte {len(FIRST)}: not a zstd frame",
+    )

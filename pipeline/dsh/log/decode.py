@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from ...notices import Notice, notice
 from . import notes
 from .events import STRUCTURED, Envelope, Event, Note
 from .lines import LineJoiner
@@ -43,7 +44,7 @@ class _Vocabulary:
 _vocabulary = _Vocabulary()
 
 
-def decode_events(lines: bytes, report: Callable[[str], None]) -> list[AnyEvent]:
+def decode_events(lines: bytes, report: Callable[[Notice], None]) -> list[AnyEvent]:
     """Every event that can be made out. `report` hears of each line that is not sound."""
     with suppress(UnicodeError, *UNDECODABLE):
         shortened = without_stream_middles(lines)
@@ -52,12 +53,12 @@ def decode_events(lines: bytes, report: Callable[[str], None]) -> list[AnyEvent]
     try:
         lines.decode()
     except UnicodeError:
-        report("a line is not valid UTF-8")
+        report(notice("log.not_utf8"))
         lines = valid_unicode(lines)
     return [event for line in lines.split(b"\n") for event in _decode_line(line, report)]
 
 
-def _decode_line(line: bytes, report: Callable[[str], None]) -> list[AnyEvent]:
+def _decode_line(line: bytes, report: Callable[[Notice], None]) -> list[AnyEvent]:
     with suppress(*UNDECODABLE):
         return _vocabulary.decode(line)
     line = repair(line)
@@ -66,13 +67,13 @@ def _decode_line(line: bytes, report: Callable[[str], None]) -> list[AnyEvent]:
     try:
         envelope = decode_mended(line, Envelope)
     except UNDECODABLE as error:
-        report(f"a line is not an event: {error}")
+        report(notice("log.not_an_event", detail=error))
         return []
     kind = _vocabulary.types.get(envelope.type)
     if kind in STRUCTURED:
         with suppress(*UNDECODABLE):
             return [decode_mended(line, kind)]
-        report(f"the {envelope.type} event at seq {envelope.seq} has an unexpected shape")
+        report(notice("log.odd_event", type=envelope.type, seq=str(envelope.seq)))
     elif kind is None and len(_vocabulary.types) < _MAX_LEARNED_TYPES:
         _vocabulary.learn([envelope.type])
     return [envelope]

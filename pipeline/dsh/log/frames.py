@@ -9,6 +9,7 @@ import xxhash
 import zstandard
 from msgspec import Struct
 
+from ...notices import Notice, NoticeError, notice
 from .limits import MIB, PASS_COMPRESSED, PASS_FRAMES, PASS_TEXT, Limits, OverLimit
 
 MAGIC = b"\x28\xb5\x2f\xfd"
@@ -67,7 +68,11 @@ class Position(Struct, frozen=True):
         )
 
 
-class _BadFrame(Exception):
+class UnreadableLog(NoticeError, OSError):
+    """Like a fault of the disk, this may pass by itself."""
+
+
+class _BadFrame(NoticeError):
     pass
 
 
@@ -92,9 +97,9 @@ class LogStream:
         self._offset = self._frames = self._text_bytes = 0
         self._text_limit = limits.text_in(self._size)
         self._suspicious_at = None if self._text_limit is None else max(MIB, _USUAL_RATIO * self._size)
-        self.damage: str | None = None
+        self.damage: Notice | None = None
         if is_zstd and limits.compressed is not None and self._size > limits.compressed:
-            raise OverLimit(f"more than {limits.compressed:,} compressed bytes")
+            raise OverLimit(notice("log.over_compressed", limit=limits.compressed))
         if not is_zstd:
             self._check_limits(self._size)
 
@@ -169,15 +174,15 @@ class LogStream:
 
     def _check_limits(self, text_bytes: int) -> None:
         if self._text_limit is not None and text_bytes > self._text_limit:
-            raise OverLimit(f"more than {self._text_limit:,} bytes of text")
+            raise OverLimit(notice("log.over_text", limit=self._text_limit))
         if self._limits.frames is not None and self._frames > self._limits.frames:
-            raise OverLimit(f"more than {self._limits.frames:,} frames")
+            raise OverLimit(notice("log.over_frames", limit=self._limits.frames))
 
     def _read(self, start: int, end: int) -> bytes:
         self._file.seek(start)
         data = self._file.read(end - start)
         if len(data) < end - start:
-            raise OSError("the log shrank while it was being read")
+            raise UnreadableLog(notice("log.shrank"))
         return data
 
     def _windows(self, start: int, end: int) -> Iterator[bytes]:
@@ -273,20 +278,20 @@ class LogStream:
         # A crash can leave zeros where a frame's last bytes should be, but a checksum can end in zero too.
         if end > self._content_end and (end < self._size or self._size - self._content_end >= 4):
             raise _Unfinished
-        raise _BadFrame("it fails its checksum or does not decode")
+        raise _BadFrame(notice("log.bad_checksum"))
 
     def _block_ends(self, start: int, limit: int) -> Iterator[int]:
         """Walk one frame by its structure. The magic number can also occur inside a block."""
         head = self._read(start, min(start + 5, self._content_end + 1, limit))
         if not MAGIC.startswith(head[: min(4, self._content_end - start)]):
-            raise _BadFrame("not a zstd frame")
+            raise _BadFrame(notice("log.not_a_frame"))
         if len(head) < 5:
             raise _Unfinished
         at = start + _HEADER_SIZES[head[4]]
         while at + 3 <= limit and at < self._content_end:
             header = int.from_bytes(self._read(at, at + 3), "little")
             if header & 6 == 6 or header >> 3 > _BLOCK_MAX:
-                raise _BadFrame("bad block header")
+                raise _BadFrame(notice("log.bad_block"))
             at += 3 + _block_size(header) + (head[4] & 4 if header & 1 else 0)
             yield min(at, limit)
             if header & 1 and at <= limit:
@@ -304,7 +309,7 @@ class LogStream:
             try:
                 yield decoder.decompress(block)
             except zstandard.ZstdError as error:
-                raise _BadFrame(str(error).rpartition(": ")[2]) from None
+                raise _BadFrame(notice("log.zstd_error", detail=str(error).rpartition(": ")[2])) from None
 
     def _is_sound(self, start: int, limit: int) -> bool:
         with suppress(_BadFrame, _Unfinished):
@@ -334,4 +339,6 @@ class LogStream:
         return None
 
     def _note_damage(self, error: Exception) -> None:
-        self.damage = self.damage or f"bad frame at byte {self._offset:,}: {str(error) or 'it never ends'}"
+        if self.damage is None:
+            why = error.notice if isinstance(error, _BadFrame) else notice("log.endless_frame")
+            self.damage = notice("log.bad_frame", offset=self._offset, why=why)

@@ -7,6 +7,7 @@ from typing import Annotated, BinaryIO, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from ...notices import Notice, notice
 from .. import disk, layout
 from .frames import LogStream
 from .limits import MIB, NO_LIMITS
@@ -45,11 +46,11 @@ class Header(Struct, frozen=True, rename="camel"):
     def may_hide_a_seed(self) -> bool:
         return self.parent_session is not None and not (self.is_seeded or self.seed_length)
 
-    def conflict_with(self, log_name: str, session_id: str) -> str | None:
+    def conflict_with(self, log_name: str, session_id: str) -> Notice | None:
         if self.version != layout.log_version(log_name):
-            return f"the header says format {self.version}, unlike the file's name"
+            return notice("log.other_format", version=str(self.version))
         if self.id != session_id:
-            return f"the header says id {self.id!r}, unlike the directory's name"
+            return notice("log.other_id", id=repr(self.id))
         return None
 
 
@@ -80,12 +81,12 @@ def folder_header(folder: Path) -> Header | None:
         with disk.open_to_read(folder / name) as file:
             return read_header(file, layout.is_zstd(name))
     except OSError as error:
-        raise disk.Unknown(folder / name, f"it cannot be read: {error.strerror or error}") from None
+        raise disk.Unknown(folder / name, disk.unreadable(error)) from None
 
 
-def unsupported(log_name: str, header: Header | None) -> str | None:
+def unsupported(log_name: str, header: Header | None) -> Notice | None:
     """Why a log is too new to read, if it is."""
     version = max(layout.log_version(log_name) or 0, header.version if header else 0)
     if version > NEWEST_FORMAT:
-        return f"format {version} is newer than this dshdb reads (0 to {NEWEST_FORMAT}); upgrade dshdb"
+        return notice("log.too_new", version=str(version), newest=NEWEST_FORMAT)
     return None

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from ...notices import NoticeError
+
 MIB = 1 << 20
 GIB = 1 << 30
 
@@ -28,5 +30,5 @@ class Limits(Struct, frozen=True):
 NO_LIMITS = Limits(None, None, None)
 
 
-class OverLimit(Exception):
+class OverLimit(NoticeError):
     """A log passed one of its caps."""

@@ -7,8 +7,10 @@ from msgspec import Struct
 
 from ...catalog.query import column, rows
 from ...catalog.settings import Settings
+from ...catalog.stored_notices import with_notices
 from ...dsh.log.limits import NO_LIMITS, Limits
 from ...errors import BadInput
+from ...notices import notice
 from ...scan.scope import WHOLE_HOME
 from ..context import Call, service
 from ..results import Answer, Row
@@ -20,7 +22,9 @@ _COUNTS = """
         coalesce(sum(bytes), 0) as bytes
     from sessions
 """
-_NOT_OK = f"select {', '.join(LOG_COLUMNS)} from sessions where log_status <> 'ok' order by session_key"
+_NOT_OK = (
+    f"select {', '.join(LOG_COLUMNS)}, log_error_notice from sessions where log_status <> 'ok' order by session_key"
+)
 _UNLISTED = "from problems where kind in ('unreachable', 'unlisted') and hides_sessions"
 _ATTACHMENTS = "select count(*) as attachments, coalesce(sum(bytes), 0) as attachment_bytes from attachments"
 _SOURCES = "select * exclude (store) from sources order by source <> 'local', source"
@@ -59,9 +63,9 @@ def sync(
 ) -> Synced:
     """`limits` changes some of `compressed`, `text` and `frames`, for good. None lifts one."""
     if unknown := (limits or {}).keys() - set(NO_LIMITS.__struct_fields__):
-        raise BadInput(f"there is no limit called {min(unknown)!r}.")
+        raise BadInput(notice("log.no_such_limit", name=repr(min(unknown))))
     if any(value is not None and (type(value) is not int or value < 0) for value in (limits or {}).values()):
-        raise BadInput("a limit must be a whole number, or None.")
+        raise BadInput(notice("log.bad_limit"))
 
     def with_limits(settings: Settings) -> Settings:
         base = Limits() if reset_limits else settings.limits
@@ -71,7 +75,7 @@ def sync(
         call.catalog.reconfigure(with_limits, rebuild)
     call.auto_sync = True
     with call.reading(WHOLE_HOME) as connection:
-        incomplete = [row for row in rows(connection, _NOT_OK) if row["log_status"] != "torn"]
+        incomplete = [row for row in with_notices(rows(connection, _NOT_OK)) if row["log_status"] != "torn"]
         return Synced(
             Counts(**rows(connection, _COUNTS)[0]), incomplete, bool(incomplete or column(connection, _UNLISTED))
         )
@@ -83,7 +87,7 @@ def status(call: Call) -> Status:
     from ...sync.store.database import read_state
 
     with call.reading() as connection:
-        not_ok, sources = rows(connection, _NOT_OK), rows(connection, _SOURCES)
+        not_ok, sources = with_notices(rows(connection, _NOT_OK)), rows(connection, _SOURCES)
         return Status(
             home=sources[0]["home"],
             db=str(call.catalog.path),

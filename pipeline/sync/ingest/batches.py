@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from ...dsh import disk
 from ...dsh.log.limits import Limits, OverLimit
 from ...dsh.plugins.package import BadPackage
 from ...scan.inventory import Task
@@ -72,13 +73,13 @@ def _read(task: Task, limits: Limits, rows: FileRows) -> Iterator[int]:
         else:
             rows.search(limits)
     except OverLimit as limit:
-        rows.abandon("over_limit", str(limit), is_deferred=True)
+        rows.abandon("over_limit", limit.notice, is_deferred=True)
     except BadPackage as error:
-        rows.abandon("unreadable", str(error))
+        rows.abandon("unreadable", error.notice)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):  # the spool's disk is full, which is not the file's fault
             raise
-        rows.abandon("unreadable", f"it cannot be read: {error.strerror or error}")
+        rows.abandon("unreadable", disk.unreadable(error))
         # A change of permissions changes the token. On Windows, this error can also mean that the file is in use.
         if not isinstance(error, PermissionError) or sys.platform == "win32":
             rows.facts["token"] = ""  # the fault may pass by itself, so the next sync tries again

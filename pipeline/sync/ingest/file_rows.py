@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ...catalog.stored_notices import sentence_columns
 from ...dsh import paths
 from ...dsh.log.limits import NO_LIMITS, Limits
+from ...notices import Notice
 from ...scan.inventory import Task
 from ...scan.mentions import Mentions
 from ...scan.search import Finds
@@ -46,13 +48,15 @@ class FileRows:
         try:
             finds.search(self._task.file(), NO_LIMITS if self._task.past_limits else limits)
         except Unsearchable as error:
-            self.gap(str(error), hides_sessions=not (finds.is_one_log or self._task.session_id))
+            self.gap(error.notice, hides_sessions=not (finds.is_one_log or self._task.session_id))
         self._write_mentions(finds.mentions)
         self.write("_headers", [{**self._place, "session_id": session_id} for session_id in finds.session_ids])
 
-    def gap(self, why: str, hides_sessions: bool, is_deferred: bool = False, can_be_vouched_for: bool = True) -> None:
+    def gap(
+        self, why: Notice, hides_sessions: bool, is_deferred: bool = False, can_be_vouched_for: bool = True
+    ) -> None:
         location = paths.location(self._task.file()) if can_be_vouched_for else None
-        facts = {"why": paths.printable(why), "is_deferred": is_deferred, "hides_sessions": hides_sessions}
+        facts = {**sentence_columns("why", why), "is_deferred": is_deferred, "hides_sessions": hides_sessions}
         self.write("scan_gaps", [{**self._place, **facts, "location": location}])
 
     def start_over(self) -> None:
@@ -60,12 +64,16 @@ class FileRows:
         self.mentions, self.holds_all_mentions, self.is_resumed = Mentions(), True, False
         self.facts["checkpoint"], self.are_first = None, True
 
-    def abandon(self, status: str, why: str, is_deferred: bool = False) -> None:
+    def abandon(self, status: str, why: Notice, is_deferred: bool = False) -> None:
         """Take back every row, and record the file as a gap. A log's own session is known all the same."""
         self.start_over()
         self.gap(why, hides_sessions=not self.facts["is_log"], is_deferred=is_deferred)
         if self.facts["is_log"]:
-            self.facts |= {"log_status": status, "log_error": why, "was_read": False}
+            self.note_status(status, why)
+            self.facts["was_read"] = False
+
+    def note_status(self, status: str, why: Notice | None) -> None:
+        self.facts |= {"log_status": status, **sentence_columns("log_error", why)}
 
     def _write_mentions(self, found: Mentions) -> None:
         digests = [{"digest": digest, "is_reference": is_reference} for digest, is_reference in found.digests.items()]

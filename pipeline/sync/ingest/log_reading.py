@@ -14,14 +14,16 @@ from typing import Any, BinaryIO
 import msgspec
 from msgspec import Struct
 
+from ...catalog.stored_notices import sentence_columns
 from ...dsh import disk, layout
 from ...dsh.log import refusals
 from ...dsh.log.decode import AnyEvent, decode_events, find_cut, find_unmarked_cut
-from ...dsh.log.frames import LogStream, Position
+from ...dsh.log.frames import LogStream, Position, UnreadableLog
 from ...dsh.log.header import Header, read_header, unsupported
 from ...dsh.log.limits import MIB, NO_LIMITS, Limits, OverLimit
 from ...dsh.log.lines import MAX_LINE, LineJoiner
 from ...dsh.plugins.package import read_archive
+from ...notices import Notice, notice
 from ...projection.fold import Projector, State
 from ...projection.repeats import RepeatFinder
 from ...scan.inventory import Task
@@ -47,7 +49,8 @@ def read_log(task: Task, limits: Limits, rows: FileRows) -> Iterator[int]:
         rows.start_over()
         from_the_start = msgspec.structs.replace(task, checkpoint=None)
         yield from _LogReading(from_the_start, NO_LIMITS, rows, loads_text=False).run()
-        rows.facts |= {"log_status": "over_limit", "log_error": str(limit), "checkpoint": None}
+        rows.note_status("over_limit", limit.notice)
+        rows.facts["checkpoint"] = None
 
 
 class _LogReading:
@@ -61,7 +64,7 @@ class _LogReading:
         self._rows.facts["format_version"] = layout.log_version(path.name)
         if not os.path.isfile(path):  # opening a pipe would wait for ever
             os.stat(path)
-            raise OSError("it is not a regular file")
+            raise UnreadableLog(notice("log.not_a_file"))
         if path.name == layout.ARCHIVE:
             packed = read_archive(path).newest_log()
             yield from self._project(io.BytesIO(packed.data()), packed.path, is_whole_file=False)
@@ -75,16 +78,17 @@ class _LogReading:
         rows.facts["was_read"] = True
         if problem := unsupported(name, header):
             rows.gap(problem, hides_sessions=False)
-            rows.facts |= {"log_status": "unsupported", "log_error": problem}
+            rows.note_status("unsupported", problem)
         elif header is None:
-            rows.facts |= {"log_status": "unreadable", "log_error": "it does not start with a whole session header"}
+            rows.note_status("unreadable", notice("log.no_header"))
             rows.search(self._limits)
         else:
             self._can_resume = is_whole_file
             stream, state = yield from self._read_events(file, layout.is_zstd(name), header)
             self._conclude(stream, state, header.conflict_with(name, self._task.session_id or ""))
-            if is_whole_file:
-                rows.facts["host_fault"] = _host_fault(file, name, header, state)
+            if is_whole_file and (fault := _host_fault(file, name, header, state)):
+                kind, why = fault
+                rows.facts |= {"host_fault_kind": kind, **sentence_columns("host_fault", why)}
             if not is_whole_file:  # the archive can hold older generations and other files too
                 rows.search(self._limits)
             elif stream.damage:
@@ -152,13 +156,13 @@ class _LogReading:
 
         yield from consume(stream.complete(), is_provisional=False)
         if joiner.has_fragment and not stream.is_torn:
-            projector.report("its last frame ends inside a line")
+            projector.report(notice("log.ends_inside_line"))
         ends_cleanly = not (joiner.has_fragment or joiner.dropped_long_line or awaits_header or stream.damage)
         if self._can_resume and ends_cleanly and rows.holds_all_mentions:
             rows.facts["checkpoint"] = msgspec.json.encode(_Checkpoint(stream.position, state, rows.mentions)).decode()
         yield from consume(stream.tail(), is_provisional=True)
         if joiner.dropped_long_line:
-            projector.report(f"a line is longer than {MAX_LINE // MIB} MiB")
+            projector.report(notice("log.long_line", mib=MAX_LINE // MIB))
         projector.finish()
         self._write_rows(projector, is_provisional=True)
 
@@ -184,14 +188,11 @@ class _LogReading:
                     row.is_provisional = True
             self._rows.write(table, rows)
 
-    def _conclude(self, stream: LogStream, state: State, conflict: str | None) -> None:
+    def _conclude(self, stream: LogStream, state: State, conflict: Notice | None) -> None:
         lost_cut = state.cut == _ALL_INHERITED and not stream.is_torn and state.event_count > 0
-        damage = (
-            conflict or stream.damage or state.damage or ("it is a fork, but nothing marks where" if lost_cut else None)
-        )
+        damage = conflict or stream.damage or state.damage or (notice("log.unmarked_fork") if lost_cut else None)
+        self._rows.note_status("damaged" if damage else "torn" if stream.is_torn else "ok", damage)
         self._rows.facts |= {
-            "log_status": "damaged" if damage else "torn" if stream.is_torn else "ok",
-            "log_error": damage,
             "title": state.title,
             "title_source": state.title_source,
             "label": state.label,
@@ -203,14 +204,14 @@ class _LogReading:
         }
 
 
-def _host_fault(file: BinaryIO, name: str, header: Header, state: State) -> str | None:
-    """The kind of fault as `findings` names it, a colon, and the detail."""
+def _host_fault(file: BinaryIO, name: str, header: Header, state: State) -> tuple[str, Notice] | None:
+    """The kind of fault as `findings` names it, and the detail."""
     if layout.is_zstd(name) and refusals.header_shares_its_frame(file):
-        return "shared_header_frame: its header is not alone in the first zstd frame"
+        return "shared_header_frame", notice("log.shared_header_frame")
     if state.misnumbering:
-        return f"misnumbered: {state.misnumbering}"
+        return "misnumbered", state.misnumbering
     if state.unknown_type and header.version == refusals.FORMAT_OF_KNOWN_TYPES:
-        return f"unknown_event: it has an event of the type {state.unknown_type}, not marked as ignorable"
+        return "unknown_event", notice("log.unknown_event", type=state.unknown_type)
     return None
 
 

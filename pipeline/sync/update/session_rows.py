@@ -9,7 +9,7 @@ from ...catalog.query import as_json, strings
 _FROM_THE_LOG = (
     *("bytes", "modified_at", "revision"),
     *("label", "title", "title_source", "last_event_at", "last_active_at", "has_logged_schedule"),
-    *("log_status", "log_error", "is_incomplete"),
+    *("log_status", "log_error", "log_error_notice", "is_incomplete"),
 )
 
 

@@ -18,7 +18,9 @@ from ...catalog.query import as_json, strings
 from ...catalog.settings import CatalogState, Progress, write_state
 from ...dsh.log.limits import MIB, Limits
 from ...job import Job
+from ...notices import notice
 from ...scan.inventory import FILES, SEARCHES, Inventory, Task
+from ...stages import Stage
 from ..ingest.batches import Batch, Ingested
 from ..ingest.load import FILE_TABLES, SESSION_TABLES, Loader
 from ..ingest.spool import Spool
@@ -33,7 +35,8 @@ _Name = tuple[str, str]  # a file's source and path
 _SMALLEST_BATCH, _LARGEST_BATCH = 3 * MIB, 16 * MIB
 _FILE_COST = 8 << 10  # opening a file costs about as much as reading this many bytes
 _COMMIT_SECONDS = 20
-_UNSEARCHED = "the home has not been searched since it last changed; `dshdb sync` does that"
+_FORGET_UNSEARCHED = "delete from scan_gaps where (why_notice ->> 'code') = 'scan.unsearched'"
+_NOTE_UNSEARCHED = "insert into scan_gaps select source, '.', $why, true, true, null, $why_notice from sources"
 _READ_BEFORE = "select source, path, token, case when is_log then session_key end from _files"
 _GROWING = ("bytes", "modified_at", "revision")
 _UPDATE_FOLDER = """
@@ -115,7 +118,7 @@ class Sync:
             self._load_listing(inventory)
             is_complete = self._load_files(self._reporting(batches, ingested), changes.grown)
         if inventory.scope.whole_home:
-            self._connection.execute("delete from scan_gaps where why = ?", [_UNSEARCHED])
+            self._connection.execute(_FORGET_UNSEARCHED)
         if is_complete:
             self._state.progress.fingerprints |= inventory.fingerprints()
         self._commit()
@@ -178,10 +181,9 @@ class Sync:
         changed = [table for table in inventory.rows if progress.fingerprints.get(table) != fingerprints[table]]
         load_inventory(self._connection, inventory, changed, self._spool)
         progress.fingerprints |= {table: fingerprints[table] for table in changed} | {FILES: "", SEARCHES: ""}
-        self._connection.execute("delete from scan_gaps where why = ?", [_UNSEARCHED])
-        self._connection.execute(
-            "insert into scan_gaps select source, '.', ?, true, true, null from sources", [_UNSEARCHED]
-        )
+        self._connection.execute(_FORGET_UNSEARCHED)
+        why = notice("scan.unsearched")
+        self._connection.execute(_NOTE_UNSEARCHED, {"why": str(why), "why_notice": as_json(why)})
 
     def _load_files(self, parts: Iterator[Ingested], grown: set[_Name]) -> bool:
         is_complete, committed_at = True, time.monotonic()
@@ -245,7 +247,11 @@ class Sync:
                 done += weights.popleft()
             is_long |= not part.is_last
             if is_long:
-                self._job.report("Reading logs", done if part.is_last else min(done + part.bytes_read, total), total)
+                self._job.report(
+                    Stage(notice("log.stage_reading")),
+                    done if part.is_last else min(done + part.bytes_read, total),
+                    total,
+                )
             self._job.stop_if_cancelled()
 
     def _delete_files(self, tables: Iterable[str], names: list[tuple[str, str]]) -> None:
