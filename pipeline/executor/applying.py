@@ -16,6 +16,7 @@ from ..journal.records import WISHING
 from ..journal.runs import new_run
 from ..sync.update.catalog import Catalog
 from . import requests
+from .actions import ACTIONS
 from .actions.undo import can_be_undone
 from .finishing import space
 from .finishing.after_batch import finish_batch
@@ -148,13 +149,13 @@ def _ask_again(
 ) -> _SecondAnswer:
     if isinstance(request, requests.Keyed) and request.keys:
         request = msgspec.structs.replace(request, keys=tuple(item.key for item in items), whole_keys=True)
-    if isinstance(request, requests.Import):  # what arrived meanwhile stops its own item only
-        request = msgspec.structs.replace(request, skip_existing=True)
+    action = ACTIONS[type(request)]
+    request = action.asked_again(request)
     with reading_for(catalog.for_job(catalog.job.to_the_end()), request) as connection:
         proposals = {proposal.item.key: proposal for proposal in propose(connection, request)}
         for source, batch in batches.items():
             batch.expect_sessions_of(connection)
-            batch.vouched = vouched_locations(connection, source, requests.vouched_paths(request))
+            batch.vouched = vouched_locations(connection, source, action.vouched(request))
         return _SecondAnswer(proposals, set(column(connection, _EXISTING)))
 
 
@@ -162,7 +163,7 @@ def _apply_items(
     catalog: Catalog, request: AnyRequest, items: list[Item], batches: dict[str, HomeBatch]
 ) -> list[Result]:
     answer, results = _ask_again(catalog, request, items, batches), []
-    if isinstance(request, requests.Purge | requests.EmptyTrash) or any(item.step == "purge" for item in items):
+    if ACTIONS[type(request)].frees_space or any(item.step == "purge" for item in items):
         # Purging must work on a full disk.
         for batch in batches.values():
             batch.journal.spend_reserve()

@@ -14,11 +14,11 @@ from ..dsh.workspace import Index
 from ..errors import BadInput, DshdbError, Refused
 from ..journal.state import JournalState
 from ..journal.tags import read_tags
+from ..notices import Notice, notice
 from ..sync.store import database
 from ..sync.update.catalog import Catalog
-from . import requests
 from .actions import ACTIONS
-from .plans import Plan
+from .plans import Plan, amount
 from .requests import AnyRequest
 from .steps.batch import Proposal, require_log_backend
 from .steps.groups import blocked
@@ -29,12 +29,22 @@ def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
     action = ACTIONS[type(request)]
     with reading_for(catalog, request) as connection:
         require_journals(connection)
-        if not isinstance(request, requests.Import | requests.Flag | requests.Tag):
+        if action.warns_of_faults:
             warn_of_faults(connection, job)
         request = action.spell_out(connection, request)
         items = [proposal.item for proposal in propose(connection, request)]
         action.remarks(connection, request, items, job)
     return Plan(home=str(catalog.home), request=request, items=items)
+
+
+def title_of(plan: Plan) -> Notice:
+    """Whatever the request, it names what is destroyed."""
+    doable = [item for item in plan.items if not item.outcome]
+    title = ACTIONS[type(plan.request)].title(plan.request, doable)
+    destroyed = [item for item in doable if item.effect == "destructive"]
+    if destroyed and title.code != "plan.destroy":
+        return notice("plan.with_destruction", title=title, what=amount(destroyed))
+    return title
 
 
 def _validated(request: AnyRequest) -> AnyRequest:

@@ -1,6 +1,7 @@
 """Plans and results, as data."""
 
 import os
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -11,7 +12,8 @@ from msgspec import Struct
 from .. import user_files
 from ..errors import BadInput
 from ..journal.records import Effect as Effect
-from ..notices import Notice, NoticeError, as_notice
+from ..notices import Notice, NoticeError, as_notice, notice
+from ..units import format_size
 from .requests import AnyRequest, Import
 
 VERSION = 1
@@ -91,6 +93,12 @@ class Result(Struct, frozen=True):
     @classmethod
     def of(cls, key: str, outcome: Outcome, said: Notice | None, size: int = 0) -> "Result":
         return cls(key, outcome, said and str(said), size, said and as_notice(said))
+
+
+def amount(items: Sequence[Item | Result]) -> Notice:
+    if size := sum(item.bytes for item in items):
+        return notice("plan.items_with_size", count=len(items), size=format_size(size))
+    return notice("plan.items", count=len(items))
 
 
 class Blocked(NoticeError):

@@ -1,6 +1,8 @@
 """What can be asked of the executor. Ages are in seconds."""
 
-from typing import Annotated, Literal
+import functools
+import operator
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -118,6 +120,7 @@ class Import(Request, frozen=True, tag="import"):
     map_cwd: tuple[tuple[str, str], ...] = ()
     skip_existing: bool = False
     source: str = "local"
+    names: tuple[str, ...] = ()  # what to call each of `files`, where its path would mean nothing to the user
 
 
 class Clean(Request, frozen=True, tag="clean"):
@@ -152,36 +155,16 @@ class Undo(Request, frozen=True, tag="undo"):
     run: str | None = None
 
 
-AnyRequest = (
-    Delete
-    | CancelDelete
-    | Prune
-    | Restore
-    | Purge
-    | EmptyTrash
-    | CollectAttachments
-    | CollectSubagents
-    | CollectResidue
-    | Flag
-    | Rename
-    | Tag
-    | Compress
-    | Decompress
-    | Import
-    | Clean
-    | SavePolicy
-    | InstallPlugin
-    | RemovePlugin
-    | Undo
-)
+def _all_requests() -> list[type[Request]]:
+    """The requests above, in their order. `Keyed` is only a base."""
+    return [
+        kind
+        for kind in globals().values()
+        if isinstance(kind, type) and issubclass(kind, Request) and kind not in (Request, Keyed)
+    ]
 
 
-def vouched_paths(request: AnyRequest) -> tuple[str, ...]:
-    match request:
-        case Delete() | Prune() | CollectSubagents():
-            return request.disposal.collecting.vouch
-        case Purge() | EmptyTrash() | CollectAttachments():
-            return request.collecting.vouch
-        case CollectResidue() | Clean():
-            return request.vouch
-    return ()
+if TYPE_CHECKING:
+    AnyRequest = Request
+else:
+    AnyRequest = functools.reduce(operator.or_, _all_requests())

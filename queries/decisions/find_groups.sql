@@ -33,7 +33,6 @@ where (matching is null
     ))
     and case when status is null then state <> 'trashed' else list_has_any(_as_list(status), [
         state,
-        case when state <> 'trashed' then 'any' end,
         case when state = 'present' and is_archived is not true then 'active' end,
         case when state <> 'trashed' and is_archived then 'archived' end,
         case when state <> 'trashed' and is_pinned then 'pinned' end

@@ -8,7 +8,7 @@ from ...journal.records import Intent
 from ...scan.scope import WHOLE_LOGS
 from ..requests import CancelDelete
 from ..steps import waiting
-from ..steps.action import Action, Reverse, always
+from ..steps.action import Action, Reverse, always, titled
 from ..steps.batch import Proposal
 from ..steps.groups import Sessions, already_done
 from ..steps.undoing import Undoing
@@ -26,6 +26,7 @@ def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
 
 ACTION = Action(
     request=CancelDelete,
+    title=titled("plan.cancel_delete"),
     scope=always(WHOLE_LOGS),
     propose=_propose,
     effect=always("lossless"),

@@ -16,7 +16,7 @@ from ...policy.slips import require_sound_exceptions
 from ...scan.scope import EVERYTHING, WHOLE_LOGS, Scope
 from ..plans import Item, Step
 from ..requests import Clean, CollectAttachments, Collecting, CollectResidue, Compress, Disposal
-from ..steps.action import Action, always
+from ..steps.action import Action, always, titled
 from ..steps.batch import Proposal
 from ..steps.deleter import Deleter
 from ..steps.groups import Sessions, decided, with_facts
@@ -129,9 +129,11 @@ def _remarks(connection: DuckDBPyConnection, request: Clean, _: list[Item], job:
 
 ACTION = Action(
     request=Clean,
+    title=titled("plan.clean"),
     scope=_scope,
     propose=_propose,
     effect=always("reversible"),
     spell_out=_spell_out,
     remarks=_remarks,
+    vouched=lambda request: request.vouch,
 )

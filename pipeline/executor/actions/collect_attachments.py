@@ -9,8 +9,9 @@ from duckdb import DuckDBPyConnection
 from ...catalog.gaps import require_every_mention, resolve_holders, vouched_locations, warn_of_unfollowed_links
 from ...catalog.query import Row
 from ...journal.records import Intent
+from ...notices import notice
 from ...scan.scope import EVERYTHING
-from ..plans import Item
+from ..plans import Item, amount
 from ..requests import CollectAttachments
 from ..steps import attachments
 from ..steps.action import Action, Reverse, always
@@ -51,6 +52,7 @@ def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
 
 ACTION = Action(
     request=CollectAttachments,
+    title=lambda request, items: notice("plan.destroy" if request.permanent else "plan.set_aside", what=amount(items)),
     scope=always(EVERYTHING),
     propose=_propose,
     effect=lambda request: "destructive" if request.permanent else "reversible",
@@ -59,4 +61,5 @@ ACTION = Action(
         "put-back": Reverse(lambda *_: (), always("lossless")),  # what has come back does no harm
     },
     remarks=lambda connection, request, _, job: warn_of_unfollowed_links(connection, request.source, job),
+    vouched=lambda request: request.collecting.vouch,
 )

@@ -7,7 +7,7 @@ from ...scan.scope import EVERYTHING
 from ..requests import CollectSubagents
 from ..steps.action import Action, always
 from ..steps.batch import Proposal
-from ..steps.deleter import Deleter, effect_of
+from ..steps.deleter import Deleter, effect_of, title_of
 from ..steps.groups import Sessions
 
 
@@ -19,8 +19,10 @@ def _propose(connection: DuckDBPyConnection, request: CollectSubagents) -> list[
 
 ACTION = Action(
     request=CollectSubagents,
+    title=lambda request, items: title_of(request.disposal, items),
     scope=always(EVERYTHING),
     propose=_propose,
     effect=lambda request: effect_of(request.disposal),
     remarks=lambda connection, request, _, job: warn_of_unfollowed_links(connection, request.source, job),
+    vouched=lambda request: request.disposal.collecting.vouch,
 )

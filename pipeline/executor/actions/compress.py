@@ -18,7 +18,7 @@ from ..disk.operations import new_op
 from ..guards.checks import check_unlocked, locked
 from ..plans import AlreadyDone, Blocked, Outcome
 from ..requests import Compress
-from ..steps.action import Action, Reverse, always
+from ..steps.action import Action, Reverse, always, titled
 from ..steps.batch import HomeBatch, Proposal
 from ..steps.groups import Sessions
 from ..steps.undoing import leave_the_log
@@ -110,6 +110,7 @@ def _compress(session: Row, must_be_unprotected: list[str], batch: HomeBatch) ->
 
 ACTION = Action(
     request=Compress,
+    title=titled("plan.compress"),
     scope=always(LOGS),
     propose=_propose,
     effect=always("lossless"),

@@ -17,7 +17,7 @@ from ..disk.operations import new_op
 from ..guards.checks import locked
 from ..plans import Blocked
 from ..requests import Decompress
-from ..steps.action import Action, Reverse, always
+from ..steps.action import Action, Reverse, always, titled
 from ..steps.batch import HomeBatch, Proposal
 from ..steps.groups import Sessions, decided
 from ..steps.undoing import leave_the_log
@@ -76,6 +76,7 @@ def _decompress(session: Row, batch: HomeBatch) -> None:
 
 ACTION = Action(
     request=Decompress,
+    title=titled("plan.decompress"),
     scope=always(WHOLE_LOGS),
     propose=_propose,
     effect=always("lossless"),

@@ -18,7 +18,7 @@ from ..requests import Delete, Disposal
 from ..steps import waiting
 from ..steps.action import Action, Reverse, always
 from ..steps.batch import HomeBatch, Proposal
-from ..steps.deleter import Deleter, effect_of
+from ..steps.deleter import Deleter, effect_of, title_of
 from ..steps.groups import Sessions, already_done, blocked, decided
 from ..steps.undoing import GONE, Undoing, cannot_come_back
 from . import residue, restore
@@ -94,6 +94,7 @@ def _reverse_waiting(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
 
 ACTION = Action(
     request=Delete,
+    title=lambda request, items: title_of(request.disposal, items, request.when_closed),
     scope=lambda request: scope_of(request.disposal),
     propose=_propose,
     effect=lambda request: effect_of(request.disposal),
@@ -101,4 +102,5 @@ ACTION = Action(
         "delete": Reverse(_reverse, residue.effect_of_removal),
         WISHING: Reverse(_reverse_waiting, always("reversible")),
     },
+    vouched=lambda request: request.disposal.collecting.vouch,
 )

@@ -13,7 +13,7 @@ from ...units import DAY
 from ..disk.operations import new_op
 from ..plans import Item
 from ..requests import Collecting, EmptyTrash
-from ..steps.action import Action, Reverse, always
+from ..steps.action import Action, Reverse, always, titled
 from ..steps.batch import HomeBatch, Proposal
 from ..steps.groups import Sessions, with_facts
 from ..steps.undoing import cannot_come_back
@@ -54,8 +54,11 @@ def _purge_residue(item: Item, name: str, batch: HomeBatch) -> None:
 
 ACTION = Action(
     request=EmptyTrash,
+    title=titled("plan.destroy"),
     scope=always(EVERYTHING),
     propose=_propose,
     effect=always("destructive"),
     reverses={"unlink": Reverse(cannot_come_back, always("destructive"))},
+    vouched=lambda request: request.collecting.vouch,
+    frees_space=True,
 )

@@ -13,9 +13,10 @@ from ...dsh.host.links import HostLink
 from ...dsh.workspace import Index, IndexEdit
 from ...journal.host_edits import is_shown
 from ...journal.records import Intent
+from ...notices import notice
 from ...scan.scope import LOGS
 from ..disk.operations import new_op
-from ..plans import Blocked, Outcome
+from ..plans import Blocked, Outcome, amount
 from ..requests import Flag, FlagVerb
 from ..steps.action import Action, Reverse, always
 from ..steps.batch import HomeBatch, Proposal
@@ -105,8 +106,10 @@ def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
 
 ACTION = Action(
     request=Flag,
+    title=lambda request, items: notice(f"plan.flag_{request.verb}", what=amount(items)),
     scope=always(LOGS),
     propose=_propose,
     effect=always("reversible"),
     reverses=dict.fromkeys(_OPPOSITES, Reverse(_reverse, always("reversible"))),
+    warns_of_faults=False,
 )

@@ -35,7 +35,7 @@ from ..disk.operations import new_op
 from ..guards.listing import Listing
 from ..plans import Blocked, Item
 from ..requests import Import
-from ..steps.action import Action, Reverse, always
+from ..steps.action import Action, Reverse, always, titled
 from ..steps.batch import HomeBatch, Proposal, require_log_backend
 from ..steps.cwd_map import mapped_cwd
 from ..steps.cwd_warnings import warn_of_mappings
@@ -245,10 +245,14 @@ def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
 
 ACTION = Action(
     request=Import,
+    title=titled("plan.import"),
     scope=always(LOGS),
     propose=_propose,
     effect=always("reversible"),
     reverses={"import": Reverse(_reverse, lambda intent: "reversible" if intent.edits else "lossless")},
     spell_out=_spell_out,
     remarks=_remarks,
+    # What has arrived since the plan was made stops its own item only.
+    asked_again=lambda request: msgspec.structs.replace(request, skip_existing=True),
+    warns_of_faults=False,
 )

@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import stat
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -19,20 +20,26 @@ from ...dsh import disk, patch_file, paths
 from ...dsh.patch_file import Row
 from ...errors import BadInput, Refused
 from ...host_plugin import plugin_rows
+from ...job import Job
 from ...journal import places
 from ...journal.records import Intent
+from ...notices import Notice, notice
+from ...scan.scope import LOGS
 from ..disk import fs
 from ..disk.in_place import has_files_for, patch_content, plugin_change
 from ..disk.operations import new_op
-from ..plans import Item
+from ..plans import Effect, Item, amount
 from ..requests import InstallPlugin, RemovePlugin
+from ..steps import waiting
+from ..steps.action import Action, Reverse, always, titled
 from ..steps.batch import HomeBatch, Proposal
 from ..steps.groups import already_done, blocked
+from ..steps.undoing import Undoing
 
 _TITLES: dict[plugin_rows.Part, str] = {"plugin": "the plugin", "mcp": "the MCP server"}
 
 
-def propose_install(connection: DuckDBPyConnection, request: InstallPlugin) -> list[Proposal]:
+def _propose_install(connection: DuckDBPyConnection, request: InstallPlugin) -> list[Proposal]:
     names_workspaces = bool(request.workspaces) or request.all_workspaces
     if names_workspaces and request.only == "plugin":
         raise BadInput("workspaces concern only the MCP server, which would not be installed.")
@@ -56,18 +63,17 @@ def _installed_server(home: Path) -> Row:
         return {}
 
 
-def propose_removal(connection: DuckDBPyConnection, request: RemovePlugin) -> list[Proposal]:
+def _propose_removal(connection: DuckDBPyConnection, request: RemovePlugin) -> list[Proposal]:
     home = source_home(connection, LOCAL)
     return [_propose(home, LOCAL, part, None) for part in plugin_rows.PARTS if request.only in (None, part)]
 
 
-def propose_reverse(home: Path, source: str, intent: Intent) -> Proposal:
+def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
     part, before, after = plugin_change(intent)
-    proposal = _propose(home, source, part, before)
-    if not proposal.perform:
-        return proposal
-    is_as_left = plugin_rows.installed_rows(patch_content(home)).get(part) in (before, after)
-    return proposal if is_as_left else blocked(proposal.item, "it has been changed since")
+    proposal = _propose(undoing.home, undoing.source, part, before)
+    if proposal.perform and plugin_rows.installed_rows(patch_content(undoing.home)).get(part) not in (before, after):
+        proposal = blocked(proposal.item, "it has been changed since")
+    yield proposal
 
 
 def _propose(home: Path, source: str, part: plugin_rows.Part, row: Row | None) -> Proposal:
@@ -141,3 +147,38 @@ def _write_patch_file(path: Path, content: bytes | None, scratch: Path) -> None:
     status = disk.status_of(path)
     fs.write_new(scratch / path.name, [content], mode=stat.S_IMODE(status.st_mode) if status else 0o600)
     fs.replace(scratch / path.name, path)
+
+
+def _title(_: InstallPlugin, items: list[Item]) -> Notice:
+    lets_the_model_read = any(item.key == "mcp" for item in items)
+    return notice("plan.install_with_recall" if lets_the_model_read else "plan.install", what=amount(items))
+
+
+def _effect_of(intent: Intent) -> Effect:
+    """With the same row before and after, only the plugin's files were renewed."""
+    return "lossless" if intent.host_rows and len(set(intent.host_rows)) == 1 else "reversible"
+
+
+INSTALL = Action(
+    request=InstallPlugin,
+    title=_title,
+    scope=always(LOGS),
+    propose=_propose_install,
+    effect=always("reversible"),
+    reverses={"install-plugin": Reverse(_reverse, _effect_of)},
+)
+
+
+def _remarks(connection: DuckDBPyConnection, _request: RemovePlugin, _items: list[Item], job: Job) -> None:
+    waiting.warn_of(waiting.keys(connection), job)
+
+
+REMOVE = Action(
+    request=RemovePlugin,
+    title=titled("plan.uninstall"),
+    scope=always(LOGS),
+    propose=_propose_removal,
+    effect=always("reversible"),
+    reverses={"remove-plugin": Reverse(_reverse, always("reversible"))},
+    remarks=_remarks,
+)

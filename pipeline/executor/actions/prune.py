@@ -11,7 +11,7 @@ from ..plans import Item
 from ..requests import Prune
 from ..steps.action import Action
 from ..steps.batch import Proposal
-from ..steps.deleter import Deleter, effect_of
+from ..steps.deleter import Deleter, effect_of, title_of
 from ..steps.groups import Sessions
 from .delete import scope_of
 
@@ -37,9 +37,11 @@ def _remarks(connection: DuckDBPyConnection, request: Prune, items: list[Item], 
 
 ACTION = Action(
     request=Prune,
+    title=lambda request, items: title_of(request.disposal, items),
     scope=lambda request: scope_of(request.disposal),
     propose=_propose,
     effect=lambda request: effect_of(request.disposal),
     spell_out=_spell_out,
     remarks=_remarks,
+    vouched=lambda request: request.disposal.collecting.vouch,
 )

@@ -14,7 +14,7 @@ from ..disk.operations import new_op
 from ..guards.checks import locked
 from ..plans import Blocked, Item
 from ..requests import Collecting, Purge
-from ..steps.action import Action, Reverse, always
+from ..steps.action import Action, Reverse, always, titled
 from ..steps.batch import HomeBatch, Proposal
 from ..steps.groups import Sessions, blocked
 from ..steps.purge_records import PurgeRecords
@@ -66,8 +66,11 @@ def _purge(item: Item, members: list[Row], records: PurgeRecords, batch: HomeBat
 
 ACTION = Action(
     request=Purge,
+    title=titled("plan.destroy"),
     scope=always(EVERYTHING),
     propose=_propose,
     effect=always("destructive"),
     reverses={"purge": Reverse(cannot_come_back, always("destructive"))},
+    vouched=lambda request: request.collecting.vouch,
+    frees_space=True,
 )

@@ -11,9 +11,10 @@ from ...dsh.host.links import HostLink
 from ...errors import BadInput
 from ...job import Job
 from ...journal.records import Intent, Renamed
+from ...notices import notice
 from ...scan.scope import LOGS
 from ..disk.operations import new_op
-from ..plans import Blocked, Effect, Item
+from ..plans import Blocked, Effect, Item, amount
 from ..requests import Rename
 from ..steps import waiting
 from ..steps.action import Action, Reverse, always
@@ -109,6 +110,7 @@ def _effect(intent: Intent) -> Effect:
 
 ACTION = Action(
     request=Rename,
+    title=lambda request, items: notice("plan.rename", what=amount(items), title=request.title),
     scope=always(LOGS),
     propose=_propose,
     effect=always("reversible"),

@@ -18,12 +18,13 @@ from ...dsh.plugins import side_chats
 from ...dsh.workspace import IndexEdit
 from ...journal import places
 from ...journal.records import Intent, Move
+from ...notices import notice
 from ...scan.scope import EVERYTHING
 from ..disk import fs
 from ..disk.moves import is_behind_link
 from ..disk.operations import new_op
 from ..guards.checks import QUIET_SECONDS, locked
-from ..plans import AlreadyDone, Blocked, Effect, Item
+from ..plans import AlreadyDone, Blocked, Effect, Item, amount
 from ..requests import CollectResidue, Disposal
 from ..steps.action import Action, Reverse, always
 from ..steps.batch import HomeBatch, Proposal
@@ -223,9 +224,11 @@ def _put_back(key: str, move: Move, batch: HomeBatch) -> None:
 
 ACTION = Action(
     request=CollectResidue,
+    title=lambda request, items: notice("plan.destroy" if request.permanent else "plan.set_aside", what=amount(items)),
     scope=always(EVERYTHING),
     propose=_propose,
     effect=lambda request: "destructive" if request.permanent else "reversible",
     reverses={"gc-residue": Reverse(_reverse, effect_of_removal)},
     remarks=lambda connection, request, _, job: warn_of_unfollowed_links(connection, request.source, job),
+    vouched=lambda request: request.vouch,
 )

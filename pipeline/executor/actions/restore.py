@@ -26,7 +26,7 @@ from ..disk.operations import new_op
 from ..guards.checks import check_unlocked, locked
 from ..plans import Blocked, Item
 from ..requests import Restore
-from ..steps.action import Action, Reverse, always
+from ..steps.action import Action, Reverse, always, titled
 from ..steps.backups import backups_by_key
 from ..steps.batch import HomeBatch, Proposal
 from ..steps.groups import Sessions, already_done, blocked, decided
@@ -185,6 +185,7 @@ def reverse_addition(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
 
 ACTION = Action(
     request=Restore,
+    title=titled("plan.restore"),
     scope=always(LOGS),
     propose=_propose,
     effect=always("reversible"),

@@ -12,6 +12,7 @@ from ...catalog.settings import LOCAL
 from ...dsh import disk
 from ...journal import places
 from ...journal.records import Intent
+from ...notices import notice
 from ...policy.parsing import parse_policy
 from ...scan.scope import LOGS
 from ..disk import fs
@@ -61,6 +62,7 @@ def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
 
 ACTION = Action(
     request=SavePolicy,
+    title=lambda *_: notice("plan.save_policy"),
     scope=always(LOGS),
     propose=_propose,
     effect=always("reversible"),

@@ -9,9 +9,10 @@ from ...catalog.query import Names, Row
 from ...job import Job
 from ...journal.records import Intent, TagEdit
 from ...journal.tags import checked_tag, find_tag
+from ...notices import notice
 from ...scan.scope import LOGS
 from ..disk.operations import new_op
-from ..plans import Item
+from ..plans import Item, amount
 from ..requests import Tag
 from ..steps.action import Action, Reverse, always
 from ..steps.batch import HomeBatch, Proposal
@@ -63,9 +64,13 @@ def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
 
 ACTION = Action(
     request=Tag,
+    title=lambda request, items: notice(
+        "plan.tag" if request.verb == "tag" else "plan.untag", what=amount(items), tag=request.tag
+    ),
     scope=always(LOGS),
     propose=_propose,
     effect=always("reversible"),
     reverses=dict.fromkeys(("tag", "untag"), Reverse(_reverse, always("reversible"))),
     remarks=_remarks,
+    warns_of_faults=False,
 )

@@ -12,8 +12,9 @@ from ...errors import Ambiguous, NotFound
 from ...journal.records import Intent
 from ...journal.runs import finished_runs, overridden_operations, reversed_operations
 from ...journal.state import read_journal
+from ...notices import notice
 from ...scan.scope import WHOLE_LOGS
-from ..plans import AlreadyDone, Effect, Pending
+from ..plans import AlreadyDone, Effect, Pending, amount
 from ..requests import Undo
 from ..steps.action import Action, Reverse, always
 from ..steps.batch import HomeBatch, Proposal
@@ -121,6 +122,7 @@ def _perform(proposal: Proposal, op: str, batch: HomeBatch) -> int | AlreadyDone
 
 ACTION = Action(
     request=Undo,
+    title=lambda request, items: notice("plan.undo", what=amount(items), run=request.run),
     scope=always(WHOLE_LOGS),
     propose=_propose,
     effect=always("reversible"),

@@ -8,8 +8,9 @@ from duckdb import DuckDBPyConnection
 
 from ...job import Job
 from ...journal.records import Intent
+from ...notices import Notice, notice
 from ...scan.scope import Scope
-from ..plans import Effect, Item
+from ..plans import Effect, Item, amount
 from .batch import Proposal
 from .groups import with_facts
 from .undoing import Undoing
@@ -20,6 +21,11 @@ T = TypeVar("T")
 
 def always(value: T) -> Callable[[object], T]:
     return lambda _: value
+
+
+def titled(code: str) -> Callable[[object, list[Item]], Notice]:
+    """A title that only says how much the plan is about."""
+    return lambda _, items: notice(code, what=amount(items))
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Reverse:
 @dataclass(frozen=True, kw_only=True)
 class Action(Generic[R]):
     request: type[R]
+    title: Callable[[R, list[Item]], Notice]  # of a plan, given the items that it would carry out
     scope: Callable[[R], Scope]  # how much must have been read before the request can be judged
     propose: Callable[[DuckDBPyConnection, R], list[Proposal]]
     effect: Callable[[R], Effect]  # of each item for which `propose` states none
@@ -41,6 +48,11 @@ class Action(Generic[R]):
     # A plan must mean the same when it is applied later, or from another directory.
     spell_out: Callable[[DuckDBPyConnection, R], R] = lambda _connection, request: request
     remarks: Callable[[DuckDBPyConnection, R, list[Item], Job], object] = lambda *_: None
+    # The request that is put again when a plan is applied.
+    asked_again: Callable[[R], R] = lambda request: request
+    vouched: Callable[[R], tuple[str, ...]] = lambda _: ()  # unsearchable paths that hold no conversation
+    warns_of_faults: bool = True  # False if no unreadable log can change the plan
+    frees_space: bool = False  # it must work on a full disk
 
     def proposals(self, connection: DuckDBPyConnection, request: R) -> list[Proposal]:
         """Each with its effect."""

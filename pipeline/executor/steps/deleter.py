@@ -14,9 +14,10 @@ from ...dsh.workspace import IndexEdit, Place
 from ...journal import places
 from ...journal.order import Neighbours
 from ...journal.records import Move, Trashed
+from ...notices import Notice, notice
 from ..disk.operations import new_op
 from ..guards.checks import check_unlocked, locked
-from ..plans import Blocked, Effect
+from ..plans import Blocked, Effect, Item, amount
 from ..requests import Disposal
 from .backups import write_backup
 from .batch import HomeBatch, Proposal
@@ -26,6 +27,12 @@ from .purge_records import PurgeRecords
 
 def effect_of(disposal: Disposal) -> Effect:
     return "destructive" if disposal.permanent and not disposal.backup else "reversible"
+
+
+def title_of(disposal: Disposal, items: list[Item], when_closed: bool = False) -> Notice:
+    to_trash = "plan.trash_when_closed" if when_closed else "plan.trash"
+    title = notice("plan.destroy" if disposal.permanent else to_trash, what=amount(items))
+    return notice("plan.with_backup", title=title) if disposal.backup else title
 
 
 class Deleter:

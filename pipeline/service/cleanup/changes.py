@@ -20,6 +20,8 @@ from ...executor.plans import Outcome as Outcome
 from ...executor.plans import Plan as Plan
 from ...executor.plans import Result as Result
 from ...executor.plans import Step as Step
+from ...executor.plans import amount as amount
+from ...notices import Notice
 from ..browse.conversations import with_zone
 from ..context import Call, service
 from ..results import Answer, Rows, query
@@ -64,6 +66,13 @@ def plan(call: Call, request: requests.AnyRequest, *, recover_first: bool = Fals
     if isinstance(request, requests.Prune) and isinstance(request.filters, Filters):
         request = msgspec.structs.replace(request, filters=with_zone(call, request.filters))
     return Planned(planning.make_plan(call.catalog, request))
+
+
+def plan_title(plan: Plan) -> Notice:
+    """What the plan would do, as the question that asks for consent."""
+    from ...executor import planning
+
+    return planning.title_of(plan)
 
 
 @service
