@@ -82,6 +82,7 @@ _PLACE = re.compile(r"(?:~|\.{0,2})/[a-z._][\w.-]*+(?:/|$)|/Users/|[A-Za-z]:[\\/
 _CODE = re.compile(r"[&*!]?[A-Za-z_][\w:.?>-]*+[(\[<]|[A-Za-z_]++(?:(?:\??\.|->|::)[A-Za-z_]++\d{0,3})+!?$")
 _LETTERS = re.compile(r"[A-Za-z_ -]+")
 _BARE = re.compile(r"[!#-&(-_a-~]++")
+_PASSPHRASE = re.compile(r"[a-z]++(?: [a-z]++){2,23}(?=[ \t]*+(?:[\r\n\0#]|$))")
 _NEXT_PARAMETER = re.compile(r"&[\w.-]{1,80}+=|&&|;[A-Za-z ]{1,80}+=|,[a-z_]{1,80}+=")
 
 _REST_OF_SENTENCE = re.compile(r"(?:[^\n\0。.{};=]|\.(?=\w)){0,48}+(?:(?<=[:：])[\s\0]{1,8}+.)?")
@@ -118,6 +119,9 @@ def _assigned(text: str, lower: str, word_start: int, word_end: int) -> tuple[in
         and _is_secret(text, word_start, prefix, match, value)
     ):
         return None
+    is_setting = match["bare"] and match["sign"] == "=" and lower[word_start:word_end] in _PASSWORDS
+    if is_setting and (words := _PASSPHRASE.match(text, start)):  # a file of settings needs no quotes around it
+        return words.span()
     if match["bare"] and (whole := _BARE.match(text, start)) and len(value) >= 190:  # only its start was judged
         value = _trimmed(whole[0])
     return start, start + len(value)

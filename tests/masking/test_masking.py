@@ -37,6 +37,7 @@ IN_CONTEXT = [
     ("redis://:{}@cache", "letmein"),
     ("DEEPSEEK_API_KEY={}\nDEBUG=1", "whatever"),
     ("export DB_PASSWORD='{}'", "correct horse"),
+    ("SMTP_PASS={}\nSMTP_PORT=587", "abcd efgh ijkl mnop"),
     ('$env:GH_TOKEN = "{}"', MIXED),
     ("set SMTP_PASS={}", "hunter2"),
     ("KEY={}", HEX),
