@@ -13,6 +13,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ["TZ"] = "UTC"  # before DuckDB reads it
+os.environ["DSHDB_LANG"] = "en"
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.pop("LD_PRELOAD", None)  # CI's allocator is for the workers, and not for the programs that they start
 pytest.register_assert_rewrite("tests.client")
@@ -48,6 +49,7 @@ def isolated(tmp_path, monkeypatch):
     for name, path in {"HOME": user, "USERPROFILE": user, "TMPDIR": temporary}.items():
         monkeypatch.setenv(name, str(path))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(user))  # on Windows, platformdirs goes by neither of those
+    monkeypatch.setenv("DSHDB_LANG", "en")
     monkeypatch.setenv("DSHDB_DB", str(user / "default.duckdb"))
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
 

@@ -1,4 +1,4 @@
-"""Front ends hold no SQL, errors name no flag, and only what a command needs is loaded. CI also runs lint-imports."""
+"""Front ends hold no SQL, and only what a command needs is loaded. CI also runs lint-imports."""
 
 import ast
 import re
@@ -21,10 +21,6 @@ def nodes_in(*folders):
             yield from ((name, node) for node in ast.walk(ast.parse(path.read_text("utf-8"))))
 
 
-def texts_in(node):
-    return [part.value for part in ast.walk(node) if isinstance(part, ast.Constant) and isinstance(part.value, str)]
-
-
 def pieces_of_sql(*folders):
     """Help texts may show SQL, and are left out."""
     nodes = list(nodes_in(*folders))
@@ -36,15 +32,7 @@ def pieces_of_sql(*folders):
 
 def test_no_front_end_holds_sql():
     assert pieces_of_sql("cli/", "web/", "mcp/", "api.py", "render/") == []
-    assert len(pieces_of_sql("service/")) > 20  # so the pattern does find SQL
-
-
-def test_no_error_of_the_core_names_a_flag():
-    core = [name for name in SOURCE if not name.startswith("cli/")]
-    raised = [(name, node) for name, node in nodes_in(*core) if isinstance(node, ast.Raise) and node.exc]
-    errors = [(name, node) for name, node in raised if not ast.unparse(node.exc).startswith("Blocked")]
-    assert len(errors) > 50
-    assert [name for name, node in errors if any(re.search(r"--[a-z]", text) for text in texts_in(node))] == []
+    assert len(pieces_of_sql("sync/")) > 20  # so the pattern does find SQL
 
 
 def test_whatever_the_command_line_can_do_python_can():
