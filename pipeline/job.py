@@ -7,8 +7,9 @@ from threading import Event
 
 from .errors import Cancelled
 from .notices import Message, Notice, as_notice, notice
+from .stages import Stage
 
-OnProgress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and how much there is
+OnProgress = Callable[[Stage, int, int], None]  # what is being done, how much of it is done, and how much there is
 
 _log = logging.getLogger("dshdb")
 
@@ -19,7 +20,7 @@ class Job:
     cancel: Event | None = None
     notices: list[Notice] = field(default_factory=list)
 
-    def report(self, stage: str, done: int, total: int) -> None:
+    def report(self, stage: Stage, done: int, total: int) -> None:
         if self.on_progress:
             self.on_progress(stage, done, total)
 

@@ -95,6 +95,8 @@ class Masker:
         """A copy of a row, a list or a single value, with every text in it masked."""
         if isinstance(value, dict):
             return {name: self.value(item, name) for name, item in value.items()}
+        if isinstance(value, Notice):
+            return Notice(value.code, self.value(value.params))
         if isinstance(value, list):
             return [self.value(item, name) for item in value]
         if isinstance(value, str):

@@ -40,7 +40,7 @@ select
     turn_count, user_message_count, injected_count, assistant_message_count, tool_call_count,
     block_count, inherited_block_count, models,
     (select sum(total_tokens)::bigint from model_calls where session_key = key) as total_tokens,
-    subagents, subagents_total, bytes, log_status, log_error,
+    subagents, subagents_total, bytes, log_status, log_error, log_error_notice,
     (
         select sum(total_tokens)::bigint from model_calls
         where session_key in (select member_key from _family where head_key = key)

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from ...catalog.health import warn_of_faults
 from ...catalog.query import Names, column, rows, strings
+from ...catalog.stored_notices import with_notices
 from ...dsh import paths
 from ...dsh.pictures import picture_type
 from ...errors import Ambiguous, BadInput, NotFound, Refused
@@ -108,7 +109,7 @@ def read(
             page = Transcript(columns_of(connection), found, {}, None)
         else:
             page = _page(connection, key, before, blocks, around, dialogue)
-        summary = page.summary = rows(connection, "from detail_summary($key)", key=key)[0]
+        summary = page.summary = with_notices(rows(connection, "from detail_summary($key)", key=key))[0]
         if around is not None and not 0 <= around < summary["block_count"]:
             named, count = conversation(key, summary["title"]), summary["block_count"]
             raise NotFound(notice("reading.past_the_end", conversation=named, position=str(around), count=count))

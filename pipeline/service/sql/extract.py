@@ -36,7 +36,10 @@ _TITLES = {
     "titles": ("title",),
     "attachment_refs": ("name",),
 }
-_NEVER_COPIED = {"_files": ("checkpoint",)}
+_NEVER_COPIED = {
+    "sessions": ("log_error_notice",),
+    "_files": ("checkpoint", "log_error_notice", "host_fault_notice"),
+}
 _LACKING = re.compile(r"text of (blocks|tool_calls|events) is lacking for <(.*)>", re.DOTALL)
 _MAY_SHOW_TITLES = re.compile(
     r"title|label|attachment|log_error|columns|(?<!\()\*|^\W*(?!select|with)\w", re.IGNORECASE

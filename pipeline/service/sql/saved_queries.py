@@ -1,7 +1,5 @@
 """Queries to run again: the cookbook's, and the user's own, which are kept in a file beside the catalog."""
 
-import re
-from importlib import resources
 from pathlib import Path
 
 import msgspec
@@ -14,15 +12,9 @@ from ...notices import notice
 from ...sync.store import side_files
 from ..context import Call, service
 from ..results import Answer
+from .cookbook import Recipe, recipes
 
 MOST_SAVED = 500
-_HEADING_OR_RECIPE = re.compile(r"^## ([^\n]+)|^([^\n]+):\n\n```sql\n(.*?)^```", re.MULTILINE | re.DOTALL)
-
-
-class Recipe(Struct):
-    topic: str
-    name: str
-    sql: str
 
 
 class Saved(Struct):
@@ -33,16 +25,6 @@ class Saved(Struct):
 class Queries(Answer):
     cookbook: list[Recipe]
     saved: list[Saved]
-
-
-def _cookbook() -> list[Recipe]:
-    page = resources.files(f"{__name__.partition('.')[0]}.queries").joinpath("cookbook.md").read_text("utf-8")
-    recipes, topic = [], ""
-    for heading, description, sql in _HEADING_OR_RECIPE.findall(page):
-        topic = heading or topic
-        if sql:  # what follows the first clause is advice for the command line
-            recipes.append(Recipe(topic, re.split(r"[;.] ", description)[0], sql.strip()))
-    return recipes
 
 
 def _path(call: Call) -> Path:
@@ -59,7 +41,7 @@ def _read(path: Path) -> dict[str, str]:
 
 
 def _answer(saved: dict[str, str]) -> Queries:
-    return Queries(_cookbook(), [Saved(name, saved[name]) for name in sorted(saved, key=str.lower)])
+    return Queries(recipes(), [Saved(name, saved[name]) for name in sorted(saved, key=str.lower)])
 
 
 @service
