@@ -33,7 +33,7 @@ def test_python_gets_what_the_command_line_prints(dsh, client, tmp_path):
     assert [row["session_key"] for row in client.retention(keep=0).candidates] == dsh.ids("retention", "--keep", 0)
     assert client.export(tmp_path / "a.gz", ["session-a"]).rows[0]["attachments"] == 1
     assert client.report(tmp_path / "report.html").totals["conversations"] == 2
-    assert "Retention candidates" in (tmp_path / "report.html").read_text("utf-8")
+    assert "What could go" in (tmp_path / "report.html").read_text("utf-8")
     assert client.sync(limits={"frames": 1}).is_partial
     assert client.status().limits.frames == 1
 
