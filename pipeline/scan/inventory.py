@@ -30,8 +30,6 @@ TABLES = (
 WHOLE_HOME_TABLES = ("_unfollowed_links",)
 FILES = "_files"
 SEARCHES = "searches"
-# Released versions searched these whatever their size, so that `orphan_attachments()` answers after any sync.
-_NEVER_DEFERRED = ("storages/", "cache/")
 
 
 class Gap(Struct, frozen=True):
@@ -132,7 +130,6 @@ class Survey:
     def search(self, path: str, status: os.stat_result, key: str | None, past_limits: bool = False) -> None:
         if status.st_size:
             token = f"{change_token(status)}:{self._limits}:{key}"
-            past_limits = past_limits or path.startswith(_NEVER_DEFERRED)
             self._queue_search(path, token=token, size=status.st_size, session_key=key, past_limits=past_limits)
 
     def gap(self, path: str, why: Notice, can_be_vouched_for: bool = True) -> None:
