@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import dshdb
@@ -123,24 +122,45 @@ def test_worker_processes_give_the_same_rows(dsh, home, new_client, monkeypatch)
     assert new_client(home).tables() == alone
 
 
+# Commits after every small batch, and waits to be killed at the given call of one of the sync's steps.
+STALLING = """
+import itertools, time
+from dshdb.sync.update import sync
+
+sync._COMMIT_SECONDS, sync._LARGEST_BATCH = -1, 50_000
+step, calls = {step}, itertools.count(1)
+
+def stalling(*arguments):
+    step(*arguments)
+    if next(calls) == {call}:
+        print("stalled", flush=True)
+        time.sleep(60)
+
+{step} = stalling
+import dshdb.__main__
+"""
+
+
 @pytest.mark.slow
 def test_a_killed_sync_leaves_whole_sessions(home, tmp_path):
     for number in range(60):
         home.add(Log(f"s{number}").turn(reply="word " * 20_000).turn())
-    eager = "from dshdb.sync import sync; sync._COMMIT_SECONDS = 0; sync._LARGEST_BATCH = 50_000; import dshdb.__main__"
     client = Client(home, tmp_path / "killed.duckdb")
     counts = "select count(*), (select count(*) from model_calls), (select count(*) from blocks) from sessions"
-    for sign, delay in (("spool", 0), ("wal", 0), ("wal", 0.1), ("wal", 0.3)):
-        with subprocess.Popen([sys.executable, "-c", eager, *client.command("sync")[3:]]) as process:
-            while process.poll() is None and not Path(f"{client.db}.{sign}").exists():
-                time.sleep(0.005)
-            time.sleep(delay)
+    seen = []
+    for step, call in (("sync.Sync._load_listing", 1), ("sync.Loader.add", 4), ("sync.write_state", 3)):
+        command = [sys.executable, "-c", STALLING.format(step=step, call=call), *client.command("sync")[3:]]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+            said = process.stdout.readline()
             process.kill()
+        assert said.strip() == b"stalled" and Path(f"{client.db}.spool").exists()
         if client.db.exists():
             with database.connect(client.db) as connection:
                 if connection.execute("from duckdb_tables() where table_name = 'sessions'").fetchall():
                     sessions, calls, blocks = connection.execute(counts).fetchone()
                     assert (calls, blocks) == (2 * sessions, 4 * sessions)
+                    seen.append(sessions)
+    assert len(seen) == 2 and 0 < seen[0] < seen[1] < 60
     assert client.sql(counts) == [(60, 120, 240)]
     assert not Path(f"{client.db}.spool").exists()
 
