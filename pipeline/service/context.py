@@ -3,6 +3,7 @@
 import copy
 import functools
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -16,19 +17,24 @@ from ..catalog import shipped
 from ..catalog.confinement import Opened as Opened
 from ..catalog.confinement import confine
 from ..catalog.health import warn_of_faults
-from ..catalog.query import Row, quoted, rows
 from ..errors import BadInput, Cancelled, DshdbError, describe
 from ..job import Job, OnProgress
+from ..notices import notice
 from ..scan.scope import LOGS, Scope
-from ..units import parse_zone, zone_of_posix_rule
+from ..units import BadValue, parse_zone, zone_of_posix_rule
 from .results import Answer
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+    from ..sync.update.catalog import Freshness
+
 PathName = str | os.PathLike[str]
 P = ParamSpec("P")
 A = TypeVar("A", bound=Answer)
+
+# Any client can run our macros, so what they pass to error() is English, with its code at the end.
+_RAISED_BY_OUR_SQL = re.compile(r"(?P<detail>.*) \[catalog\.sql_(?P<name>orphans|argument)\]", re.DOTALL)
 
 
 class Context:
@@ -53,8 +59,8 @@ class Context:
             self._catalog.host_url = HostUrl(host_url)
         try:
             self._zone = parse_zone(tz) if isinstance(tz, str) else tz
-        except ValueError as error:
-            raise BadInput(str(error)) from None
+        except BadValue as error:
+            raise BadInput(error.notice) from None
         self._auto_sync, self._job = auto_sync, Job()
         self._is_followed = False
         self._opened: Opened | None = None
@@ -110,13 +116,7 @@ class Call:
     ) -> Iterator["DuckDBPyConnection"]:
         """A read-only connection to the catalog. `warn` reports whatever may make the answer incomplete."""
         self.job.stop_if_cancelled()
-        if not self.auto_sync:
-            opening = self.catalog.read("stored")
-        elif self._is_followed and scope == LOGS and not for_decisions:
-            opening = self.catalog.read("last_synced")
-        else:
-            opening = self.catalog.read("verified" if for_decisions else "current", scope)
-        with opening as connection:
+        with self.catalog.read(self._freshness(scope, for_decisions), scope) as connection:
             shipped.prefer_built_in_functions(connection)
             if for_decisions and not self.auto_sync:
                 connection = shipped.for_decisions(connection)
@@ -125,6 +125,13 @@ class Call:
                 warn_of_faults(connection, self.job)
             with self.using(connection):
                 yield connection
+
+    def _freshness(self, scope: Scope, for_decisions: bool) -> "Freshness":
+        if not self.auto_sync:
+            return "stored"
+        if for_decisions:
+            return "verified"
+        return "last_synced" if self._is_followed and scope == LOGS else "current"
 
     @contextmanager
     def using(self, connection: "DuckDBPyConnection") -> Iterator[None]:
@@ -148,27 +155,11 @@ class Call:
             if self.job.cancel:
                 watcher.join()
 
-    @contextmanager
-    def meanwhile(self, connection: "DuckDBPyConnection", sql: str, **parameters: object) -> Iterator[list[Row]]:
-        """The query's rows, by the end of the block. In a server, where milliseconds count, both run at once."""
-        if not self._is_followed:
-            yield rows(connection, sql, **parameters)
-            return
-        from concurrent.futures import ThreadPoolExecutor
-
-        settings = "select current_setting('search_path'), current_setting('TimeZone')"
-        (search_path, zone), found = connection.execute(settings).fetchall()[0], list[Row]()
-        with connection.cursor() as second, ThreadPoolExecutor(1) as thread:
-            second.execute(f"set search_path = {quoted(search_path)}; set TimeZone = {quoted(zone)}")
-            running = thread.submit(rows, second, sql, **parameters)
-            yield found
-            found += running.result()
-
     def _zone_of_posix_rule(self) -> ZoneInfo | None:
         try:
             return zone_of_posix_rule(os.environ.get("TZ", ""))
-        except ValueError as error:
-            self.job.warn(str(error))
+        except BadValue as error:
+            self.job.warn(error.notice)
             return None
 
     def in_zone(self, moment: datetime | None) -> datetime | None:
@@ -203,7 +194,7 @@ def require_seconds(**ages: object) -> None:
     """The command line takes `30d`, so that is what people first try in Python."""
     for name, age in ages.items():
         if not isinstance(age, int | float | None):
-            raise BadInput(f"{name} must be a number of seconds, such as 30 * 86400, and not {age!r}.")
+            raise BadInput(notice("filter.not_seconds", name=name, value=repr(age)))
 
 
 @contextmanager
@@ -213,9 +204,9 @@ def typed_errors() -> Iterator[None]:
     except OSError as error:
         raise DshdbError(describe(error)) from error
     except UnicodeError as error:
-        raise BadInput(f"an argument or file name is not valid UTF-8 ({error})") from error
+        raise BadInput(notice("file.name_not_utf8", detail=error)) from error
     except RecursionError:
-        raise BadInput("a file, directory or argument is nested too deeply for dshdb to read.") from None
+        raise BadInput(notice("file.nested_too_deeply")) from None
     except Exception as error:
         if typed := _from_duckdb(error):
             raise typed from error
@@ -225,12 +216,15 @@ def typed_errors() -> Iterator[None]:
 def _from_duckdb(error: Exception) -> DshdbError | None:
     duckdb = sys.modules.get("duckdb")
     if "Query interrupted" in str(error):  # Ctrl-C during a query arrives as a plain RuntimeError
-        return Cancelled("it was cancelled.")
+        return Cancelled(notice("common.cancelled"))
     if not (duckdb and isinstance(error, duckdb.Error)):
         return None
     if isinstance(error, duckdb.InterruptException):
-        return Cancelled("it was cancelled.")
+        return Cancelled(notice("common.cancelled"))
     if "corrupt" in str(error).lower() or isinstance(error, duckdb.SerializationException):
-        return DshdbError(str(error), "rebuild")
+        return DshdbError(notice("catalog.may_be_corrupt", detail=error))
     is_the_querys_fault = isinstance(error, duckdb.ProgrammingError | duckdb.DataError)
-    return BadInput(str(error)) if is_the_querys_fault else DshdbError(str(error))
+    said = notice("catalog.duckdb_error", detail=error)
+    if raised := _RAISED_BY_OUR_SQL.fullmatch(str(error)):
+        said = notice(f"catalog.sql_{raised['name']}", detail=raised["detail"])
+    return BadInput(said) if is_the_querys_fault else DshdbError(said)

@@ -19,6 +19,7 @@ from queue import SimpleQueue
 import msgspec
 
 from ...errors import DshdbError
+from ...notices import notice
 from .batches import Batch, Ingested, ingest
 
 _MAX_WORKERS = 8
@@ -101,7 +102,7 @@ def _ask(process: subprocess.Popen[bytes], batch: Batch) -> Iterator[Ingested]:
         yield part
         if part.is_last:
             return
-    raise DshdbError(f"a worker died while reading {batch.tasks[0].path} or a later file. Run the command again.")
+    raise DshdbError(notice("log.worker_died", path=batch.tasks[0].path))
 
 
 def _answer(part: Ingested | None, failure: _Failure | None) -> None:

@@ -21,6 +21,7 @@ from ...catalog.query import identifier, quoted
 from ...catalog.settings import CatalogState
 from ...dsh.disk import PRIVATE_DIRECTORY
 from ...errors import DshdbError, Refused
+from ...notices import notice
 from . import side_files, spill
 
 T = TypeVar("T")
@@ -36,7 +37,6 @@ _OBJECTS = """
     union all
     select view_name from system.main.duckdb_views() where not internal and not temporary
 """
-_LEFT_ALONE = "so dshdb leaves it alone. If it is a damaged catalog, rename it."
 _RETRY_SECONDS = 1.5
 _WINDOWS_IN_USE = (32, 33)
 _WINDOWS_DISK_FULL = (39, 112)
@@ -51,9 +51,9 @@ class Corrupt(DshdbError):
     def __init__(self, path: Path, error: Exception | str) -> None:
         self.cause = str(error).splitlines()[0]
         if was_catalog(path):
-            super().__init__(f"the catalog {path} is corrupt ({self.cause}).", "rebuild")
+            super().__init__(notice("catalog.corrupt", path=path, detail=self.cause))
         else:
-            super().__init__(f"{path} cannot be read ({self.cause}) and may be no catalog, {_LEFT_ALONE}", "db")
+            super().__init__(notice("catalog.unreadable", path=path, detail=self.cause))
 
 
 def was_catalog(path: Path) -> bool:
@@ -81,7 +81,7 @@ def require_duckdb_file(path: Path) -> None:
         return
     with suppress(OSError):  # DuckDB says why it cannot be opened
         if not _has_duckdb_header(path, path.stat().st_ino):
-            raise Refused(f"{path} is not a DuckDB file, {_LEFT_ALONE}", "db")
+            raise Refused(notice("catalog.not_duckdb", path=path))
 
 
 def is_disk_full(error: BaseException) -> bool:
@@ -129,7 +129,7 @@ def _open(path: Path, attempt: Callable[[], T]) -> T:
             if is_disk_full(error):
                 raise
     if "Cannot open" in message or path.is_dir():
-        raise DshdbError(f"cannot open the catalog {path} ({message}).", "db")
+        raise DshdbError(notice("catalog.cannot_open", path=path, detail=message))
     raise Corrupt(path, message)
 
 
@@ -169,7 +169,7 @@ def read_state(connection: DuckDBPyConnection, path: Path) -> CatalogState:
     except (duckdb.CatalogException, duckdb.BinderException, msgspec.DecodeError, TypeError):
         names = {name for (name,) in connection.execute(_OBJECTS).fetchall()}
         if names and not names & _OWN_TABLES:
-            raise Refused(f"{path} is a database of your own and no catalog, so dshdb leaves it alone.", "db") from None
+            raise Refused(notice("catalog.users_database", path=path)) from None
         return CatalogState()  # the catalog is new, or someone has dropped or overwritten that table
     except duckdb.Error as error:
         raise Corrupt(path, error) from None

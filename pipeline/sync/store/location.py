@@ -7,6 +7,7 @@ from pathlib import Path
 from ...dsh import paths
 from ...errors import BadInput
 from ...journal import outputs
+from ...notices import notice
 from . import side_files
 
 PathName = str | os.PathLike[str] | None
@@ -15,11 +16,11 @@ PathName = str | os.PathLike[str] | None
 def catalog_path(home: Path, db: PathName) -> Path:
     """The given file, else $DSHDB_DB, else one for this home in the user's data directory."""
     if db is not None and not os.fspath(db).strip():
-        raise BadInput("the catalog's path is empty. Name a file, or leave it out to use the default.")
+        raise BadInput(notice("catalog.empty_path"))
     chosen = db or os.environ.get("DSHDB_DB", "").strip()
     path = Path(chosen).expanduser().resolve() if chosen else default_path(home)
     if "?" in paths.for_people(path):
-        raise BadInput(f"DuckDB cannot write to {path}, because of the '?'.", "db")
+        raise BadInput(notice("catalog.question_mark", path=path))
     has_catalog_files = any(kind.beside(path).exists() for kind in (side_files.SETTINGS, side_files.LOCK))
     if not (path.exists() and (path.suffix == ".duckdb" or has_catalog_files)):
         outputs.check_output(path, home)

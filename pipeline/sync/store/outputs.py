@@ -9,6 +9,7 @@ from ...catalog.prices import location as prices
 from ...dsh import paths
 from ...errors import Refused
 from ...journal import outputs
+from ...notices import Notice, notice
 from . import database, side_files, spare_settings
 from .temporary_copy import work_folder_prefix
 
@@ -22,37 +23,38 @@ def check_output(output: PathName, home: Path, catalog: Path | None, inputs: Ite
     if catalog and any(folder.name.startswith(work_folder_prefix(catalog)) for folder in Path(output).parents):
         return  # this process made that folder for files on their way out, such as a download
     if any(paths.is_same(output, each) for each in inputs):
-        raise Refused(f"{output} is also read or written for another purpose here. Choose another file.")
+        raise Refused(notice("file.used_twice", path=output))
     target = Path(paths.real(output))
     for spelling in (target, Path(os.path.abspath(output))):
         _check_catalogs(output, spelling, catalog)
     settings = spare_settings.read(catalog) if catalog else None
     outputs.check_output(output, home, *(Path(source.home) for source in (settings.sources if settings else ())))
     if target.is_file() and (what := _kept_by_dshdb(target)):
-        raise Refused(f"{output} already exists and is {what}, which no output replaces. Choose another name.")
+        raise Refused(notice("file.not_replaced", path=output, what=what))
 
 
 def _check_catalogs(output: PathName, spelling: Path, in_use: Path | None) -> None:
     for owner in side_files.possible_owners(spelling):
         is_in_use = in_use is not None and paths.is_same(owner, in_use)
         if is_in_use and owner == spelling:
-            raise Refused(f"{output} is the catalog itself. Choose another file.")
+            raise Refused(notice("file.is_catalog", path=output))
         if is_in_use or side_files.SETTINGS.beside(owner).exists() or database.has_duckdb_header(owner):
-            what = "is a database" if owner == spelling else f"belongs to the catalog {owner}"
-            raise Refused(f"{output} {what}. Choose another file.")
+            if owner == spelling:
+                raise Refused(notice("file.is_database", path=output))
+            raise Refused(notice("file.belongs_to_catalog", path=output, catalog=owner))
 
 
-def _kept_by_dshdb(file: Path) -> str | None:
+def _kept_by_dshdb(file: Path) -> Notice | None:
     """Prices, policies and users may lie anywhere, so they are known by their names or their first bytes."""
     name, own_prices = file.name.lower(), prices.own_file()
     if name.endswith(".toml") or (own_prices and paths.is_same(file, own_prices)):
-        return "a file of settings, such as prices or a policy"
+        return notice("file.kind_settings")
     if name.endswith(".dsh.gz"):
-        return "a package"
+        return notice("file.kind_package")
     if name == "_dshdb.json" or (name.endswith(".parquet") and (file.parent.parent / "_dshdb.json").exists()):
-        return "one of the files that `dshdb parquet` keeps"
+        return notice("file.kind_parquet")
     with open(file, "rb") as content:
         start = content.read(4096).replace(b"\0", b"")  # it may have been saved as UTF-16
     if b'"users"' in start and (b'"secret_sha256"' in start or Path(f"{file}.catalogs").is_dir()):
-        return "a file of users"
+        return notice("file.kind_users")
     return None

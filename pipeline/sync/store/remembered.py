@@ -7,6 +7,7 @@ its new place. A spare copy beside the catalog serves when the catalog is delete
 import glob
 import os
 import re
+import uuid
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from ...catalog import definitions
 from ...catalog.query import as_json, quoted, strings
 from ...catalog.settings import Progress, key_prefix
 from ...dsh import disk
+from ...job import Job
+from ...notices import notice
 from .side_files import REMEMBERED
 
 TABLE = "_remembered_calls"
@@ -80,6 +83,12 @@ _DROP_TWICE_REMEMBERED = f"""
         and (older.created_at, older.time, older.turn, older.step, older.purpose)
             is not distinct from (newer.created_at, newer.time, newer.turn, newer.step, newer.purpose)
 """
+_SAME_CALL = f"""
+    from {TABLE} as kept
+    where kept.home = other.home and kept.session_id = other.session_id
+        and (kept.created_at, kept.time, kept.turn, kept.step, kept.purpose)
+            is not distinct from (other.created_at, other.time, other.turn, other.step, other.purpose)
+"""
 _UNREADABLE = (duckdb.CatalogException, duckdb.BinderException, duckdb.ConversionException)
 
 
@@ -90,7 +99,7 @@ def remember(connection: DuckDBPyConnection, keys: list[str]) -> None:
         _remember_inherited(connection, keys, TABLE)
 
 
-def carry_out(connection: DuckDBPyConnection, listed: set[tuple[str, str]], file: Path) -> None:
+def carry_out(connection: DuckDBPyConnection, listed: set[tuple[str, str]], file: Path, job: Job) -> None:
     """Before a rebuild, set aside what is remembered, and the calls of logs that are no longer `listed`.
 
     The catalog may be new, altered, or an earlier release's. An error would end a transaction, so use none.
@@ -99,7 +108,10 @@ def carry_out(connection: DuckDBPyConnection, listed: set[tuple[str, str]], file
     try:
         connection.execute(f"insert into {_CARRIED} by name from {TABLE}")
     except _UNREADABLE:
-        load_spare(connection, file, _CARRIED)
+        if not load_spare(connection, file, _CARRIED):  # the next spare copy would take its place
+            spare = REMEMBERED.beside(file)
+            os.rename(spare, kept := f"{spare}.unreadable-{uuid.uuid4().hex[:8]}")
+            job.warn(notice("catalog.remembered_set_aside", path=spare, kept=kept))
     with suppress(*_UNREADABLE):
         logs = connection.execute("select source, path, session_key from _files where is_log").fetchall()
         if gone := [key for source, path, key in logs if (source, path) not in listed]:
@@ -135,10 +147,34 @@ def follow_move(connection: DuckDBPyConnection, old_home: str, new_home: str) ->
     settle(connection)
 
 
-def load_spare(connection: DuckDBPyConnection, catalog: Path, table: str = TABLE) -> None:
-    with suppress(duckdb.IOException, duckdb.InvalidInputException):  # there is none, or it was cut short
-        spare = quoted(glob.escape(str(REMEMBERED.beside(catalog))))
-        connection.execute(f"insert into {table} by name from read_parquet({spare}, hive_partitioning = false)")
+def write_all(connection: DuckDBPyConnection, catalog: Path, target: Path, job: Job) -> None:
+    """Write what a catalog remembers, and every call of its main home, to a file for `take_in`."""
+    of_other_homes = []
+    with suppress(*_UNREADABLE):
+        of_other_homes = connection.execute("select source, path from _files where source <> 'local'").fetchall()
+    carry_out(connection, set(of_other_homes), catalog, job)
+    connection.execute(f"copy {_CARRIED} to {quoted(str(target))} (format parquet)")
+
+
+def take_in(connection: DuckDBPyConnection, file: Path) -> None:
+    """Add the calls that are not remembered yet. `settle` then drops those that a log still holds."""
+    connection.execute(f"insert into {TABLE} by name from {_read(file)} as other where not exists ({_SAME_CALL})")
+
+
+def load_spare(connection: DuckDBPyConnection, catalog: Path, table: str = TABLE) -> bool:
+    """False if there is one that cannot be read."""
+    if (spare := REMEMBERED.beside(catalog)).exists():
+        try:
+            connection.execute(f"insert into {table} by name from {_read(spare)}")
+        except (duckdb.InterruptException, duckdb.OutOfMemoryException):
+            raise
+        except (duckdb.Error, UnicodeError):
+            return False
+    return True
+
+
+def _read(file: Path) -> str:
+    return f"read_parquet({quoted(glob.escape(str(file)))}, hive_partitioning = false)"
 
 
 def keep_spare(connection: DuckDBPyConnection, catalog: Path, progress: Progress) -> None:

@@ -27,6 +27,7 @@ CATALOG = Kind("", is_users_data=True, holds_text=True)
 LOG = Kind(".wal", is_users_data=True, holds_text=True)  # DuckDB's write-ahead log
 SETTINGS = Kind(".settings", is_users_data=True)
 REMEMBERED = Kind(".remembered", is_users_data=True)
+UNREAD_REMEMBERED = Kind(".remembered.unreadable-*", is_users_data=True)
 QUERIES = Kind(".queries", is_users_data=True)
 SET_ASIDE = Kind(".corrupt-*", is_users_data=True, holds_text=True)  # what a rebuild could not repair
 HOMES = Kind(".homes", is_users_data=True)  # how to know each home again after a move
@@ -40,7 +41,7 @@ PARTIAL = Kind(".*.partial")  # one of the above, while it is being written
 
 # A move goes in this order, and can be taken up again for as long as HOMES has not moved.
 KINDS = (
-    *(SETTINGS, REMEMBERED, QUERIES, SET_ASIDE, LOG, CATALOG, HOMES),
+    *(SETTINGS, REMEMBERED, UNREAD_REMEMBERED, QUERIES, SET_ASIDE, LOG, CATALOG, HOMES),
     *(SPOOL, SPILL, WORK_FOLDER, SNAPSHOT, LOCK, QUERIES_LOCK, PARTIAL),
 )
 

@@ -7,20 +7,21 @@ import weakref
 from pathlib import Path
 
 from ...errors import Busy
+from ...notices import Notice, notice
 from . import database, side_files, spare_settings
 
 
 class TemporaryCopy:
     """Its directory is removed once nothing refers to this object any more."""
 
-    def __init__(self, catalog: Path, parent: Path, why: str) -> None:
+    def __init__(self, catalog: Path, parent: Path, why: Notice) -> None:
         folder = private_folder(catalog, parent)
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         self.file, self.why = folder / catalog.name, why
         database.copy_files(catalog, self.file)
         if catalog.exists() and not self.file.exists() and spare_settings.read(catalog) is None:
             # Without the sources and limits, a new catalog would give other answers than the real one.
-            raise Busy(f"the catalog {catalog} {why}, and cannot be copied. Put that right and try again.")
+            raise Busy(notice("catalog.cannot_copy", path=catalog, why=why))
 
 
 def private_folder(catalog: Path, parent: Path) -> Path:

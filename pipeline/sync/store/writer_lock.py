@@ -10,6 +10,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from ...dsh.disk import PRIVATE_DIRECTORY
 from ...errors import Busy, DshdbError, describe
 from ...job import Job
+from ...notices import notice
 from .database import is_disk_full
 from .side_files import LOCK
 
@@ -26,7 +27,7 @@ def writer_lock(catalog: Path, job: Job) -> Iterator[None]:
             held.callback(lock.release)
         except OSError as error:
             if not is_disk_full(error):  # then the work goes to a copy elsewhere, which needs no lock
-                raise DshdbError(f"cannot write the catalog ({describe(error)}).", "db") from None
+                raise DshdbError(notice("catalog.cannot_write", cause=describe(error))) from None
         yield
 
 
@@ -38,5 +39,5 @@ def _acquire(lock: BaseFileLock, catalog: Path, job: Job) -> None:
             return
         job.stop_if_cancelled()
         if waited > _SILENT_SECONDS:
-            job.warn("Waiting for another dshdb to finish its sync.")
-    raise Busy(f"another dshdb is still syncing {catalog}. Try again when it is done.")
+            job.warn(notice("catalog.waiting"))
+    raise Busy(notice("catalog.still_syncing", path=catalog))

@@ -7,6 +7,7 @@ A home has moved if that path is gone, and at least half of those ids are in the
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 import msgspec
@@ -18,6 +19,7 @@ from ...dsh import disk, layout, paths
 from ...errors import Busy, DshdbError
 from ...job import Job
 from ...journal import places
+from ...notices import notice
 from ..store import database, remembered, side_files, spare_settings
 from ..store.location import default_catalogs
 
@@ -51,6 +53,7 @@ class KnownHome(msgspec.Struct):
     path: str  # with links resolved, as they were then
     session_ids: list[str]
     is_main: bool = False  # and not an added source
+    is_merged: bool = False  # the catalog of its new path has taken over what this one remembered
 
     @property
     def is_gone(self) -> bool:
@@ -66,6 +69,20 @@ class KnownHome(msgspec.Struct):
     def has_moved_to(self, session_ids: set[str]) -> bool:
         shared = session_ids.intersection(self.session_ids)
         return bool(shared) and 2 * len(shared) >= len(self.session_ids) and self.is_gone
+
+
+class FormerCatalog(NamedTuple):
+    """The catalog that a home had under another path."""
+
+    path: Path
+    home: KnownHome
+
+    def is_due(self) -> bool:
+        return _main_home_if_gone(self.path) is not None
+
+    def note_merged(self) -> None:
+        homes = [msgspec.structs.replace(home, is_merged=home.is_main) for home in known_homes(self.path)]
+        side_files.replace_privately(side_files.HOMES.beside(self.path), msgspec.json.encode(homes))
 
 
 def known_homes(catalog: Path) -> list[KnownHome]:
@@ -117,35 +134,41 @@ def _move_remembered(connection: DuckDBPyConnection, old: str, new: str, file: P
     connection.commit()
 
 
-def adopt_catalog(home: Path, catalog: Path) -> None:
-    """A default catalog is named after its home's path. If this home had one under another path, rename that."""
+def adopt_catalog(home: Path, catalog: Path) -> list[FormerCatalog]:
+    """A default catalog is named after its home's path. If this home had one under another path, rename that.
+
+    If both hold something of the user's, nothing is renamed, and the former one is returned to be merged.
+    """
     others = [other for other in default_catalogs(home) if other.name != catalog.name and home.is_dir()]
     gone = {other: main for other in others if (main := _main_home_if_gone(other))}
     here = _session_ids_in(home) if gone else set()
     if not (candidates := [other for other, main in gone.items() if main.has_moved_to(here)]):
-        return
+        return []
     from ..store.writer_lock import writer_lock  # slow to load, and seldom needed here
 
     former = max(candidates, key=lambda other: other.stat().st_mtime if other.exists() else 0)
     with writer_lock(catalog, Job()), writer_lock(former, Job()):
         if not _main_home_if_gone(former):  # another dshdb was first
-            return
+            return []
         if side_files.HOMES.beside(catalog).exists() or catalog.exists():
-            if not _should_make_way(catalog, former, gone[former]):
-                return
+            # People copy a home, look at the copy, and only then delete the original. The copy has a catalog by then.
+            try:
+                worth_having = [other for other in candidates if _is_worth_having(other, gone[other])]
+                if former not in worth_having or _holds_users_data(catalog):
+                    return [FormerCatalog(other, gone[other]) for other in worth_having]
+            except (database.InUse, DshdbError, duckdb.Error):
+                return []
             for kind in (side_files.HOMES, side_files.CATALOG, side_files.LOG, side_files.SETTINGS):
                 kind.beside(catalog).unlink(missing_ok=True)
         _rename(former, catalog)
     with suppress(OSError):
         side_files.LOCK.beside(former).unlink()
+    return []
 
 
-def _should_make_way(catalog: Path, former: Path, old_home: KnownHome) -> bool:
-    """People copy a home, look at the copy, and only then delete the original. The copy has a catalog by then."""
+def _is_worth_having(former: Path, old_home: KnownHome) -> bool:
     is_only_unplugged = not _names_in(Path(old_home.path).parent)
-    with suppress(database.InUse, DshdbError, duckdb.Error):
-        return not is_only_unplugged and not _holds_users_data(catalog) and _holds_users_data(former)
-    return False
+    return not is_only_unplugged and _holds_users_data(former)
 
 
 def _holds_users_data(catalog: Path) -> bool:
@@ -162,7 +185,8 @@ def _holds_users_data(catalog: Path) -> bool:
 
 def _main_home_if_gone(catalog: Path) -> KnownHome | None:
     with suppress(database.InUse):  # then its home is hardly gone
-        return next((home for home in known_homes(catalog) if home.is_main and home.is_gone), None)
+        homes = known_homes(catalog)
+        return next((home for home in homes if home.is_main and not home.is_merged and home.is_gone), None)
     return None
 
 
@@ -172,7 +196,7 @@ def _rename(former: Path, catalog: Path) -> None:
             with suppress(database.Corrupt), database.empty() as connection:
                 database.patiently(lambda: database.attach(connection, former, "former"))
     except database.InUse:
-        raise Busy(f"this home's catalog, {former}, is open in another program. Close it and try again.") from None
+        raise Busy(notice("catalog.former_busy", path=former)) from None
     for kind, path in list(side_files.files_of(former)):
         target = catalog.with_name(catalog.name + path.name.removeprefix(former.name))
         if kind.is_users_data and not target.exists():

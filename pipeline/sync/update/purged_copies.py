@@ -14,6 +14,7 @@ from ...catalog.query import column, identifier
 from ...dsh import paths
 from ...errors import DshdbError
 from ...job import Job
+from ...notices import notice
 from ..store import database, remembered, side_files, spill
 from ..store.location import default_catalogs
 from ..store.rewrite import rewrite
@@ -81,12 +82,12 @@ def clear_side_files(catalog: Path, job: Job) -> None:
 def _clear_work_folder(folder: Path, catalog: Path, job: Job) -> None:
     """Its process is still running. An upload can be made again, but a copy of the catalog may be in a query."""
     if os.path.exists(folder / catalog.name):
-        job.warn(f"{folder} may hold the purged text until the dshdb that works on this temporary copy is done.")
+        job.warn(notice("catalog.copy_not_cleared", path=folder))
     for upload in folder.glob("upload-*"):
         try:
             upload.unlink(missing_ok=True)
         except OSError:
-            job.warn(f"The uploaded package {upload} could not be removed, and may still hold the purged text.")
+            job.warn(notice("catalog.upload_not_cleared", path=upload))
 
 
 def _clear_unused(file: Path, job: Job) -> None:
@@ -99,9 +100,9 @@ def _clear_unused(file: Path, job: Job) -> None:
             if "version" in error.cause.replace(str(file), "") or not _has_mark(file):
                 raise
             database.remove_files(file)
-            job.warn(f"{file}, a catalog that DuckDB can no longer open, was removed with the purged text.")
+            job.warn(notice("catalog.unused_removed", path=file))
     except (OSError, database.InUse, DshdbError, duckdb.Error):
-        job.warn(f"{file}, which is no longer in use, could not be cleared and may still hold the purged text.")
+        job.warn(notice("catalog.unused_not_cleared", path=file))
 
 
 def _drop_derived_tables(file: Path) -> None:

@@ -27,7 +27,7 @@ from ..ingest.spool import Spool
 from ..ingest.workers import ingesting, worker_count
 from ..store import database, remembered
 from ..store.seal import seal
-from .freshness import deferred_files, is_up_to_date
+from .changes import deferred_files, is_up_to_date
 from .growth import Growth
 from .session_rows import derive_sessions, update_sessions
 
@@ -106,7 +106,7 @@ class Sync:
         batches = batched(changes.to_read, inventory.limits, self._spool)
         with ingesting(batches) as ingested:  # the workers start on the files while the tables are made ready
             if afresh:
-                remembered.carry_out(self._connection, set(inventory.tasks), self._file)
+                remembered.carry_out(self._connection, set(inventory.tasks), self._file, self._job)
                 self._create_template()
             database.keep_log_private(self._file)  # a large insert writes to the log before the commit
             self._connection.begin()

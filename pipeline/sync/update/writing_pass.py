@@ -12,18 +12,18 @@ from duckdb import DuckDBPyConnection
 from ...catalog import definitions, shipped
 from ...catalog.settings import CatalogState, Settings, write_state
 from ...dsh.log.limits import MIB
-from ...errors import Refused
+from ...errors import Refused, describe
 from ...job import Job
+from ...notices import notice
 from ...scan.inventory import Inventory
 from ...scan.scope import WHOLE_HOME, Scope
 from ...scan.survey import take_inventory
 from ..store import database, remembered, spare_settings, spill
 from ..store.rewrite import rewrite
 from ..store.seal import seal
-from . import moved_homes, shortcut
-from .freshness import Listed
-from .growth import find_growth
-from .shortcut import SnapshotCheck
+from . import merging, moved_homes, shortcut
+from .changes import Changed, Listed
+from .growth import Growth
 from .sync import Sync
 
 _RETRIES = 2
@@ -44,11 +44,12 @@ class Update:
     catalog: Path
     job: Job
     spare_settings: Settings  # used if the file has none of its own
-    listed: Listed | SnapshotCheck | None = None  # what the caller has already found out about the homes
+    changed: Changed | None = None  # what the caller has already found out about the homes
     change: Callable[[Settings], Settings] | None = None
     rebuild: bool = False
     scope: Scope = WHOLE_HOME
     forgotten: tuple[str, ...] = ()  # the conversations whose remembered calls are to go
+    former: moved_homes.FormerCatalog | None = None  # to take remembered calls and saved queries from
     must_compact: bool = False  # a rewrite that is due and fails is then an error, not a warning
 
     def run(self, file: Path, is_patient: bool = True) -> None:
@@ -68,6 +69,8 @@ class Update:
                 with suppress(duckdb.TransactionException):  # a failed commit has ended its transaction already
                     connection.rollback()
                 state, purges = self._sync(connection, file, spool, rebuild=True)
+            if self.former:
+                merging.merge(connection, self.former, self.home, file, spool, state, self.job)
             if self.forgotten:
                 remembered.forget(connection, self.forgotten, file, state.progress)
             if is_new:
@@ -78,13 +81,14 @@ class Update:
                 if self.must_compact or isinstance(error, duckdb.InterruptException):
                     raise
                 # The rows are current all the same, and the next sync tries again.
-                self.job.warn(f"The catalog {file} could not be rewritten: {str(error).splitlines()[0]}")
+                detail = describe(error) if isinstance(error, OSError) else str(error).splitlines()[0]
+                self.job.warn(notice("catalog.not_rewritten", path=file, detail=detail))
 
     def _sync(self, connection: DuckDBPyConnection, file: Path, spool: Path, rebuild: bool) -> tuple[CatalogState, int]:
         """Returns what the catalog now remembers, and how many sessions the homes have purged."""
         state = database.read_state(connection, file)
         if state.progress.is_parquet:
-            raise Refused(f"{file} only describes Parquet files. Update them with `dshdb parquet`.")
+            raise Refused(notice("parquet.only_describes", path=file))
         if not state.objects:
             state.settings = self.spare_settings
         if self.change:
@@ -94,15 +98,16 @@ class Update:
         spill.remove_leftovers(file)
         known_homes = moved_homes.known_before_sync(connection, file, self.catalog)
         # The caller's findings hold only if no other process has synced, or changed the settings, since.
-        listed = self.listed if self.listed and self.listed.state == state else None
+        changed = self.changed if self.changed and self.changed.state == state else None
         sync, progress = Sync(connection, state, file, spool, self.job), state.progress
         if progress.home not in ("", str(self.home)):
-            self.job.warn(f"The catalog held {progress.home}; it now holds {self.home}.")
+            self.job.warn(notice("catalog.other_home", before=progress.home, home=self.home))
         afresh = rebuild or progress.version != definitions.version() or seal(connection) != progress.seal
         progress.home = str(self.home)
-        if isinstance(listed, SnapshotCheck) and not afresh and self._follow_growth(connection, sync, state, listed):
+        if isinstance(changed, Growth) and not afresh and self._follow_growth(sync, state, changed):
             return state, state.progress.purges
-        inventory, retries = listed.inventory if isinstance(listed, Listed) else self._take_inventory(state), _RETRIES
+        inventory = changed.inventory if isinstance(changed, Listed) else self._take_inventory(state)
+        retries = _RETRIES
         while True:
             cited_before = state.progress.cited_spills
             is_complete = sync.follow(inventory, afresh)
@@ -117,18 +122,12 @@ class Update:
         shortcut.keep_snapshot_of(inventory, self.catalog, self.home, state)
         return state, inventory.purges
 
-    def _follow_growth(
-        self, connection: DuckDBPyConnection, sync: Sync, state: CatalogState, checked: SnapshotCheck
-    ) -> bool:
+    def _follow_growth(self, sync: Sync, state: CatalogState, growth: Growth) -> bool:
         """Returns whether that was all there was to do."""
-        snapshot, cited_before = checked.snapshot, state.progress.cited_spills
-        growth = find_growth(connection, checked)
-        if growth is None or not sync.follow_growth(growth) or state.progress.cited_spills != cited_before:
+        cited_before = state.progress.cited_spills
+        if not sync.follow_growth(growth) or state.progress.cited_spills != cited_before:
             return False
-        for at, new_stamp in checked.changed.items():
-            snapshot.stamps[at] = new_stamp
-        snapshot.fingerprints = {part: state.progress.fingerprints[part] for part in snapshot.fingerprints}
-        shortcut.keep(snapshot, self.catalog)
+        growth.note_followed(self.catalog, state.progress)
         return True
 
     def _take_inventory(self, state: CatalogState) -> Inventory:

@@ -206,3 +206,35 @@ def test_queries_spill_into_a_private_directory_that_goes_with_the_last_connecti
 def test_the_table_names_every_file_beside_a_catalog(dsh):
     lived_in(dsh)
     assert {path for _, path in side_files.files_of(dsh.db)} == set(dsh.db.parent.glob(f"{dsh.db.name}*"))
+
+
+def test_two_catalogs_that_both_hold_something_are_merged_once(home, tmp_path, empty_catalog):
+    original = by_default(home, empty_catalog)
+    lived_in(original)
+    copy = by_default(Home(shutil.copytree(home.path, tmp_path / "copy")), empty_catalog)
+    only_in_the_copy = copy.home.add(Log("also gone", at=T0 + 9000).turn())
+    copy.run("sync")
+    shutil.rmtree(only_in_the_copy.parent)
+    saved_queries.save_query(dshdb.Client(copy.home, copy.db), "q", "select 2")
+    shutil.rmtree(home.path)
+
+    (said,) = dshdb.Client(copy.home, copy.db).status().notices
+    assert (said.code, said.params["path"]) == ("catalog.merged", str(original.db))
+    assert kept(copy)[:2] == (["q", "q (2)"], 3 * TURN)
+    with duckdb.connect(original.db, read_only=True) as former:
+        assert former.execute("from mine").fetchall() == [(7,)]
+
+    client = dshdb.Client(copy.home, copy.db)
+    client.forget("gone")
+    assert dshdb.Client(copy.home, copy.db).status().notices == []
+    assert tokens(copy) == 2 * TURN
+
+
+def test_remembered_calls_that_cannot_be_read_are_kept_and_named(dsh, home):
+    home.add(Log("s").turn())
+    dsh.db.unlink(missing_ok=True)
+    side_files.REMEMBERED.beside(dsh.db).write_bytes(b"PAR1 cut short")
+    (said,) = dshdb.Client(dsh.home, dsh.db).status().notices
+    (set_aside,) = side_files.UNREAD_REMEMBERED.found_beside(dsh.db)
+    assert (said.code, said.params["kept"]) == ("catalog.remembered_set_aside", str(set_aside))
+    assert set_aside.read_bytes() == b"PAR1 cut short"

@@ -1,5 +1,6 @@
-"""Tells whether the catalog already holds what an inventory lists. A command with nothing to do loads no more."""
+"""Tells what has changed in the homes since the last sync. A command with nothing to do loads no more than this."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
@@ -8,7 +9,11 @@ from ...catalog import definitions, shipped
 from ...catalog.prices import location
 from ...catalog.settings import CatalogState, Progress
 from ...scan.inventory import Inventory
+from ...scan.scope import Scope
+from ...scan.survey import take_inventory
 from ..store.seal import seal
+from .growth import Growth, find_growth
+from .shortcut import check_snapshot, keep_snapshot_of
 
 
 class Listed(NamedTuple):
@@ -18,7 +23,27 @@ class Listed(NamedTuple):
     inventory: Inventory
 
 
-def is_current(connection: DuckDBPyConnection, listed: Listed, check_seal: bool) -> bool:
+Changed = Listed | Growth
+
+
+def what_changed(
+    connection: DuckDBPyConnection, catalog: Path, home: Path, state: CatalogState, scope: Scope, is_verified: bool
+) -> Changed | None:
+    """None if nothing has. A large home's snapshot can spare the listing, but never for a verified reading."""
+    if not is_verified and (checked := check_snapshot(catalog, home, state, scope)):
+        if not checked.changed:
+            return None
+        if growth := find_growth(connection, checked):
+            return growth
+    listed = Listed(state, take_inventory(home, state, scope, catalog))
+    if not _is_current(connection, listed, check_seal=is_verified):
+        return listed
+    if not is_verified:
+        keep_snapshot_of(listed.inventory, catalog, home, state)
+    return None
+
+
+def _is_current(connection: DuckDBPyConnection, listed: Listed, check_seal: bool) -> bool:
     progress = listed.state.progress
     if progress.version != definitions.version() or progress.purges != listed.inventory.purges:
         return False
