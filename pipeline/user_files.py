@@ -13,6 +13,7 @@ import webencodings
 
 from .dsh import disk, paths
 from .errors import BadInput
+from .notices import Notice, notice
 
 MIB = 1 << 20
 TYPED_LIMIT = 16 * MIB  # for what a person types
@@ -23,12 +24,12 @@ _OPEN_STREAM = re.compile(r"/dev/std(out|err)|/(dev|proc/[^/]+)/fd/\d+")
 Source = str | os.PathLike[str] | BinaryIO
 
 
-def read_text(source: Source, what: str, limit: int = TYPED_LIMIT) -> str:
+def read_text(source: Source, what: Notice, limit: int = TYPED_LIMIT) -> str:
     """The text of a file or of an open stream. `what` names it in errors, such as "the prices file prices.toml"."""
     return decode(read_bytes(source, what, limit), what)
 
 
-def read_bytes(source: Source, what: str, limit: int = TYPED_LIMIT) -> bytes:
+def read_bytes(source: Source, what: Notice, limit: int = TYPED_LIMIT) -> bytes:
     if isinstance(source, str | os.PathLike):
         with open(source, "rb") as file:
             return read_bytes(file, what, limit)
@@ -37,13 +38,13 @@ def read_bytes(source: Source, what: str, limit: int = TYPED_LIMIT) -> bytes:
         pieces.append(piece)
         size += len(piece)
         if size > limit:
-            raise BadInput(f"{what} is larger than {limit // MIB} MiB, which is the most that dshdb reads.")
+            raise BadInput(notice("file.too_large", what=what, mib=limit // MIB))
     return b"".join(pieces)
 
 
-def decode(content: bytes, what: str) -> str:
+def decode(content: bytes, what: Notice) -> str:
     """UTF-8, or UTF-16 with a byte order mark, as Windows PowerShell's `>` writes it. Line endings are kept."""
-    not_text = BadInput(f"{what} is not UTF-8 text. Save it as UTF-8.")
+    not_text = BadInput(notice("file.not_text", what=what))
     try:
         text: str = webencodings.decode(content, "utf-8", errors="strict")[0]
     except UnicodeError:

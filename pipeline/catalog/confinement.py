@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from ..dsh import layout
 from ..job import Job
+from ..notices import notice
 from . import definitions, shipped
 from .filter_names import ANY_STATUS, with_directories
 from .filters import FILTERED_GROUPS, Filters, each
@@ -91,11 +92,11 @@ def _note_what_is_allowed(connection: "DuckDBPyConnection", opened: Opened, job:
     sources = f"select source from sources where list_contains({strings('names')}, source)"
     rows(connection, f"create temp table _allowed_sources as {sources}", names=[LOCAL, *opened.sources])
     for name in sorted(set(opened.sources) - set(column(connection, "from _allowed_sources"))):
-        job.warn(f"No source is called '{name}', which was opened.")
+        job.warn(notice("source.opened_is_unknown", name=name))
     names, keys = each(with_directories(connection, Filters(in_workspace=opened.workspaces or None)).in_workspace), []
     for name in names:
         if not (found := column(connection, _GROUPS, **Filters(in_workspace=name, status=ANY_STATUS).parameters())):
-            job.warn(f"No conversation is in the workspace '{name}', to which this is confined.")
+            job.warn(notice("filter.opened_workspace_is_empty", name=name))
         keys += found
     choice = {"keys": keys, "trash": opened.trash, "is_whole": not opened.workspaces}
     rows(connection, f"create temp table _counted_sessions as {_COUNTED_SESSIONS}", **choice)

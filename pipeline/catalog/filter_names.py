@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from typing import TYPE_CHECKING, Any, get_args
 
 from msgspec.structs import asdict, replace
 
 from ..errors import NotFound
 from ..job import Job
-from ..units import plural
+from ..notices import Notice, notice
 from .filters import FILTERED_GROUPS, Filters, Status, each
 from .query import column, rows
 
@@ -17,23 +18,14 @@ if TYPE_CHECKING:
 
 ANY_STATUS: tuple[Status, ...] = get_args(Status)
 _WORKSPACES = "select distinct workspace, cwd from sessions where session_key = root_key order by all"
-_IN_WORDS = {
-    "matching": "the text to match",
-    "in_source": "the source",
-    "in_workspace": "the workspace",
-    "status": "the status",
-    "min_bytes": "the size",
-    "since": "the start date",
-    "until": "the end date",
-    "tagged": "the tag",
-}
 
 
 def require_sources(connection: "DuckDBPyConnection", filters: Filters) -> None:
     for source in each(filters.in_source):
         if source not in (known := column(connection, "select source from sources order by source")):
-            guess = f" Did you mean '{nearest}'?" if (nearest := _nearest(source, known)) else ""
-            raise NotFound(f"no such source: {source!r}.{guess} The catalog has: {', '.join(known)}.")
+            if nearest := _nearest(source, known):
+                raise NotFound(notice("source.misspelt", name=repr(source), nearest=nearest, known=known))
+            raise NotFound(notice("source.unknown", name=repr(source), known=known))
 
 
 def with_directories(connection: "DuckDBPyConnection", filters: Filters) -> Filters:
@@ -61,7 +53,11 @@ def explain_misses(connection: "DuckDBPyConnection", filters: Filters, job: Job,
     for message in unknown:
         job.warn(message)
     if is_empty and not unknown and filters != Filters() and not _count(connection, filters):
-        job.remark(" ".join(["No conversation passes the filters.", *_ways_out(connection, filters)]))
+        job.remark(reduce(_with_way_out, _ways_out(connection, filters), notice("filter.nothing_passes")))
+
+
+def _with_way_out(said: Notice, way_out: Notice) -> Notice:
+    return notice("filter.nothing_passes_but", said=said, way_out=way_out)
 
 
 def _count(connection: "DuckDBPyConnection", filters: Filters) -> int:
@@ -72,28 +68,29 @@ def _exists(connection: "DuckDBPyConnection", **named: Any) -> bool:
     return _count(connection, Filters(status=ANY_STATUS, **named)) > 0
 
 
-def _unknown_workspaces(connection: "DuckDBPyConnection", filters: Filters) -> Iterator[str]:
+def _unknown_workspaces(connection: "DuckDBPyConnection", filters: Filters) -> Iterator[Notice]:
     for name in each(filters.in_workspace):
         if not _exists(connection, in_workspace=name):
             known = rows(connection, _WORKSPACES)
             titles, directories = ([row[field] for row in known if row[field]] for field in ("workspace", "cwd"))
             nearest = _nearest_directory(name, directories) or _nearest(name, titles + directories)
-            yield f"no workspace matches '{name}'. {_advice(nearest, titles)}"
+            yield notice("filter.no_such_workspace", name=name, advice=_advice(nearest, titles))
 
 
-def _unknown_tags(connection: "DuckDBPyConnection", filters: Filters) -> Iterator[str]:
+def _unknown_tags(connection: "DuckDBPyConnection", filters: Filters) -> Iterator[Notice]:
     for name in each(filters.tagged):
         if not _exists(connection, tagged=name):
             known = column(connection, "select min(tag) from tags group by lower(tag) order by lower(tag)")
-            yield f"no conversation has the tag '{name}'. {_advice(_nearest(name, known), known)}"
+            yield notice("filter.no_such_tag", name=name, advice=_advice(_nearest(name, known), known))
 
 
-def _advice(nearest: str | None, known: list[str]) -> str:
+def _advice(nearest: str | None, known: list[str]) -> Notice:
     if nearest:
-        return f"Did you mean '{nearest}'?"
+        return notice("filter.did_you_mean", nearest=nearest)
     names = list(dict.fromkeys(known))
-    more = f" and {len(names) - 8:,} more" if len(names) > 8 else ""
-    return f"The catalog has: {', '.join(names[:8])}{more}." if names else "The catalog has none."
+    if len(names) > 8:
+        return notice("filter.known_and_more", names=names[:8], more=len(names) - 8)
+    return notice("filter.known", names=names) if names else notice("filter.none_known")
 
 
 def _nearest(name: str, known: Iterable[str]) -> str | None:
@@ -118,12 +115,12 @@ def _nearest_directory(name: str, directories: list[str]) -> str | None:
     return max(above, key=len) if above else next(iter(namesakes), None)
 
 
-def _ways_out(connection: "DuckDBPyConnection", filters: Filters) -> Iterator[str]:
+def _ways_out(connection: "DuckDBPyConnection", filters: Filters) -> Iterator[Notice]:
     if filters.since and filters.until and filters.since >= filters.until:
-        yield "The range of dates is empty: it stops just before its end date."
+        yield notice("filter.empty_dates")
         return
     if filters.status is None and (count := _count(connection, replace(filters, status="trashed"))):
-        yield f"{plural(count, 'conversation')} in the trash would."
+        yield notice("filter.trash_would", count=count)
     for field, value in asdict(filters).items():
         if value is not None and (count := _count(connection, replace(filters, **{field: None}))):
-            yield f"Without {_IN_WORDS[field]}, {count:,} would."
+            yield notice(f"filter.without_{field}", count=count)

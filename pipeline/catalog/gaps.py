@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Iterable
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..dsh import paths
 from ..errors import BadInput, Refused
 from ..job import Job
+from ..notices import Notice, notice
 from .query import Names, Row, column, require_source, rows, source_home, strings
+from .stored_notices import with_notices
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -20,7 +23,7 @@ _NAMED_AT_MOST = 20
 def location_of(name: str, home: Path) -> str:
     """A relative path is taken from the home, as messages give it, unless only the working directory has it."""
     if not name.strip():
-        raise BadInput("the path to vouch for is empty.")
+        raise BadInput(notice("scan.empty_vouch"))
     in_home = os.path.join(home, os.path.expanduser(name))
     is_only_here = os.path.lexists(name) and not os.path.lexists(in_home)
     return paths.location(name if is_only_here else in_home)
@@ -34,33 +37,38 @@ def require_every_mention(connection: "DuckDBPyConnection", source: str, vouched
     """The same refusal as `orphan_attachments`, with every file named."""
     require_source(connection, source)
     query = f"from _blocking_gaps(in_source := $source, {VOUCHED}) order by home, path"
-    _refuse("which attachments are orphans", "references", rows(connection, query, source=source, vouched=vouched))
+    _refuse(notice("scan.hidden_references"), rows(connection, query, source=source, vouched=vouched))
 
 
 def require_every_session(connection: "DuckDBPyConnection", source: str, vouched: list[str]) -> None:
     require_source(connection, source)
     query = f"from _open_gaps({VOUCHED}) where source = $source and hides_sessions order by path"
-    _refuse("which sessions exist", "some", rows(connection, query, source=source, vouched=vouched))
+    _refuse(notice("scan.hidden_sessions"), rows(connection, query, source=source, vouched=vouched))
 
 
-def _refuse(question: str, hidden: str, gaps: list[Row]) -> None:
+def _refuse(heading: Notice, gaps: list[Row]) -> None:
     if not gaps:
         return
-    lines = [f"  {os.path.normpath(os.path.join(gap['home'], gap['path']))}: {gap['why']}" for gap in gaps]
-    if len(lines) > _NAMED_AT_MOST:
-        lines[_NAMED_AT_MOST:] = [f"  … and {len(lines) - _NAMED_AT_MOST:,} more: see the table scan_gaps"]
-    lines.append("Repair them or move them out of the home, then try again. `dshdb doctor` has a remedy for each.")
-    message = "\n".join([f"cannot tell {question}, because these may hide {hidden}:", *lines])
-    raise Refused(message, "vouch" if any(gap["location"] for gap in gaps) else None)
+    lines = [
+        notice(
+            "scan.path_and_why", path=os.path.normpath(os.path.join(gap["home"], gap["path"])), why=gap["why_notice"]
+        )
+        for gap in with_notices(gaps[:_NAMED_AT_MOST])
+    ]
+    if len(gaps) > _NAMED_AT_MOST:
+        lines.append(notice("scan.more_gaps", count=len(gaps) - _NAMED_AT_MOST))
+    listed = reduce(lambda above, line: notice("scan.with_line", above=above, line=line), lines, heading)
+    can_be_vouched_for = any(gap["location"] for gap in gaps)
+    raise Refused(notice("scan.gaps_to_repair_or_vouch" if can_be_vouched_for else "scan.gaps_to_repair", gaps=listed))
 
 
 def warn_of_unfollowed_links(connection: "DuckDBPyConnection", source: str, job: Job) -> list[Row]:
     query = "select path, target from _unfollowed_links where source = $source order by path"
     links = rows(connection, query, source=source)
     for link in links[:_NAMED_AT_MOST]:
-        job.warn(f"{link['path']} is a link out of the home, to {link['target']}, which was not searched.")
+        job.warn(notice("scan.unfollowed_link", path=link["path"], target=link["target"]))
     if len(links) > _NAMED_AT_MOST:
-        job.warn(f"So are {len(links) - _NAMED_AT_MOST:,} more.")
+        job.warn(notice("scan.more_unfollowed_links", count=len(links) - _NAMED_AT_MOST))
     return links
 
 

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from ..errors import Refused
 from ..job import Job
-from ..units import plural
+from ..notices import notice
 from .query import rows
+from .stored_notices import log_status, stored_notice, with_notices
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -22,29 +23,26 @@ def warn_of_faults(connection: "DuckDBPyConnection", job: Job, session_key: str 
         ).fetchall()
     )
     problems = connection.execute(
-        "select kind, home, path, detail from problems join sources using (source) "
-        "where hides_sessions or kind in ('bad_index', 'bad_tags') order by all"
+        "select kind, home, path, detail_notice from problems join sources using (source) "
+        "where hides_sessions or kind in ('bad_index', 'bad_tags') order by kind, home, path, detail"
     ).fetchall()
     for kind, home, path, detail in problems[:5]:
         if kind == "no_sessions":
-            job.warn(f"{home} holds no sessions: it has no sessions/ directory. Is --home right?")
-        else:
+            job.warn(notice("home.no_sessions_directory", path=home))
+        elif why := stored_notice(detail):
             place = os.path.join(home, path)
-            job.warn(detail if place in detail else f"{place}: {detail}. See `dshdb doctor`.")
+            names_the_place = place in str(why)
+            job.warn(why if names_the_place else notice("home.problem", path=place, why=why))
     if not counts and not problems:
-        job.warn("The home holds no sessions yet.")
+        job.warn(notice("home.empty"))
     counts.pop("whole", None)
     if total := sum(counts.values()):
-        kinds = ", ".join(f"{count} {status}" for status, count in counts.items())
-        remedy = " `dshdb sync --no-limits` reads those over the limits." if "over_limit" in counts else ""
-        verb = "is" if total == 1 else "are"
-        job.warn(
-            f"{plural(total, 'log')} {verb} incomplete ({kinds}), so this answer may be too; "
-            f"see `dshdb status`.{remedy}"
-        )
+        kinds = [notice("log.counted", count=count, status=log_status(status)) for status, count in counts.items()]
+        code = "log.incomplete_over_limit" if "over_limit" in counts else "log.incomplete"
+        job.warn(notice(code, count=total, kinds=kinds))
 
 
 def require_journals(connection: "DuckDBPyConnection") -> None:
     """For answers that come partly from the journal."""
-    for problem in rows(connection, "select detail from problems where kind = 'bad_journal'"):
-        raise Refused(problem["detail"])
+    for problem in with_notices(rows(connection, "select detail_notice from problems where kind = 'bad_journal'")):
+        raise Refused(problem["detail_notice"])

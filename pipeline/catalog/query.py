@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from ..errors import Ambiguous, NotFound
+from ..notices import Notice, notice
 from .settings import key_prefix
 
 if TYPE_CHECKING:
@@ -66,9 +67,9 @@ class Names:
         self,
         connection: "DuckDBPyConnection",
         states: Sequence[str] = ("present", "trashed", "missing"),
-        noun: str = "session",
+        noun: Notice | None = None,
     ) -> None:
-        self._connection, self._noun = connection, noun
+        self._connection, self._noun = connection, noun or notice("filter.a_session")
         self._aliases: dict[str, list[str]] = {}
         listed = f"select session_key, source, session_id from sessions where list_contains({strings('states')}, state)"
         found = connection.execute(listed, {"states": as_json(states)}).fetchall()
@@ -110,20 +111,16 @@ class Names:
         if len(matches) == 1:
             return matches[0]
         if matches:
-            shown = ", ".join(matches[:5]) + (", …" if len(matches) > 5 else "")
-            raise Ambiguous(f"{name!r} is ambiguous: it matches {len(matches)} sessions ({shown}). Give a whole key.")
-        hint = (
-            "Keys from standard input must be whole, in the same letter case."
-            if whole
-            else "See `dshdb list` and `dshdb trash list`."
-        )
-        raise NotFound(f"no such {self._noun}: {name!r}. {hint}")
+            shown = [*matches[:5], "…"] if len(matches) > 5 else matches  # by key, since one has to be typed
+            raise Ambiguous(notice("filter.ambiguous", name=repr(name), count=len(matches), matches=shown))
+        code = "filter.no_such_whole_key" if whole else "filter.no_such_session"
+        raise NotFound(notice(code, noun=self._noun, name=repr(name)))
 
 
 def require_source(connection: "DuckDBPyConnection", source: str | None) -> None:
     known = column(connection, "select source from sources order by source")
     if source is not None and source not in known:
-        raise NotFound(f"no such source: {source!r}. The catalog has: {', '.join(known)}.")
+        raise NotFound(notice("source.unknown", name=repr(source), known=known))
 
 
 def source_home(connection: "DuckDBPyConnection", source: str) -> Path:

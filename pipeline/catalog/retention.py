@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from ..errors import BadInput
-from ..units import DAY, plural
+from ..notices import Notice, notice
+from ..units import DAY
 from .filter_names import require_sources
 from .filters import FILTERED_GROUPS, AgeBy, Filters
 from .query import Row, rows
@@ -23,15 +24,12 @@ def judge_retention(
 ) -> list[Row]:
     """Every group that passes the filters, each with its `keep_reason`."""
     if filters.matching is not None and not filters.matching.strip():
-        raise BadInput("the text to match is empty, which would match every conversation. Leave it out to mean that.")
+        raise BadInput(notice("filter.empty_text"))
     require_sources(connection, filters)
     return rows(connection, _FILTERED, keep=keep, days=older_than / DAY, age_by=age_by, **filters.parameters())
 
 
-def file_time_note(judged: list[Row]) -> str | None:
+def file_time_note(judged: list[Row]) -> Notice | None:
     if count := sum(row["keep_reason"] == "file_time" for row in judged):
-        return (
-            f"File times alone keep {plural(count, 'conversation')}: nobody has worked in them lately, but their files "
-            "are new, as after a copy. `--age-by activity` ignores file times."
-        )
+        return notice("filter.kept_by_file_time", count=count)
     return None

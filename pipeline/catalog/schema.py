@@ -5,6 +5,7 @@ from collections import defaultdict
 from duckdb import DuckDBPyConnection
 
 from ..job import Job
+from ..notices import notice
 from . import definitions
 from .query import Row, identifier, quoted, rows
 
@@ -84,7 +85,7 @@ def _drop_foreign_keys(connection: DuckDBPyConnection, where: str, installed: di
             f"create temp table _rows as from {table}; drop table {table}; "
             f"create table {table} as from _rows; drop table _rows"
         )
-        job.warn(f"Your table {name} had a foreign key into one of dshdb's. It keeps its rows, without constraints.")
+        job.warn(notice("catalog.foreign_key_dropped", name=name))
 
 
 def _rename_users_object(
@@ -95,10 +96,7 @@ def _rename_users_object(
     while spare in existing:
         spare += "_"
     connection.execute(f"alter {existing[name]} {catalog}.main.{name} rename to {spare}")
-    job.warn(
-        f"dshdb uses the name {name}, so your {existing[name]} is now called {spare}. "
-        "Your views follow it; give your macros and saved queries the new name."
-    )
+    job.warn(notice(f"catalog.renamed_{existing[name]}", name=name, new_name=spare))
     return spare
 
 

@@ -9,6 +9,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from ..job import Job
+from ..notices import notice
 from .query import identifier, quoted
 
 _VIEWS = "select view_name, sql, comment from duckdb_views() where database_name = ? and schema_name = 'main'"
@@ -29,7 +30,7 @@ def follow_renames(
     while made := [name for name, statements in pending.items() if _succeeds(connection, statements)]:
         pending = {name: statements for name, statements in pending.items() if name not in made}
     for name in pending:
-        job.warn(f"Your view {name} could not be made again, and still reads a name that is now dshdb's.")
+        job.warn(notice("catalog.view_left_behind", name=name))
 
 
 def _succeeds(connection: DuckDBPyConnection, statements: str) -> bool:

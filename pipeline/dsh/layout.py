@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import BadInput, NotFound
+from ..notices import Notice, notice
 from . import disk, paths
 from .usual_homes import usual_homes
 
@@ -44,18 +45,25 @@ _ESCAPES = re.compile(r"(?:~[0-9A-F]{4})+")
 _DESKTOP_FILES = frozenset({".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini", ".directory", ".localized"})
 
 
+class NoHome(NotFound):
+    def for_terminal(self) -> Notice:
+        """It names the other homes on this machine. The error's own notice does not, since a server passes that on."""
+        if others := "".join(f"\n  {place}" for place in usual_homes()):
+            return notice("home.missing_among_others", path=self.notice.params["path"], others=others)
+        return self.notice
+
+
 def resolve_home(home: str | os.PathLike[str] | None = None) -> Path:
     """The given home, else $DSH_HOME, else ~/.dsh. Links stay unresolved, as in the host."""
     if home is not None and not os.fspath(home).strip():  # as when a script's variable was never set
-        raise BadInput("the home's path is empty. Name a directory, or leave it out to use the default.")
+        raise BadInput(notice("home.empty_path"))
     chosen = paths.for_people(home or os.environ.get("DSH_HOME", "").strip() or "~/.dsh")
     return Path(os.path.abspath(os.path.expanduser(re.sub(r"^~\\", "~/", chosen))))
 
 
 def require_home(home: Path) -> None:
     if not home.is_dir():
-        found = "".join(f"\n  {place}" for place in usual_homes())
-        raise NotFound(f"no DSH home at {home}.{f' There are homes in these places:{found}' if found else ''}", "home")
+        raise NoHome(notice("home.missing", path=home))
 
 
 def _escape_units(text: str) -> str:
@@ -68,7 +76,7 @@ def _escape_units(text: str) -> str:
 def escape_id(session_id: str) -> str:
     """A session's directory name. It is always one harmless path segment."""
     if not session_id:
-        raise BadInput("a session id cannot be empty")
+        raise BadInput(notice("home.empty_session_id"))
     return "~002E" * len(session_id) if session_id in (".", "..") else _escape_units(session_id)
 
 

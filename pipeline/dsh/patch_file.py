@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 
 from ..errors import Refused
+from ..notices import Notice, notice
 
 NAME = "cordis.patch.yml"
 Row = dict[str, Any]
@@ -32,8 +33,8 @@ _UNWRITABLE = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]|# ds
 class Unsafe(Refused):
     """The file cannot be edited without a risk of changing what it means."""
 
-    def __init__(self, why: str) -> None:
-        super().__init__(f"{NAME} {why}")
+    def __init__(self, why: Notice) -> None:
+        super().__init__(notice("host.patch_unsafe", file=NAME, why=why))
 
 
 def own_rows(content: bytes | None) -> list[Row]:
@@ -49,7 +50,7 @@ def own_rows(content: bytes | None) -> list[Row]:
             return rows
     except (yaml.YAMLError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
-    raise Unsafe("has lines of your own between dshdb's marks; move them outside the marks")
+    raise Unsafe(notice("host.patch_own_lines"))
 
 
 def users_rows(content: bytes | None) -> list[Row]:
@@ -71,7 +72,7 @@ def with_rows(content: bytes | None, rows: list[Row]) -> bytes | None:
     newline, empty_list = _newline_of(text), _empty_list_in(users_text, users_list)
     lines = _lines(rows, None if empty_list else users_list, newline)
     if _UNWRITABLE.search(lines):
-        raise Unsafe("cannot hold one of the characters in these paths or names")
+        raise Unsafe(notice("host.patch_character"))
     if empty_list:  # other installers append rows of a block list, which cannot follow brackets
         note = f"{_IN_PLACE_OF}{json.dumps(users_text[empty_list])}."
         edited = users_text[: empty_list.start] + _marked(lines, newline, note) + users_text[empty_list.stop :]
@@ -87,7 +88,7 @@ def _decoded(content: bytes | None) -> str:
     try:
         return (content or b"").decode()
     except UnicodeDecodeError:
-        raise Unsafe("is not UTF-8; save it as UTF-8") from None
+        raise Unsafe(notice("host.patch_not_utf8")) from None
 
 
 def _newline_of(text: str) -> str:
@@ -97,7 +98,7 @@ def _newline_of(text: str) -> str:
 def _find_marks(text: str) -> re.Match[str] | None:
     marked = _MARKED.search(text)
     if not text.count("# dshdb begin:") == text.count(_END) == (1 if marked else 0):
-        raise Unsafe("has marks of dshdb that do not make one pair; take its lines out by hand")
+        raise Unsafe(notice("host.patch_unpaired_marks"))
     return marked
 
 
@@ -106,12 +107,13 @@ def _list_in(text: str) -> yaml.SequenceNode | None:
     try:
         node = yaml.compose(text, yaml.SafeLoader)
     except (yaml.YAMLError, RecursionError) as error:
-        where = f" at line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
-        raise Unsafe(f"is not one valid YAML document{where}; repair it") from None
+        mark = getattr(error, "problem_mark", None)
+        why = notice("host.patch_bad_line", line=mark.line + 1) if mark else notice("host.patch_not_yaml")
+        raise Unsafe(why) from None
     if node is None or (isinstance(node, yaml.ScalarNode) and node.value == "" and not node.style):
         return None
     if not isinstance(node, yaml.SequenceNode) or not all(isinstance(row, yaml.MappingNode) for row in node.value):
-        raise Unsafe("is not a list of rows, as the host requires; repair it")
+        raise Unsafe(notice("host.patch_not_a_list"))
     return node
 
 
@@ -119,7 +121,7 @@ def _plain(node: yaml.Node | None) -> Any:
     try:
         return node and yaml.constructor.BaseConstructor().construct_document(node)
     except (yaml.YAMLError, RecursionError):
-        raise Unsafe("has a value that contains itself, or a key that is not text; repair it") from None
+        raise Unsafe(notice("host.patch_odd_value")) from None
 
 
 def _lines(rows: list[Row], users_list: yaml.SequenceNode | None, newline: str) -> str:
@@ -186,6 +188,4 @@ def _check_meaning(edited: str, users_list: yaml.SequenceNode | None, rows: list
         patches = []
     others = [patch for patch in patches if patch not in added]
     if others != (_plain(users_list) or []) or len(patches) != len(others) + len(added):
-        raise Unsafe(
-            "cannot take more rows without a change to its meaning; make it a plain list that ends with a newline"
-        )
+        raise Unsafe(notice("host.patch_cannot_grow"))

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from ..errors import DshdbError
+from ..notices import notice
 from . import disk, layout, paths
 from .log.text import decode_json
 
@@ -33,7 +34,7 @@ def _read_required(path: Path, kind: type[T]) -> T | None:
     try:
         return decode_json(content.removeprefix(codecs.BOM_UTF8), kind)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise DshdbError(f"cannot read {paths.for_people(path)} ({error}). Repair it or move it away.") from None
+        raise DshdbError(notice("home.bad_store", path=paths.for_people(path), detail=error)) from None
 
 
 class _Task(Struct, rename="camel"):

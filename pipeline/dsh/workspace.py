@@ -10,7 +10,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ..errors import Refused
-from . import disk, layout, paths
+from ..notices import notice
+from . import disk, layout
 from .log.text import decode_json
 
 _PINNED, _ARCHIVED = "pinnedSessionIds", "archivedSessionIds"
@@ -83,10 +84,7 @@ class Index:
             return cls(None if content is None else content.decode("utf-8-sig").encode())
         except (disk.Unknown, ValueError, msgspec.DecodeError, RecursionError) as error:
             why = error.why if isinstance(error, disk.Unknown) else error
-            raise Refused(
-                f"cannot read {paths.for_people(path)} ({why}), so workspaces, pins and archive state are unknown. "
-                "Repair it or restore it from a backup."
-            ) from None
+            raise Refused(notice("home.bad_index", path=path, why=why)) from None
 
     def session_ids(self) -> set[str]:
         return {*self._slots, *self._pinned, *self._archived} - {""}

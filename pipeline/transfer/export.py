@@ -23,8 +23,10 @@ from ..dsh.plugins.logical import logical_form
 from ..dsh.plugins.package import BadPackage, PackedAttachment, PackedFile, PackedSession
 from ..errors import DshdbError, Refused, describe
 from ..job import Job
+from ..notices import Notice, conversation, notice
 from ..scan.search import Finds
 from ..scan.streams import Unsearchable
+from ..stages import Stage
 
 _ENVELOPE = 4096
 
@@ -63,36 +65,36 @@ def _fits(pieces: list[_Piece]) -> bool:
 
 
 def _too_large() -> BadPackage:
-    return BadPackage(
-        f"it is too large for a package, which holds {package.MAX_COMPRESSED // MIB} MiB compressed and "
-        f"{package.MAX_EXPANDED // MIB} MiB expanded, attachments included. Try `dshdb compress`, or copy it by hand"
-    )
+    compressed, expanded = package.MAX_COMPRESSED // MIB, package.MAX_EXPANDED // MIB
+    return BadPackage(notice("package.does_not_fit", compressed=compressed, expanded=expanded))
 
 
 def export(sessions: list[Row], objects: list[Row], output: Path, every: bool, job: Job) -> Written:
     """Packages appear only once all are written. With `every`, what cannot be packed is named and left out."""
     written: list[Row] = []
     left_out: list[str] = []
+    titles = {row["session_key"]: row["title"] for row in sessions}
 
-    def leave_out(name: str, cause: str) -> None:
+    def leave_out(name: str, cause: Notice) -> None:
+        what = conversation(name, titles[name]) if name in titles else name
         if not every:
-            raise Refused(f"cannot export {name}: {cause}.")
+            raise Refused(notice("package.cannot_export", what=what, cause=cause))
         left_out.append(name)
-        job.warn(f"{name} is left out: {cause}.")
+        job.warn(notice("package.left_out", what=what, cause=cause))
 
     with tempfile.TemporaryDirectory(dir=output.parent, prefix=".dshdb-export-") as staging:
         for number, pieces in enumerate(_packages(_bundles(sessions, objects, every, job, leave_out)), 1):
             stem, dot, suffixes = output.name.partition(".")
             path = output if number == 1 else output.with_name(f"{stem}-{number}{dot}{suffixes}")
             if os.path.lexists(path):
-                raise Refused(f"{path} already exists. Choose another name, or move it away.")
+                raise Refused(notice("package.exists", path=path))
             size = _write(Path(staging, path.name), pieces)
             count = sum(piece.section == "attachments" for piece in pieces)
             written.append({"file": str(path), "sessions": len(pieces) - count, "attachments": count, "bytes": size})
         for row in written:
             os.rename(Path(staging, Path(row["file"]).name), row["file"])
     if not written:
-        raise DshdbError("nothing could be exported. `dshdb doctor` says what is wrong with each log.")
+        raise DshdbError(notice("package.nothing_exported"))
     return Written(written, list(dict.fromkeys(left_out)))
 
 
@@ -111,7 +113,7 @@ def _packages(bundles: Iterator[list[_Piece]]) -> Iterator[list[_Piece]]:
 
 
 def _bundles(
-    sessions: list[Row], objects: list[Row], every: bool, job: Job, leave_out: Callable[[str, str], None]
+    sessions: list[Row], objects: list[Row], every: bool, job: Job, leave_out: Callable[[str, Notice], None]
 ) -> Iterator[list[_Piece]]:
     """Each session with the attachments it mentions, so that any one package can be imported alone."""
 
@@ -120,7 +122,7 @@ def _bundles(
         try:
             yield
         except (BadPackage, OSError) as error:
-            leave_out(name, str(describe(error)) if isinstance(error, OSError) else str(error))
+            leave_out(name, describe(error) if isinstance(error, OSError) else error.notice)
 
     def readable(attachments: list[Row]) -> list[_Piece]:
         pieces = []
@@ -134,7 +136,7 @@ def _bundles(
         by_digest.setdefault((stored["source"], stored["attachment_id"].removeprefix("sha256:")), []).append(stored)
     unpacked = dict(by_digest) if every else {}
     for done, row in enumerate(sessions):
-        job.report("Packing sessions", done, len(sessions))
+        job.report(Stage(notice("package.stage_packing")), done, len(sessions))
         job.stop_if_cancelled()
         with unless_left_out(row["session_key"]):
             folder = Folder(Path(row["home"], row["path"]))
@@ -151,7 +153,7 @@ def _bundles(
             for name in used:
                 unpacked.pop(name, None)
             yield bundle
-    job.report("Packing sessions", len(sessions), len(sessions))
+    job.report(Stage(notice("package.stage_packing")), len(sessions), len(sessions))
     for stored in (stored for kinds in unpacked.values() for stored in kinds):
         with unless_left_out(stored["attachment_id"]):
             if stored["bytes"] > package.MAX_EXPANDED or not _fits(bundle := [_attachment(stored)]):
@@ -178,7 +180,7 @@ def _session_forms(row: Row, folder: Folder) -> Iterator[_Piece]:
     for name, status in folder.files.items():
         if not any(map(package.is_omitted, name.split("/"))):
             if not stat.S_ISREG(status.st_mode):
-                raise BadPackage(f"{name} is a link or a special file")
+                raise BadPackage(notice("package.special_file", name=name))
             data = disk.despite_scanners(Path(folder.path, name).read_bytes)
             files[name] = PackedFile(path=name, **package.blob_fields(data, status.st_mtime_ns))
     package.check_paths(files)
@@ -206,7 +208,7 @@ def _attachment(stored: Row) -> _Piece:
     path, digest = paths.on_disk(stored["home"], stored["path"]), stored["attachment_id"].removeprefix("sha256:")
     fields = package.blob_fields(disk.despite_scanners(path.read_bytes), path.stat().st_mtime_ns)
     if fields["sha256"] != digest:
-        raise BadPackage(f"{paths.for_people(path)} fails its hash; see `dshdb doctor`")
+        raise BadPackage(notice("package.damaged_attachment", path=paths.for_people(path)))
     named = paths.on_disk(stored["home"], layout.object_path("files", digest))
     names = [name for name, _ in disk.files_below(str(named))] if stored["kind"] == "file" and named.is_dir() else []
     return _Piece.of(
@@ -228,7 +230,7 @@ def _write(path: Path, pieces: list[_Piece]) -> int:
     }
     data = gzip.compress(msgspec.json.encode(document), compresslevel=9, mtime=0)
     if len(data) > package.MAX_COMPRESSED:
-        raise Refused(f"cannot write {path.name}: {_too_large()}.")
+        raise Refused(notice("package.cannot_write", name=path.name, cause=_too_large()))
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(data)
         file.flush()

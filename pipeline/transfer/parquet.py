@@ -24,14 +24,17 @@ from ..dsh.disk import PRIVATE_DIRECTORY
 from ..dsh.log.limits import MIB, Limits
 from ..errors import Busy, DshdbError, Refused
 from ..job import Job
+from ..notices import notice
 from ..scan.inventory import FILES, Inventory, Task
 from ..scan.scope import WHOLE_HOME
 from ..scan.survey import take_inventory
+from ..stages import Stage
 from ..sync.ingest.batches import Batch, Ingested, ingest
 from ..sync.ingest.load import FILE_TABLES, IS_REPLACED, SESSION_TABLES, fit_memory, spooled_rows
 from ..sync.ingest.spool import Spooled
 from ..sync.ingest.workers import ingesting
 from ..sync.store import database, remembered, side_files
+from ..sync.store.side_files import REMEMBERED
 from ..sync.store.temporary_copy import work_folder_prefix
 from ..sync.update.session_rows import derive_sessions
 from ..sync.update.sync import cited_spills, load_inventory
@@ -95,13 +98,13 @@ def _store(shard: Shard, ingested: Ingested, spool: Path) -> bool:
 def write_shard(shard: Shard, version: str) -> bool:
     """What a cluster worker runs."""
     if version != definitions.version():
-        raise DshdbError("a worker runs another version of dshdb. Install the same one everywhere.")
+        raise DshdbError(notice("parquet.other_version"))
     if unseen := [
         path
         for path in {shard.staging, *(task.home for task in shard.tasks if not task.gap)}
         if not os.path.isdir(path)
     ]:
-        raise DshdbError(f"a worker cannot see {unseen[0]}. The homes and the output must be on shared storage.")
+        raise DshdbError(notice("parquet.not_shared", path=unseen[0]))
     with tempfile.TemporaryDirectory(prefix="dshdb-") as spool:
         return _store(shard, next(ingest(Batch(shard.tasks, shard.limits, f"{spool}/rows"))), Path(spool))
 
@@ -111,7 +114,7 @@ def _write_here(shards: list[Shard], spool: Path, job: Job) -> list[bool]:
     with ingesting([Batch(shard.tasks, shard.limits, str(spool / str(shard.number))) for shard in shards]) as ingested:
         for shard, result in zip(shards, ingested, strict=True):
             finals.append(_store(shard, result, spool))
-            job.report("Writing Parquet", len(finals), len(shards))
+            job.report(Stage(notice("parquet.stage_writing")), len(finals), len(shards))
             job.stop_if_cancelled()
     return finals
 
@@ -120,15 +123,15 @@ def _write_on_cluster(shards: list[Shard], address: str, job: Job) -> list[bool]
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise DshdbError("a cluster needs Dask. Install dshdb with its `cluster` extra.") from None
+        raise DshdbError(notice("parquet.no_dask")) from None
     try:
         with Client(address, timeout=15, set_as_default=False) as client:
             if not client.nthreads():
-                job.warn("The scheduler has no workers yet; waiting for one.")
+                job.warn(notice("parquet.no_workers"))
             futures = client.map(write_shard, shards, version=definitions.version(), pure=False, retries=2)
             return list(client.gather(futures))
     except (OSError, ValueError, KilledWorker) as error:
-        raise DshdbError(f"the Dask cluster at {address} failed: {error}") from None
+        raise DshdbError(notice("parquet.cluster_failed", address=address, detail=error)) from None
 
 
 class Lake:
@@ -161,19 +164,19 @@ class Lake:
             with FileLock(self._folder / "_dshdb.lock", timeout=2):
                 yield
         except Timeout:
-            raise Busy(f"another dshdb is writing {self._folder}. Try again when it is done.") from None
+            raise Busy(notice("parquet.busy", path=self._folder)) from None
 
     def _read_manifest(self) -> _Manifest | None:
         try:
             manifest = msgspec.json.decode((self._folder / _MANIFEST).read_bytes(), type=_Manifest)
         except FileNotFoundError:
             if any(not path.name.startswith(("_dshdb", ".")) for path in self._folder.glob("*")):
-                raise Refused(f"{self._folder} already holds other files. Give a new or empty directory.") from None
+                raise Refused(notice("parquet.not_empty", path=self._folder)) from None
             return None
         except msgspec.DecodeError as error:
-            raise DshdbError(f"{self._folder / _MANIFEST} is damaged ({error}). Write to a new directory.") from None
+            raise DshdbError(notice("parquet.damaged", path=self._folder / _MANIFEST, detail=error)) from None
         if manifest.version > 1:
-            raise DshdbError(f"{self._folder} was written by a newer dshdb. Upgrade dshdb.")
+            raise DshdbError(notice("parquet.too_new", path=self._folder))
         return manifest
 
     def _save(self, manifest: _Manifest) -> _Manifest:
@@ -227,7 +230,9 @@ class Lake:
                 files = _read([glob.escape(str(path)) for path in newest])
                 connection.execute(f"drop table {table}; create view {table} as {files}")
             derive_sessions(connection)
-            remembered.load_spare(connection, self._catalog)
+            if not remembered.load_spare(connection, self._catalog):
+                spare = REMEMBERED.beside(self._catalog)
+                self._job.warn(notice("catalog.remembered_unreadable", path=spare))
             remembered.settle(connection)
             stored.start_afresh(connection)
             stored.add_list_prices(connection)

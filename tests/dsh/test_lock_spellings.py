@@ -91,7 +91,7 @@ def semaphore_of(folder):
 def test_a_session_that_a_host_holds_by_another_spelling_is_not_deleted(dsh, home, alias):
     home.add(Log("s"))
     with process_naming(alias), semaphore_of(alias / SESSION):
-        assert running_host(home.path) == "s is open"
+        assert str(running_host(home.path)) == "s is open"
         assert "in use" in dsh.blocked("delete", "s")
     assert dsh.change("delete", "s") == {"s": "done"}
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ... import user_files
 from ...errors import BadInput
+from ...notices import notice
 
 
 def default_path() -> Path:
@@ -26,7 +27,7 @@ def fingerprint() -> str:
     """Changes with the user's file, and when another version of genai-prices is installed."""
     path, library = own_file(), find_spec("genai_prices")
     try:
-        content = user_files.read_bytes(path, "the prices file") if path else None
+        content = user_files.read_bytes(path, notice("prices.file", path=path)) if path else None
     except (OSError, BadInput) as error:
         content = str(error).encode(errors="replace")
     listed = Path(library.origin).with_name("data.py").stat() if library and library.origin else None

@@ -11,8 +11,9 @@ import msgspec
 from msgspec import Struct
 
 from ... import user_files
-from ...errors import BadInput
-from ...units import parse_time, parse_zone
+from ...errors import BadInput, describe
+from ...notices import Notice, notice
+from ...units import BadValue, parse_time, parse_zone
 from .rule import DAY_MINUTES, RATES, Rule
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -37,30 +38,36 @@ class _Price(Struct, forbid_unknown_fields=True):
 
 def read_rules(path: Path) -> list[Rule]:
     try:
-        text = user_files.read_text(path, f"the prices file {path}")
+        text = user_files.read_text(path, notice("prices.file", path=path))
         rules = _rules(_lower_keys(tomllib.loads(text, parse_float=Decimal)))
     except (OSError, ValueError) as error:
-        raise BadInput(f"bad prices file {path}: {error}.", "prices") from None
+        why = describe(error) if isinstance(error, OSError) else _reason(error)
+        raise BadInput(notice("prices.bad_file", path=path, why=why)) from None
     return [Rule(origin="file", detail=str(path), priority=priority, **rule) for priority, rule in enumerate(rules)]
+
+
+def _reason(error: Exception) -> Notice:
+    """The libraries that parse and check the file speak only English."""
+    return error.notice if isinstance(error, BadValue) else notice("prices.malformed", detail=str(error).rstrip("."))
 
 
 def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
     lowered = {key.strip().lower(): value for key, value in table.items()}
     if len(lowered) < len(table):
-        raise ValueError("a key is given twice, in different letter case")
+        raise BadValue(notice("prices.key_twice"))
     return lowered
 
 
 def _rules(document: dict[str, Any]) -> list[dict[str, Any]]:
     entries = document.pop("price", [])
     if document or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise ValueError("it may hold only [[price]] entries")
+        raise BadValue(notice("prices.only_entries"))
     rules = []
     for number, entry in enumerate(entries, 1):
         try:
             rules += _entry_rules(msgspec.convert(_lower_keys(entry), _Price))
         except (msgspec.ValidationError, ValueError) as error:
-            raise ValueError(f"entry {number}: {str(error).rstrip('.')}") from None
+            raise BadValue(notice("prices.in_entry", number=number, why=_reason(error))) from None
     # Peak entries beat all-day ones, then a named provider, then the later start. Ties go to the later entry.
     rules.sort(key=lambda rule: (rule.pop("is_peak"), rule["provider"] is not None, rule["valid_from"]))
     return rules
@@ -69,20 +76,20 @@ def _rules(document: dict[str, Any]) -> list[dict[str, Any]]:
 def _entry_rules(price: _Price) -> list[dict[str, Any]]:
     rates = {name: getattr(price, name) for name in RATES}
     if not all(rate is None or (rate.is_finite() and 0 <= rate < 10**9) for rate in rates.values()):
-        raise ValueError("a price must be zero or more, and below a billion")
+        raise BadValue(notice("prices.out_of_range"))
     if all(rate is None for rate in rates.values()):
-        raise ValueError(f"it has no price: give at least one of {', '.join(RATES)}")
+        raise BadValue(notice("prices.no_rate", rates=RATES))
     model, currency = price.model.strip().lower(), price.currency.strip().upper()
     if not model:
-        raise ValueError("its model is empty")
+        raise BadValue(notice("prices.no_model"))
     if not _CURRENCY.fullmatch(currency):  # two spellings of one currency would never be added up
-        raise ValueError(f'{price.currency!r} is not a currency code: write three letters, like "USD" or "CNY"')
+        raise BadValue(notice("prices.bad_currency", text=repr(price.currency)))
     first, last = _day(price.valid_from), _day(price.valid_through)
     if first > last:
-        raise ValueError("valid_from is after valid_through")
+        raise BadValue(notice("prices.dates_reversed"))
     is_peak = bool(price.hours or price.weekdays)
     if is_peak and not price.timezone:
-        raise ValueError('hours and weekdays need a timezone, such as "Asia/Shanghai"')
+        raise BadValue(notice("prices.no_timezone"))
     common = {
         "model": model,
         "provider": price.provider and price.provider.strip().lower(),
@@ -107,7 +114,7 @@ def _day(value: object) -> date:
         return value
     moment = parse_time(str(value))
     if moment.time() != moment.min.time():
-        raise ValueError(f"{value} is not a whole day")
+        raise BadValue(notice("prices.not_a_day", value=value))
     return moment.date()
 
 
@@ -116,7 +123,7 @@ def _weekday(name: str) -> int:
     for number, weekday in enumerate(_WEEKDAYS, 1):
         if len(typed) >= 3 and weekday.startswith(typed):
             return number
-    raise ValueError(f'{name!r} is not a weekday: list them like ["mon", "tue"]')
+    raise BadValue(notice("prices.bad_weekday", name=repr(name)))
 
 
 def _minutes(text: str) -> list[tuple[int, int]]:
@@ -125,4 +132,4 @@ def _minutes(text: str) -> list[tuple[int, int]]:
         start, end = (int(hour) * 60 + int(minute or 0) for hour, minute in (match.group(1, 2), match.group(3, 4)))
         if start != end and max(start, end) <= DAY_MINUTES:
             return [(start, end)] if start < end else [(start, DAY_MINUTES), (0, end)]
-    raise ValueError(f'{text!r} is not a range of hours, like "09:00-12:30"')
+    raise BadValue(notice("prices.bad_hours", text=repr(text)))

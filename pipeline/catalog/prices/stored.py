@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...errors import BadInput
+from ...notices import Notice
 from .. import definitions
 from ..query import as_json
 from .location import own_file
@@ -33,6 +34,16 @@ def start_afresh(connection: "DuckDBPyConnection") -> None:
         _insert(connection, read_rules(path) if (path := own_file()) else [])
     except BadInput as error:
         _insert(connection, [Rule(origin="bad file", detail=str(error))])
+
+
+def fault_of_own_file() -> Notice | None:
+    """Why the user's prices file cannot be used, if it cannot."""
+    try:
+        if path := own_file():
+            read_rules(path)
+    except BadInput as error:
+        return error.notice
+    return None
 
 
 def add_list_prices(connection: "DuckDBPyConnection") -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 
 from ...errors import describe
+from ...notices import Notice, conversation, notice
 from .. import disk, layout
 from . import accounts, runtimes
 from .host_commands import is_host_command, is_host_program, is_window_helper
@@ -34,13 +35,13 @@ def _watches_as_a_host_does(process: psutil.Process, home: Path) -> bool:
     return watches.include(home) and not watches_the_tree
 
 
-def _name(process: psutil.Process) -> str:
+def _name(process: psutil.Process) -> str | Notice:
     """Node calls itself `MainThread`, so the program on the command line is tried first."""
     with suppress(psutil.Error, OSError, IndexError):
         return os.path.basename(process.cmdline()[0])
     with suppress(psutil.Error, OSError):
         return process.name()
-    return "a program"
+    return notice("host.some_program")
 
 
 def _has_ended(process: psutil.Process) -> bool:
@@ -52,7 +53,7 @@ def _has_ended(process: psutil.Process) -> bool:
         return False
 
 
-def _sign_from(process: psutil.Process, home: Path) -> str | None:
+def _sign_from(process: psutil.Process, home: Path) -> Notice | None:
     is_javascript, is_host = runtimes.runs_javascript(process), False
     try:
         arguments = process.cmdline()
@@ -60,29 +61,34 @@ def _sign_from(process: psutil.Process, home: Path) -> str | None:
             return None
         is_host = is_host_command(arguments, is_javascript) or (is_javascript and runtimes.carries_host(process))
         is_here = _host_uses(process, home) if is_host else is_javascript and _watches_as_a_host_does(process, home)
-        return f"{_name(process)}, process {process.pid}" if is_here else None
+        return notice("host.process", name=_name(process), pid=str(process.pid)) if is_here else None
     except (psutil.Error, OSError) as error:
-        if is_host or is_host_program(_name(process)):
+        if is_host or is_host_program(str(_name(process))):
             may_be_here = accounts.could_write(process, home)
         else:
             # Every system denies access to many processes, so that alone is no sign. An unexplained failure is one.
             is_suspect = is_javascript or isinstance(error, OSError)
             may_be_here = is_suspect and accounts.runs_as_owner(process, home)
         if may_be_here and not _has_ended(process):
-            return f"or may be: dshdb cannot examine {_name(process)}, process {process.pid}"
+            return notice("host.maybe_process", name=_name(process), pid=str(process.pid))
         return None
 
 
-def _open_session(root: Path) -> str | None:
+def _open_session(root: Path) -> Notice | None:
     is_locked = lock_probe(root)
     for project in filter(layout.PROJECT.fullmatch, disk.names_in(root)):
         for name in disk.names_in(root / project):
             if is_locked(os.path.join(project, name)):
-                return f"{layout.unescape_id(name)} is open"
+                return notice("host.session_open", conversation=conversation(layout.unescape_id(name)))
     return None
 
 
-def running_host(home: Path) -> str | None:
+def is_certain(sign: Notice) -> bool:
+    """False if a host only cannot be ruled out."""
+    return not sign.code.startswith("host.maybe_")
+
+
+def running_host(home: Path) -> Notice | None:
     """The sign of a running host, or the reason why one cannot be ruled out. It reads well after "a host is running".
 
     Ask only while holding no session lock yourself.
@@ -92,10 +98,10 @@ def running_host(home: Path) -> str | None:
             if sign := _sign_from(process, home):
                 return sign
     except (psutil.Error, OSError) as error:
-        return f"or may be: dshdb cannot list the processes: {error}"
+        return notice("host.maybe_unlisted", detail=error)
     try:
         return _open_session(home / layout.SESSIONS)
     except OSError as error:
-        return f"or may be: dshdb cannot check every session's lock: {describe(error)}"
+        return notice("host.maybe_locked", cause=describe(error))
     except disk.Unknown as unknown:
-        return f"or may be: dshdb cannot check every session's lock: {unknown.path}: {unknown.why}"
+        return notice("host.maybe_locked", cause=notice("scan.path_and_why", path=unknown.path, why=unknown.why))

@@ -11,6 +11,7 @@ import psutil
 from msgspec import Struct
 
 from ...errors import BadInput, Refused
+from ...notices import notice
 from .. import disk, paths
 from ..log.text import decode_json
 from .loopback import Address, Response, Unreachable
@@ -43,7 +44,7 @@ class _Outcome(Struct):
             return self.value
         failure = self.error or _Failure()
         reason = f"{failure.message} ({failure.code})".replace(secret, "…")
-        raise Refused(f"the host refused: {reason[:_LONGEST_REASON]}")
+        raise Refused(notice("host.refused", reason=reason[:_LONGEST_REASON]))
 
 
 class _Envelope(Struct):
@@ -61,7 +62,7 @@ def _decoded(response: Response, kind: type[T]) -> T:
     if response.status == 200:
         with suppress(msgspec.DecodeError, RecursionError):
             return decode_json(response.body, kind)
-    raise Unreachable(f"the host gave an answer that dshdb does not understand (HTTP {response.status})")
+    raise Unreachable(notice("host.odd_answer", status=response.status))
 
 
 def _about(session_id: str, title: str | None) -> dict[str, str]:
@@ -89,7 +90,7 @@ class _Plugin:
 
     def _call(self, body: dict[str, str]) -> Any:
         if not self._is_listening():
-            raise Unreachable("the host has stopped")
+            raise Unreachable(notice("host.stopped"))
         headers = {"Authorization": f"Bearer {self._link.secret}"}
         target = urlsplit(self._link.url)._replace(scheme="", netloc="").geturl()
         response = self._address.request(target, headers, msgspec.json.encode(body))
@@ -113,7 +114,7 @@ class HostUrl:
         self.address = Address.of(words[0] if words else "")
         self.token = parse_qs(urlsplit(words[0]).query).get("token", [""])[0]
         if not self.token:
-            raise BadInput("the host's URL has no token. Give all of the URL that the host printed, in quotes.")
+            raise BadInput(notice("host.no_token"))
 
 
 class OtherHome(Refused):
@@ -125,7 +126,7 @@ class _WebApi:
         self._url = url
         login = url.address.request(f"/connect?{urlencode({'token': url.token, 'interactions': 'none'})}", {})
         if not login.cookies:
-            raise Refused("the host did not accept the URL's token; it prints a new one at each start")
+            raise Refused(notice("host.wrong_token"))
         self._cookies = login.cookies
 
     def ask(self, change: Change, session_id: str, title: str | None = None) -> None:
@@ -138,14 +139,14 @@ class _WebApi:
 
 def by_url(url: HostUrl, home: Path) -> HostLink:
     """The API does not name its home, and a copy has the same sessions. So the process behind the port is examined."""
-    port = url.address.port
+    port = str(url.address.port)
     process = next(filter(url.address.is_served_by, psutil.process_iter()), None)
     if process is None:
-        raise Unreachable(f"no program that dshdb can examine listens on port {port}")
+        raise Unreachable(notice("host.nobody_listens", port=port))
     try:
         served = home_of(process)
     except (psutil.Error, OSError):
-        raise OtherHome(f"dshdb cannot tell which home the program on port {port} serves") from None
+        raise OtherHome(notice("host.unknown_home", port=port)) from None
     if not paths.is_same(served, home):
-        raise OtherHome(f"the program on port {port} does not serve this home; as a host, it would serve {served}")
+        raise OtherHome(notice("host.other_home", port=port, home=served))
     return _WebApi(url)

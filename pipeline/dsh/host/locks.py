@@ -9,10 +9,15 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
+from ...notices import NoticeError, notice
 from .. import layout, paths
 from .spellings import spellings
 
 _WAIT_TIMEOUT = 258
+
+
+class LockFailed(NoticeError, OSError):
+    """The system would not say whether the lock is free."""
 
 
 class Held(Exception):
@@ -34,10 +39,10 @@ class SemaphoreLock:
             for name in sorted(names):
                 handle = kernel32.CreateSemaphoreW(None, 1, 1, name)
                 if not handle:
-                    raise OSError(f"cannot open the write lock of {folder}")
+                    raise LockFailed(notice("host.lock_not_opened", folder=folder))
                 taken.callback(kernel32.CloseHandle, handle)
                 if answer := kernel32.WaitForSingleObject(handle, 0):
-                    raise Held if answer == _WAIT_TIMEOUT else OSError(f"cannot take the write lock of {folder}")
+                    raise Held if answer == _WAIT_TIMEOUT else LockFailed(notice("host.lock_not_taken", folder=folder))
                 taken.callback(kernel32.ReleaseSemaphore, handle, 1, None)
             self._taken = taken.pop_all()
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from ...errors import BadInput, Refused
+from ...notices import notice
 
 _WAIT_SECONDS = 20
 _LONGEST_ANSWER = 4 << 20
@@ -36,7 +37,7 @@ class Address(NamedTuple):
                 return cls(str(ip), parts.port or 80)
         except ValueError:
             pass
-        raise BadInput("the host's URL must be on this machine, like http://127.0.0.1:3080/?token=TOKEN.")
+        raise BadInput(notice("host.not_local"))
 
     def is_served_by(self, process: psutil.Process) -> bool:
         """False too if the process has ended, or cannot be examined."""
@@ -60,6 +61,6 @@ class Address(NamedTuple):
             cookies = "; ".join(each.partition(";")[0] for each in response.headers.get_all("Set-Cookie", []))
             return Response(response.status, cookies, response.read(_LONGEST_ANSWER))
         except (OSError, ValueError, http.client.HTTPException) as error:
-            raise Unreachable(f"the host on port {self.port} gave no answer ({type(error).__name__})") from None
+            raise Unreachable(notice("host.no_answer", port=str(self.port), detail=type(error).__name__)) from None
         finally:
             connection.close()

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import zstandard
 
+from ...notices import NoticeError, notice
 from .frames import MAGIC, LogStream
 from .limits import MIB, NO_LIMITS, Limits
 
@@ -52,6 +53,10 @@ def is_dense(file: BinaryIO) -> bool:
     return True
 
 
+class SplitHeader(NoticeError, ValueError):
+    """The header cannot be replaced without touching later frames."""
+
+
 def with_header(file: BinaryIO, is_zstd: bool, header_line: bytes) -> bytes:
     """A whole log with its first line replaced. All later frames keep their bytes."""
     end = next(islice(LogStream(file, True, NO_LIMITS).frame_starts(), 1, None), None) if is_zstd else None
@@ -62,6 +67,6 @@ def with_header(file: BinaryIO, is_zstd: bool, header_line: bytes) -> bytes:
     first = b"".join(LogStream(io.BytesIO(data[:end]), True, Limits(None, 4 * FRAME_TEXT, None)).text())
     _, newline, sharing = first.partition(b"\n")
     if not newline:
-        raise ValueError("the header does not end in the first frame")
+        raise SplitHeader(notice("log.split_header"))
     encode = zstandard.ZstdCompressor(write_checksum=True, write_content_size=False).compress
     return b"".join([*map(encode, filter(None, (header_line, sharing))), data[end:] if end else b""])

@@ -15,6 +15,7 @@ import msgspec
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from ...errors import BadInput
+from ...notices import notice
 from .. import disk, layout
 from ..log.header import Header, read_header, unsupported
 from ..log.limits import MIB
@@ -49,9 +50,9 @@ class Blob(Struct, rename="camel", omit_defaults=True, kw_only=True):
         try:
             data = base64.b64decode(msgspec.json.decode(self.content, type=str), validate=True)
         except (ValueError, binascii.Error, msgspec.DecodeError):
-            raise BadPackage("a file's content is not base64") from None
+            raise BadPackage(notice("package.not_base64")) from None
         if hashlib.sha256(data).hexdigest() != self.sha256:
-            raise BadPackage(f"a file does not match its hash {self.sha256[:16]!r}")
+            raise BadPackage(notice("package.wrong_hash", hash=repr(self.sha256[:16])))
         return data
 
 
@@ -89,7 +90,7 @@ class PackedSession(Struct, rename="camel", kw_only=True):
     def newest_log(self) -> PackedFile:
         name = layout.newest_log(file.path for file in self.files)
         if name is None:
-            raise BadPackage(f"session {self.id!r} has no log")
+            raise BadPackage(notice("package.no_log", id=repr(self.id)))
         return next(file for file in self.files if file.path == name)
 
 
@@ -122,32 +123,32 @@ def check_paths(paths: Iterable[str]) -> None:
     for path in paths:
         segments = path.lower().split("/")
         if len(path) > 1_000 or _FORBIDDEN.search(path):
-            raise BadPackage(f"the path {path[:80]!r} is too long or has a forbidden character")
+            raise BadPackage(notice("package.forbidden_path", path=repr(path[:80])))
         for segment in segments:
             if not segment or segment[-1] in ". ":
-                raise BadPackage(f"the path {path!r} is absolute, leaves its directory, or ends in a dot or space")
+                raise BadPackage(notice("package.escaping_path", path=repr(path)))
             if _RESERVED.fullmatch(segment) or segment.startswith(".dsh-") or segment.endswith(".lock"):
-                raise BadPackage(f"the path {path!r} uses a reserved name")
+                raise BadPackage(notice("package.reserved_path", path=repr(path)))
         folders.update("/".join(segments[:depth]) for depth in range(1, len(segments)))
         if path.lower() in files:
-            raise BadPackage(f"the path {path!r} collides with another when case is ignored")
+            raise BadPackage(notice("package.colliding_path", path=repr(path)))
         files.add(path.lower())
     if clash := files & folders:
-        raise BadPackage(f"the path {min(clash)!r} is both a file and a directory")
+        raise BadPackage(notice("package.file_and_directory", path=repr(min(clash))))
 
 
 def _expand(path: Path) -> bytes:
     if path.stat().st_size > MAX_COMPRESSED:
-        raise BadPackage(f"it is larger than {MAX_COMPRESSED // MIB} MiB")
+        raise BadPackage(notice("package.too_large", mib=MAX_COMPRESSED // MIB))
     try:
         with disk.open_to_read(path) as packed, gzip.open(packed) as file:
             size = file.seek(MAX_EXPANDED + 1)  # measures without keeping anything
             if size > MAX_EXPANDED:
-                raise BadPackage(f"it expands to more than {MAX_EXPANDED // MIB} MiB")
+                raise BadPackage(notice("package.expands_too_far", mib=MAX_EXPANDED // MIB))
             file.seek(0)
             return file.read(size)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise BadPackage(f"it is not a whole gzip file ({error})") from None
+        raise BadPackage(notice("package.not_gzip", detail=error)) from None
 
 
 def read_package(path: Path) -> Package:
@@ -155,21 +156,21 @@ def read_package(path: Path) -> Package:
     try:
         package = decode_json(_expand(path), Package)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise BadPackage(f"it is not a version 1 dsh-chat-prune package ({error})") from None
+        raise BadPackage(notice("package.not_a_package", detail=error)) from None
     sessions = package.all_sessions()
     if not (sessions or package.dshdb.attachments) or len(sessions) > MAX_SESSIONS:
-        raise BadPackage(f"it must hold between 1 and {MAX_SESSIONS:,} sessions")
+        raise BadPackage(notice("package.session_count", most=MAX_SESSIONS))
     if sum(len(session.files) for session in sessions) + len(package.dshdb.attachments) > MAX_FILES:
-        raise BadPackage(f"it holds more than {MAX_FILES:,} files")
+        raise BadPackage(notice("package.too_many_files", most=MAX_FILES))
     if len({session.id.lower() for session in sessions}) < len(sessions):
-        raise BadPackage("two of its sessions have the same id when case is ignored")
+        raise BadPackage(notice("package.colliding_ids"))
     for session in package.sessions:
         if not PLUGIN_ID.fullmatch(session.id):
-            raise BadPackage(f"{session.id!r} is not a valid session id")
+            raise BadPackage(notice("package.bad_id", id=repr(session.id)))
     for session in sessions:
         check_paths(file.path for file in session.files)
         if session.logical is not UNSET and session.logical.header.get("id") != session.id:
-            raise BadPackage(f"session {session.id!r} has the header of another session")
+            raise BadPackage(notice("package.other_header", id=repr(session.id)))
     return package
 
 
@@ -177,7 +178,7 @@ def read_archive(path: Path) -> PackedSession:
     """The one session in a directory that dsh-chat-prune compressed."""
     sessions = read_package(path).all_sessions()
     if len(sessions) != 1:
-        raise BadPackage("a compressed session must hold exactly one session")
+        raise BadPackage(notice("package.not_one_session"))
     return sessions[0]
 
 
@@ -186,7 +187,7 @@ def checked_header(session: PackedSession) -> Header:
     log = session.newest_log()
     header = read_header(io.BytesIO(log.data()), layout.is_zstd(log.path))
     if header is None:
-        raise BadPackage(f"the log of {session.id!r} has no header")
+        raise BadPackage(notice("package.no_header", id=repr(session.id)))
     if problem := unsupported(log.path, header) or header.conflict_with(log.path, session.id):
-        raise BadPackage(f"in session {session.id!r}, {problem}")
+        raise BadPackage(notice("package.in_session", id=repr(session.id), why=problem))
     return header

@@ -17,6 +17,7 @@ from ... import user_files
 from ...catalog.settings import Source
 from ...dsh import disk, layout, paths, profiles
 from ...errors import BadInput, NotFound, Refused
+from ...notices import notice
 from ...sync.store.side_files import replace_privately
 from ..context import Call, Context, PathName, guarded, typed_errors
 from .sources import NAME
@@ -48,23 +49,23 @@ def _hash(secret: str) -> str:
 
 def read_accounts(path: Path) -> list[Account]:
     try:
-        accounts = msgspec.json.decode(user_files.read_text(path, f"the file of users {path}"), type=_Document).users
+        accounts = msgspec.json.decode(user_files.read_text(path, notice("user.file", path=path)), type=_Document).users
     except FileNotFoundError:
-        raise NotFound(f"there is no file of users at {path}. `dshdb users add` makes one.") from None
+        raise NotFound(notice("user.no_file", path=path)) from None
     except msgspec.DecodeError as error:
-        raise BadInput(f"{path} is not a file of users ({error}).") from None
+        raise BadInput(notice("user.bad_file", path=path, detail=error)) from None
     for field in ("name", "secret_sha256"):
         if len({getattr(account, field).lower() for account in accounts}) < len(accounts):
-            raise BadInput(f"two users in {path} have the same {field}.")
+            raise BadInput(notice("user.duplicate", path=path, field=field))
     if relative := [home for account in accounts for home in account.homes if not os.path.isabs(home)]:
-        raise BadInput(f"the home {relative[0]!r} in {path} is not an absolute path.")
+        raise BadInput(notice("user.relative_home", home=repr(relative[0]), path=path))
     return accounts
 
 
 def add_account(path: Path, name: str, homes: Sequence[PathName]) -> str:
     """Returns the secret, which cannot be had again. A user who exists gets a new one, and these homes."""
     if not NAME.match(name):
-        raise BadInput(f"{name!r} cannot name a user. Use letters, digits, '.', '_' or '-'.")
+        raise BadInput(notice("user.bad_name", name=repr(name)))
     resolved = list(dict.fromkeys(map(layout.resolve_home, homes)))
     for home in resolved:
         layout.require_home(home)
@@ -77,7 +78,7 @@ def add_account(path: Path, name: str, homes: Sequence[PathName]) -> str:
 def remove_account(path: Path, name: str) -> None:
     accounts = read_accounts(path)
     if (others := [other for other in accounts if other.name.lower() != name.lower()]) == accounts:
-        raise NotFound(f"{path} has no user called {name!r}.")
+        raise NotFound(notice("user.unknown", path=path, name=repr(name)))
     _write(path, others)
 
 
@@ -108,7 +109,7 @@ def context_of(path: Path, account: Account, everyone: Callable[[], Sequence[Acc
 
     def check_homes() -> None:
         if account not in (accounts := everyone()):
-            raise Refused(f"the user {account.name} was removed or changed. Sign in again.")
+            raise Refused(notice("user.changed", name=account.name))
         own = {paths.real(home) for home in account.homes}
         foreign = {paths.real(home) for other in accounts for home in other.homes} - own
         for home in account.homes:
@@ -146,4 +147,4 @@ def _require_closed(home: Path, own: set[str], foreign: set[str]) -> None:
         is_foreign = any(paths.is_within(real, other) or paths.is_within(other, real) for other in foreign)
         is_outside = os.path.exists(real) and not any(paths.is_within(real, folder) for folder in own)
         if is_foreign or (is_outside and os.stat(real).st_uid != home.stat().st_uid):
-            raise Refused(f"{way} leads to files of another user, so this home is not served. Remove it.")
+            raise Refused(notice("user.way_out", path=way))

@@ -9,6 +9,7 @@ from ...catalog.health import warn_of_faults
 from ...catalog.query import Names, column, require_source, rows, strings
 from ...dsh.log.limits import NO_LIMITS
 from ...errors import BadInput, NotFound
+from ...notices import notice
 from ..context import Call, PathName, service
 from ..results import Rows
 from .outputs import require_safe_output
@@ -42,9 +43,9 @@ def export(
     from ...transfer.export import export as write_packages
 
     if isinstance(keys, str):
-        raise BadInput(f"keys must be a list of keys, such as [{keys!r}].")
+        raise BadInput(notice("package.keys_not_a_list", keys=repr(keys)))
     if keys and every:
-        raise BadInput("give either keys or every session, not both.")
+        raise BadInput(notice("package.keys_or_all"))
     require_safe_output(call, Path(output))
     with call.reading() as connection:
         require_source(connection, source)
@@ -54,7 +55,7 @@ def export(
         unlisted = column(connection, _UNLISTED, source=source) if every else []
         objects = rows(connection, _OBJECTS, every=every, source=source)
     if not sessions:
-        raise NotFound("there are no sessions to export.")
+        raise NotFound(notice("package.no_sessions"))
     written = write_packages(sessions, objects, Path(output), every, call.job)
     return Exported(["file", "sessions", "attachments", "bytes"], written.packages, [*unlisted, *written.left_out])
 

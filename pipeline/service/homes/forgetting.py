@@ -2,6 +2,7 @@
 
 from ...catalog.query import as_json, strings
 from ...errors import NotFound
+from ...notices import notice
 from ..context import Call, service
 from ..results import Rows, query
 
@@ -25,7 +26,7 @@ def forget(call: Call, *keys: str, dry_run: bool = False) -> Rows:
         found = query(connection, _REMEMBERED, everything=not keys, ids=as_json(ids))
     found_ids = [row["session_key"].removeprefix("removed:") for row in found.rows]
     if unknown := set(ids) - set(found_ids):
-        raise NotFound(f"nothing is remembered of {min(unknown)!r}. Give the whole key.", hint="remembered")
+        raise NotFound(notice("catalog.not_remembered", key=repr(min(unknown))))
     if found_ids and not dry_run:
         call.catalog.forget_remembered(found_ids)
     return found

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...dsh import layout
 from ...errors import NotFound
+from ...notices import notice
 from ..context import Call, PathName, service
 from ..results import Answer
 
@@ -13,7 +14,7 @@ def require_safe_output(call: Call, path: Path, inputs: Iterable[PathName] = ())
     from ...sync.store.outputs import check_output
 
     if not path.absolute().parent.is_dir():
-        raise NotFound(f"cannot write {path}: its directory does not exist.")
+        raise NotFound(notice("file.no_directory", path=path))
     check_output(path, call.catalog.home, call.catalog.path, inputs)
 
 

@@ -7,6 +7,7 @@ import msgspec
 from ...catalog.settings import LOCAL, Settings, Source
 from ...dsh import layout, paths
 from ...errors import BadInput, NotFound, Refused
+from ...notices import notice
 from ..context import Call, PathName, service
 from ..results import Rows, query
 
@@ -38,18 +39,14 @@ def add_source(call: Call, directory: PathName, name: str | None = None, *, writ
     if name is None:
         name = re.sub(r"[^\w.-]+", "-", home.name).strip(".-")
     if not NAME.match(name) or name.lower() in _RESERVED:
-        raise BadInput(
-            f"{name!r} cannot name a source. Use letters, digits, '.', '_' or '-', and none of: {', '.join(_RESERVED)}."
-        )
+        raise BadInput(notice("source.bad_name", name=repr(name), reserved=_RESERVED))
     added = Source(name, str(home), writable)
 
     def with_source(settings: Settings) -> Settings:
         others = [other for other in settings.sources if other.name != name or not paths.is_same(other.home, home)]
         for other in (Source(LOCAL, str(call.catalog.home)), *others):
             if other.name == name or paths.is_same(other.home, home):
-                raise Refused(
-                    f"the source {other.name} is already {other.home}. Each source needs its own name and home."
-                )
+                raise Refused(notice("source.taken", name=other.name, home=other.home))
         return msgspec.structs.replace(settings, sources=(*others, added))
 
     call.catalog.reconfigure(with_source)
@@ -63,7 +60,7 @@ def remove_source(call: Call, name: str) -> Rows:
     def without_source(settings: Settings) -> Settings:
         kept = tuple(source for source in settings.sources if source.name != name)
         if kept == settings.sources:
-            raise NotFound(f"no added source is called {name!r}. See `dshdb sources list`.")
+            raise NotFound(notice("source.not_added", name=repr(name)))
         return msgspec.structs.replace(settings, sources=kept)
 
     call.catalog.reconfigure(without_source)

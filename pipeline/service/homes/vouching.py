@@ -7,6 +7,7 @@ import msgspec
 from ...catalog.gaps import location_of
 from ...catalog.settings import Settings
 from ...errors import NotFound
+from ...notices import notice
 from ..context import Call, PathName, service
 from ..results import Rows
 
@@ -32,7 +33,7 @@ def vouch(call: Call, *paths: PathName) -> Rows:
     call.catalog.reconfigure(with_paths)
     for location in sorted(locations):
         if not os.path.lexists(location):
-            call.job.warn(f"There is nothing at {location} now. Check the spelling.")
+            call.job.warn(notice("scan.vouched_is_absent", path=location))
     return _listed(call)
 
 
@@ -43,7 +44,7 @@ def unvouch(call: Call, *paths: PathName) -> Rows:
 
     def without_paths(settings: Settings) -> Settings:
         if unknown := locations - set(settings.vouched):
-            raise NotFound(f"you have not vouched for {min(unknown)}. See `dshdb vouch list`.")
+            raise NotFound(notice("scan.not_vouched", path=min(unknown)))
         return msgspec.structs.replace(settings, vouched=tuple(sorted(set(settings.vouched) - locations)))
 
     call.catalog.reconfigure(without_paths)
