@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 
@@ -14,8 +14,10 @@ from ..errors import DshdbError, Refused, describe
 from ..journal import places
 from ..journal.records import WISHING
 from ..journal.runs import new_run
+from ..notices import notice
+from ..stages import Stage
 from ..sync.update.catalog import Catalog
-from . import requests
+from . import labels, requests
 from .actions import ACTIONS
 from .actions.undo import can_be_undone
 from .finishing import space
@@ -23,9 +25,10 @@ from .finishing.after_batch import finish_batch
 from .finishing.recovery import recover_operations
 from .finishing.waiting_deletes import settle_wishes
 from .planning import propose, reading_for
-from .plans import AlreadyDone, Blocked, Item, Pending, Plan, Result
+from .plans import AlreadyDone, Blocked, Item, Pending, Plan, Result, about, cause
 from .requests import AnyRequest
 from .steps.batch import HomeBatch, Proposal, batch_for_looking, locked_batch, writable_homes
+from .steps.titles import Titles
 
 _EXISTING = "select session_key from sessions where state <> 'missing' union all select attachment_id from attachments"
 
@@ -36,23 +39,34 @@ class _SecondAnswer:
 
     proposals: dict[str, Proposal]
     existing_keys: set[str]
+    titles: Titles
 
     def objection_to(self, item: Item) -> Result | None:
         """The item's result, unless exactly the same has been proposed again."""
         fresh = self.proposals.get(item.key)
         if fresh is None and item.key in self.existing_keys:
-            return Result.of(item.key, "blocked", "the rule that chose it no longer does")
+            return Result.of(item.key, "blocked", notice("change.no_longer_chosen"))
         if fresh is None:
-            return Result.of(item.key, "already_done", "it is no longer there")
+            return Result.of(item.key, "already_done", notice("change.not_there"))
         if fresh.perform is None:
             return Result.of(item.key, fresh.item.outcome or "blocked", fresh.item.notice)
         if fresh.item.step != item.step:
-            return Result.of(item.key, "blocked", "the rule that chose it no longer does")
+            return Result.of(item.key, "blocked", notice("change.no_longer_chosen"))
         if fresh.item.source != item.source or fresh.item.revisions != item.revisions:
-            what = "its group" if (fresh.item.revisions.keys() ^ item.revisions.keys()) - {item.key} else "it"
-            return Result.of(item.key, "blocked", f"{what} changed since the plan was made")
+            has_other_members = (fresh.item.revisions.keys() ^ item.revisions.keys()) - {item.key}
+            return Result.of(
+                item.key, "blocked", notice("change.group_changed" if has_other_members else "change.changed")
+            )
         if item.effect not in (None, fresh.item.effect):
-            return Result.of(item.key, "blocked", f"it is now {fresh.item.effect}, and the plan calls it {item.effect}")
+            return Result.of(
+                item.key,
+                "blocked",
+                notice(
+                    "change.other_effect",
+                    now=labels.effect(fresh.item.effect or ""),
+                    planned=labels.effect(item.effect or ""),
+                ),
+            )
         return None
 
 
@@ -71,7 +85,7 @@ def apply_plan(catalog: Catalog, plan: Plan, run: str | None = None) -> Run:
     _require_own_plan(catalog, plan)
     items = list({item.key: item for item in plan.items}.values())
     # Keyed in the plan's order. An item that is still open gets its real result below.
-    results = {item.key: Result.of(item.key, item.outcome or "blocked", item.notice or item.reason) for item in items}
+    results = {item.key: Result.of(item.key, item.outcome or "blocked", item.notice) for item in items}
     open_items = [item for item in items if not item.outcome]
     with ExitStack() as locks:
         batches = _lock_homes(catalog, {item.source for item in open_items}, run or new_run(), locks)
@@ -82,16 +96,23 @@ def apply_plan(catalog: Catalog, plan: Plan, run: str | None = None) -> Run:
         summed_up = _summed_up(list(results.values()), list(batches.values()), catalog)
         for batch in batches.values() if not catalog.job.is_cancelled else ():
             _settle_wishes(batch)
-        return summed_up
+        return _with_titles(summed_up, list(batches.values()))
+
+
+def _with_titles(run: Run, batches: list[HomeBatch]) -> Run:
+    for batch in batches:
+        batch.titles.in_warnings(batch.catalog.job)
+        run = replace(run, results=list(map(batch.titles.in_result, run.results)))
+    return run
 
 
 def _settle_wishes(batch: HomeBatch) -> None:
     """They are no part of the plan, so they are only mentioned, and cannot make it fail."""
     try:
         for result in settle_wishes(batch):
-            batch.catalog.job.remark(f"{result.key}: {result.reason}.")
+            batch.catalog.job.remark(about(result))
     except (OSError, DshdbError, Blocked) as error:
-        batch.warn(f"The deletes that wait for the host could not be looked at: {error}")
+        batch.warn(notice("trash.waiting_unknown", cause=error))
 
 
 def _summed_up(results: list[Result], batches: list[HomeBatch], catalog: Catalog) -> Run:
@@ -120,14 +141,14 @@ def preview(catalog: Catalog, plan: Plan) -> Plan:
             result = _attempt(item, check, batches[item.source])
         if result is None or result.outcome == "done":
             return item
-        return item.saying(result.notice, outcome=result.outcome)
+        return answer.titles.in_item(item.saying(result.notice, outcome=result.outcome))
 
     return msgspec.structs.replace(plan, items=[item if item.outcome else foreseen(item) for item in plan.items])
 
 
 def _require_own_plan(catalog: Catalog, plan: Plan) -> None:
     if not paths.is_same(plan.home, catalog.home):
-        raise Refused(f"the plan was made for the home {plan.home}, not {catalog.home}.", "plan_home")
+        raise Refused(notice("plan.other_home", planned=plan.home, home=catalog.home))
 
 
 def _lock_homes(catalog: Catalog, sources: set[str], run: str, locks: ExitStack) -> dict[str, HomeBatch]:
@@ -140,7 +161,7 @@ def _lock_homes(catalog: Catalog, sources: set[str], run: str, locks: ExitStack)
             batches[source] = locks.enter_context(locked_batch(catalog, source, home))
             batches[source].operations.run = run
             for result in recover_operations(batches[source]):
-                catalog.job.warn(f"{result.key}: {result.reason}.")
+                catalog.job.warn(about(result))
     return batches
 
 
@@ -156,7 +177,7 @@ def _ask_again(
         for source, batch in batches.items():
             batch.expect_sessions_of(connection)
             batch.vouched = vouched_locations(connection, source, action.vouched(request))
-        return _SecondAnswer(proposals, set(column(connection, _EXISTING)))
+        return _SecondAnswer(proposals, set(column(connection, _EXISTING)), Titles().read(connection))
 
 
 def _apply_items(
@@ -169,10 +190,10 @@ def _apply_items(
             batch.journal.spend_reserve()
     for done, item in enumerate(items, 1):
         if catalog.job.is_cancelled:
-            results.append(Result.of(item.key, "blocked", "interrupted before it was started"))
+            results.append(Result.of(item.key, "blocked", notice("change.not_started")))
         else:
             results.append(answer.objection_to(item) or _perform(answer.proposals[item.key], batches[item.source]))
-        catalog.job.report("Making changes", done, len(items))
+        catalog.job.report(Stage(notice("change.stage")), done, len(items))
     return results
 
 
@@ -203,7 +224,7 @@ def _perform(proposal: Proposal, batch: HomeBatch) -> Result:
     batch.operations.recover()
     own = list(journal.intents.values())[earlier_operations:]
     if any(intent.op in journal.unfinished for intent in own):
-        return Result.of(item.key, "failed", f"{result.reason}. Then run `dshdb recover`")
+        return Result.of(item.key, "failed", notice("change.then_recover", cause=result.notice))
     if own and (own[-1].key == item.key or own[-1].undoes) and journal.outcomes[own[-1].op] == "done":
         return Result.of(item.key, "pending" if own[-1].action == WISHING else "done", None, item.bytes)
     return result
@@ -214,13 +235,14 @@ def _finish(batch: HomeBatch, planned_keys: set[str]) -> list[Result]:
     try:
         results = finish_batch(batch)
     except (OSError, DshdbError, Blocked) as error:
-        cause = describe(error) if isinstance(error, OSError) else str(error).rstrip(".")
         failed_keys = (f"{batch.source}:cleanup", *batch.to_unlink & planned_keys)
-        return [Result.of(key, "failed", f"{cause}. Then run `dshdb recover`") for key in failed_keys]
+        return [Result.of(key, "failed", notice("change.then_recover", cause=cause(error))) for key in failed_keys]
     reported = []
     for result in results:
         if result.key in planned_keys or result.outcome == "failed":
             reported.append(result)
         else:
-            batch.catalog.job.remark(f"The attachment {result.key}: {result.reason or 'removed'}.")
+            batch.catalog.job.remark(
+                notice("collect.about", key=result.key, reason=result.notice or notice("collect.removed"))
+            )
     return reported

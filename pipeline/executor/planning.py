@@ -18,10 +18,11 @@ from ..notices import Notice, notice
 from ..sync.store import database
 from ..sync.update.catalog import Catalog
 from .actions import ACTIONS
-from .plans import Plan, amount
+from .plans import Item, Plan, amount
 from .requests import AnyRequest
 from .steps.batch import Proposal, require_log_backend
 from .steps.groups import blocked
+from .steps.titles import Titles
 
 
 def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
@@ -32,8 +33,9 @@ def make_plan(catalog: Catalog, request: AnyRequest) -> Plan:
         if action.warns_of_faults:
             warn_of_faults(connection, job)
         request = action.spell_out(connection, request)
-        items = [proposal.item for proposal in propose(connection, request)]
+        items = proposed_items(connection, request)
         action.remarks(connection, request, items, job)
+        Titles().read(connection).in_warnings(job)
     return Plan(home=str(catalog.home), request=request, items=items)
 
 
@@ -52,7 +54,7 @@ def _validated(request: AnyRequest) -> AnyRequest:
     try:
         checked: AnyRequest = msgspec.convert(msgspec.to_builtins(request), AnyRequest)
     except (msgspec.ValidationError, TypeError) as error:
-        raise BadInput(f"bad request: {error}") from None
+        raise BadInput(notice("plan.bad_request", detail=error)) from None
     return checked
 
 
@@ -60,8 +62,13 @@ def _validated(request: AnyRequest) -> AnyRequest:
 def reading_for(catalog: Catalog, request: AnyRequest) -> Iterator[DuckDBPyConnection]:
     with catalog.read("verified", ACTIONS[type(request)].scope(request)) as connection:
         if database.read_state(connection, catalog.path).progress.is_parquet:
-            raise Refused(f"{catalog.path} only describes Parquet files, so no change can be planned from it.")
+            raise Refused(notice("plan.only_parquet", path=catalog.path))
         yield connection
+
+
+def proposed_items(connection: DuckDBPyConnection, request: AnyRequest) -> list[Item]:
+    proposals, titles = propose(connection, request), Titles().read(connection)
+    return [titles.in_item(proposal.item) for proposal in proposals]
 
 
 def propose(connection: DuckDBPyConnection, request: AnyRequest) -> list[Proposal]:
@@ -79,12 +86,12 @@ def propose(connection: DuckDBPyConnection, request: AnyRequest) -> list[Proposa
     ]
 
 
-def _refusal(source: Row) -> str | None:
+def _refusal(source: Row) -> Notice | None:
     try:
         _require_changeable(Path(source["home"]))
     except DshdbError as error:
-        return str(error)
-    return None if source["is_writable"] else f"the source {source['source']} is read-only; add it with --writable"
+        return error.notice
+    return None if source["is_writable"] else notice("change.read_only", source=source["source"])
 
 
 def _require_changeable(home: Path) -> None:

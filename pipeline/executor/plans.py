@@ -10,10 +10,11 @@ import msgspec
 from msgspec import Struct
 
 from .. import user_files
-from ..errors import BadInput
+from ..errors import BadInput, describe
 from ..journal.records import Effect as Effect
-from ..notices import Notice, NoticeError, as_notice, notice
+from ..notices import Notice, NoticeError, conversation, notice
 from ..units import format_size
+from . import labels
 from .requests import AnyRequest, Import
 
 VERSION = 1
@@ -41,9 +42,14 @@ class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown
     kind: str = "conversation"
     title_notice: Notice | None = None  # for what has no title of its own
 
+    def of_kind(self, kind: str, title: Notice | None = None) -> "Item":
+        """For what is no conversation, and so has no title of its own."""
+        title = title or labels.kind(kind)
+        return msgspec.structs.replace(self, kind=kind, title=str(title), title_notice=title)
+
     def saying(self, said: Notice | None, **facts: Any) -> "Item":
         """The same item with this reason."""
-        return msgspec.structs.replace(self, reason=said and str(said), notice=said and as_notice(said), **facts)
+        return msgspec.structs.replace(self, reason=said and str(said), notice=said, **facts)
 
     @property
     def is_reversible(self) -> bool:
@@ -73,14 +79,18 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Plan":
         try:
-            text = user_files.read_text(Path(path), f"the plan {path}", user_files.LIST_LIMIT)
+            text = user_files.read_text(Path(path), notice("plan.file", path=path), user_files.LIST_LIMIT)
             if (version := msgspec.json.decode(text, type=_Versioned).version) != VERSION:
-                raise BadInput(
-                    f"the plan {path} has format version {version}, but this dshdb reads {VERSION}. Upgrade dshdb."
-                )
-            return msgspec.json.decode(text, type=cls)
+                raise BadInput(notice("plan.newer", path=path, version=version, known=VERSION))
+            plan = msgspec.json.decode(text, type=cls)
         except (msgspec.DecodeError, RecursionError) as error:
-            raise BadInput(f"{path} is not a valid plan ({error}).", "new_plan") from None
+            raise BadInput(notice("plan.invalid", path=path, detail=error)) from None
+        return msgspec.structs.replace(plan, items=list(map(_with_notice, plan.items)))
+
+
+def _with_notice(item: Item) -> Item:
+    """Earlier releases saved only the English reason."""
+    return item.saying(notice("plan.earlier_reason", text=item.reason)) if item.reason and not item.notice else item
 
 
 class Result(Struct, frozen=True):
@@ -92,13 +102,22 @@ class Result(Struct, frozen=True):
 
     @classmethod
     def of(cls, key: str, outcome: Outcome, said: Notice | None, size: int = 0) -> "Result":
-        return cls(key, outcome, said and str(said), size, said and as_notice(said))
+        return cls(key, outcome, said and str(said), size, said)
 
 
 def amount(items: Sequence[Item | Result]) -> Notice:
     if size := sum(item.bytes for item in items):
         return notice("plan.items_with_size", count=len(items), size=format_size(size))
     return notice("plan.items", count=len(items))
+
+
+def cause(error: OSError | NoticeError) -> Notice:
+    return describe(error) if isinstance(error, OSError) else error.notice
+
+
+def about(result: Result) -> Notice:
+    """A result as a warning, where it has no row of its own."""
+    return notice("change.about", conversation=conversation(result.key), reason=result.notice)
 
 
 class Blocked(NoticeError):
@@ -119,6 +138,10 @@ class AlreadyDone(Struct, frozen=True):
     """What an action returns if there turned out to be nothing to do."""
 
     notice: Notice
+
+
+class BadWrite(NoticeError, OSError):
+    """What was written is not what was meant, so the item fails as it would on any fault of the disk."""
 
 
 class Interrupted(KeyboardInterrupt):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..dsh import layout, paths
 from ..errors import Refused
+from ..notices import notice
 from . import places
 
 _OWN_DIRECTORIES = (*layout.HOST_DIRECTORIES, layout.SIDE_CHATS, layout.UPLOAD_CACHE)
@@ -33,19 +34,19 @@ def check_output(output: str | os.PathLike[str], *homes: Path) -> None:
     # A profile can keep its sessions outside the home.
     is_in_project = layout.PROJECT.fullmatch(target.parent.parent.name)
     if layout.holds_session([target.name]) and (is_in_project or layout.is_zstd(target.name)):
-        raise Refused(f"{output} is the name of a session's log. Choose another name.")
+        raise Refused(notice("journal.output_is_log", path=output))
 
 
 def _check_in_home(output: str | os.PathLike[str], target: str, home: Path) -> None:
     """A new file may lie loose in the home, but only one in dshdb's directory may be written over."""
     for place in (*_OWN_DIRECTORIES, *_OWN_PATHS):
         if paths.is_within(target, paths.real(home / place)):
-            raise Refused(f"{output} lies among the home's own files, in {home / place}. Choose another place.")
+            raise Refused(notice("journal.output_in_home", path=output, place=home / place))
     is_in_home = paths.is_within(target, paths.real(home)) and not paths.is_within(
         target, paths.real(home / places.OWN)
     )
     if is_in_home and os.path.isfile(paths.for_disk(target)):
-        raise Refused(f"{output} is a file of the home {home}, and is never replaced. Choose another name.")
+        raise Refused(notice("journal.output_is_homes", path=output, home=home))
 
 
 def _homes_around(output: str | os.PathLike[str]) -> Iterator[Path]:

@@ -8,6 +8,7 @@ import msgspec
 from ..dsh import disk, paths
 from ..dsh.workspace import IndexEdit, Place
 from ..errors import Refused
+from ..notices import notice
 from . import places
 from .host_edits import without_overruled
 from .records import (
@@ -111,13 +112,9 @@ def read_journal(home: Path) -> JournalState:
                 raise ValueError
             state.add(record)
         except (msgspec.DecodeError, ValueError, KeyError, RecursionError):
-            raise Refused(
-                f"the journal {path} is damaged at line {number}. Restore it from a backup, or rename it to start "
-                "a new one: the trash stays restorable, but purged token counts and pending index edits are lost, "
-                f"and anything in {path.with_name('doomed')} must be moved back by hand."
-            ) from None
+            raise Refused(notice("journal.damaged", path=path, line=number, doomed=path.with_name("doomed"))) from None
         if isinstance(record, Start) and record.version > VERSION:
-            raise Refused(f"the journal {path} has format {record.version}, from a newer dshdb. Upgrade dshdb.")
+            raise Refused(notice("journal.newer_format", path=path, version=record.version))
         state.size += len(text) + 1
     return state
 
@@ -127,5 +124,5 @@ def _whole_record(body: msgspec.Raw, path: Path) -> AnyRecord:
     try:
         record: AnyRecord = _RECORDS.decode(body)
     except msgspec.ValidationError as error:
-        raise Refused(f"the journal {path} has a record from a newer dshdb ({error}). Upgrade dshdb.") from None
+        raise Refused(notice("journal.newer_record", path=path, detail=error)) from None
     return record

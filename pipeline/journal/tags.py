@@ -11,6 +11,7 @@ from msgspec import Struct
 from .. import user_files
 from ..dsh import disk, paths
 from ..errors import BadInput, Refused
+from ..notices import notice
 from . import places
 from .state import JournalState
 
@@ -26,9 +27,7 @@ class _Document(Struct):
 def checked_tag(typed: str) -> str:
     tag = unicodedata.normalize("NFC", typed).strip()
     if not tag or len(tag) > _LONGEST or not tag.isprintable() or "," in tag or tag.startswith("-"):
-        raise BadInput(
-            f"{typed[:80]!r} cannot be a tag. Use up to {_LONGEST} printable characters, with no comma or leading -."
-        )
+        raise BadInput(notice("mark.bad_tag", text=repr(typed[:80]), most=_LONGEST))
     return KEEP if tag.lower() == KEEP else tag
 
 
@@ -42,13 +41,14 @@ def read_tags(home: Path, journal: JournalState) -> dict[str, list[str]]:
     path = home / places.TAGS
     try:
         content = disk.content_of(path)
-        tags = {} if content is None else msgspec.json.decode(user_files.decode(content, "it"), type=_Document).tags
+        tags = (
+            {}
+            if content is None
+            else msgspec.json.decode(user_files.decode(content, notice("policy.it")), type=_Document).tags
+        )
     except (disk.Unknown, BadInput, msgspec.DecodeError, RecursionError) as error:
         why = error.why if isinstance(error, disk.Unknown) else error
-        raise Refused(
-            f"cannot read {paths.for_people(path)} ({why}), so it is unknown which conversations are tagged {KEEP}. "
-            "Repair it, or rename it, and the tags are taken from the journal."
-        ) from None
+        raise Refused(notice("mark.tags_unreadable", path=paths.for_people(path), cause=why, tag=KEEP)) from None
     every_edit = (edit for intent in journal.committed.values() for edit in intent.tags)
     for edit in every_edit if content is None else journal.pending_tags:
         others = [tag for tag in tags.get(edit.session_id, ()) if tag.lower() != edit.tag.lower()]

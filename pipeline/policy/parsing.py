@@ -12,45 +12,47 @@ from typing import Any, get_args
 from .. import user_files
 from ..catalog.filters import AgeBy
 from ..errors import BadInput
+from ..notices import Notice, NoticeError, notice
 from ..units import parse_age, parse_count, parse_size_with_unit
 from .rules import Policy, WorkspaceRules
 
 MOST_BYTES = 1 << 20
-_WINDOWS_PATHS = "In double quotes a backslash starts an escape, so put a Windows path in single quotes: 'C:\\work\\*'."
+
+
+class _Mistake(NoticeError, ValueError):
+    """What is wrong with a policy, without the policy's name."""
 
 
 def _switch(text: str) -> bool:
     if text.lower() not in ("true", "false"):
-        raise ValueError(f"{text!r} is neither true nor false.")
+        raise _Mistake(notice("policy.not_a_switch", text=repr(text)))
     return text.lower() == "true"
 
 
 def _age_by(text: str) -> str:
     if text.lower() not in get_args(AgeBy):
-        raise ValueError(f"{text!r} is not one of: {', '.join(get_args(AgeBy))}.")
+        raise _Mistake(notice("policy.not_a_choice", text=repr(text), choices=get_args(AgeBy)))
     return text.lower()
 
 
 def _size(text: str) -> int:
     if text.strip() == "0":
-        raise ValueError("'0' has no unit. For no limit, leave the key out.")
+        raise _Mistake(notice("policy.zero_size"))
     return parse_size_with_unit(text)
 
 
 def _time_in_the_trash(text: str) -> float:
     """In many programs 0 means never. Here it would destroy all that the trash holds."""
     if (age := parse_age(text)) == 0 and text.strip()[-1].isdigit():
-        raise ValueError(
-            f'{text!r} has no unit. Write "0d" to empty the trash at every run, or leave the key out for never.'
-        )
+        raise _Mistake(notice("policy.zero_age", text=repr(text)))
     return age
 
 
 def _pattern(text: str) -> str:
     if re.search(r"[\x00-\x1f]", text):  # "C:\temp\new" is valid TOML, with a tab and a line break in it
-        raise ValueError(f"{text!r} holds a control character. {_WINDOWS_PATHS}")
+        raise _Mistake(notice("policy.control_character", text=repr(text), advice=notice("policy.windows_paths")))
     if not text.strip():
-        raise ValueError("it is empty.")
+        raise _Mistake(notice("policy.empty_value"))
     return os.path.expanduser(text.strip())
 
 
@@ -70,73 +72,83 @@ def starter_text() -> str:
     return resources.files(__package__).joinpath("starter.toml").read_text("utf-8")
 
 
-def parse_policy(content: bytes, name: str) -> Policy:
+def parse_policy(content: bytes, name: Notice | str) -> Policy:
     try:
         return _policy(_document(content))
     except (ValueError, BadInput) as error:
-        raise BadInput(f"cannot use the policy {name}: {error}") from None
+        raise BadInput(notice("policy.unusable", name=name, cause=error)) from None
 
 
 def _document(content: bytes) -> dict[str, Any]:
     if len(content) > MOST_BYTES:
-        raise ValueError("it is larger than 1 MiB.")
-    text = io.StringIO(user_files.decode(content, "it"), newline=None).read()  # with any kind of line ending
+        raise _Mistake(notice("policy.too_large"))
+    text = io.StringIO(
+        user_files.decode(content, notice("policy.it")), newline=None
+    ).read()  # with any kind of line ending
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         number = re.search(r"at line (\d+)", str(error))
         line = text.rstrip().split("\n")[-1] if number is None else text.split("\n")[int(number[1]) - 1]
-        raise ValueError(f"it is not valid TOML: {error}.\n  {line.strip()[:200]}\n{_advice_on(line)}") from None
+        raise _Mistake(
+            notice("policy.not_toml", detail=error, line=line.strip()[:200], advice=_advice_on(line))
+        ) from None
 
 
-def _advice_on(line: str) -> str:
+def _advice_on(line: str) -> Notice:
     if "\0" in line:
-        return "Save it as UTF-8."
+        return notice("policy.save_as_utf8")
     if '"' in line and "\\" in line:
-        return _WINDOWS_PATHS
+        return notice("policy.windows_paths")
     if re.search("[\u2018\u2019\u201c\u201d\u3000\uff01-\uff5e\xa0]", line):
-        return "It has a curly quote, or a full-width sign or space. Type the plain one."
-    return 'Each key stands once, and ages, sizes and paths are in quotes, as in older_than = "30d".'
+        return notice("policy.wide_signs")
+    return notice("policy.quotes")
 
 
 def _policy(document: dict[str, Any]) -> Policy:
     tables = document.pop("workspace", [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise ValueError("each workspace starts with the line [[workspace]], in double brackets.")
-    general = _values(document, _GENERAL, "")
+        raise _Mistake(notice("policy.single_brackets"))
+    general = _values(document, _GENERAL, None)
     policy = Policy(**general, workspaces=tuple(_workspace(table, number) for number, table in enumerate(tables, 1)))
     if policy.is_empty():
-        raise ValueError(f"it is empty: it takes no step. Set one of {', '.join(_RULES)} or collect_orphans.")
+        raise _Mistake(notice("policy.no_step", keys=list(_RULES)))
     return policy
 
 
 def _workspace(table: dict[str, Any], number: int) -> WorkspaceRules:
-    values = _values(table, _IN_A_WORKSPACE, f" in workspace {number}")
+    values = _values(table, _IN_A_WORKSPACE, number)
     if "match" not in values:
-        raise ValueError(f"workspace {number} has no match, which says where it applies.")
+        raise _Mistake(notice("policy.no_match", number=number))
     if not values.keys() & _RULES.keys():
-        raise ValueError(f"workspace {number} sets nothing but match. Give it one of: {', '.join(_RULES)}.")
+        raise _Mistake(notice("policy.only_match", number=number, keys=list(_RULES)))
     return WorkspaceRules(**values)
 
 
-def _values(table: dict[str, Any], parsers: _Parsers, where: str) -> dict[str, Any]:
+def _values(table: dict[str, Any], parsers: _Parsers, number: int | None) -> dict[str, Any]:
     values = {}
     for key, value in table.items():
         if key not in parsers:
-            raise ValueError(f"unknown key {key!r}{where}. {_advice_on_key(key, parsers)}")
+            raise _Mistake(
+                notice("policy.unknown_key", key=_placed(repr(key), number), advice=_advice_on_key(key, parsers))
+            )
         try:
             if not isinstance(value, str | int | float):
-                raise ValueError("it must be one text or number.")
+                raise _Mistake(notice("policy.not_one_value"))
             values[key] = parsers[key](str(value))
         except ValueError as error:
-            raise ValueError(f"{key}{where}: {error}") from None
+            raise _Mistake(notice("policy.bad_value", key=_placed(key, number), cause=error)) from None
     return values
 
 
-def _advice_on_key(key: str, parsers: _Parsers) -> str:
+def _placed(key: str, workspace: int | None) -> Notice | str:
+    return key if workspace is None else notice("policy.key_in_workspace", key=key, number=workspace)
+
+
+def _advice_on_key(key: str, parsers: _Parsers) -> Notice:
     if key in _GENERAL:
-        return "It applies to the whole home, so put it above the first [[workspace]]."
+        return notice("policy.general_key")
     if key in _IN_A_WORKSPACE:
-        return "It belongs below a line [[workspace]]."
+        return notice("policy.workspace_key")
     nearest = difflib.get_close_matches(key.lower(), [*parsers, "workspace"], n=1)
-    return f"Did you mean {nearest[0]}?" if nearest else f"The keys are: {', '.join(parsers)}."
+    return notice("policy.did_you_mean", name=nearest[0]) if nearest else notice("policy.keys", keys=list(parsers))

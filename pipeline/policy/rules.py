@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from ..catalog.filters import AgeBy
 from ..catalog.query import Row, as_json, column, rows, strings
-from ..units import format_size, plural
+from ..notices import Notice, notice
+from ..units import format_size
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -59,29 +60,23 @@ def policy_compressions(connection: "DuckDBPyConnection", policy: Policy) -> lis
     return column(connection, _COMPRESSIONS, policy=as_json(policy))
 
 
-def warnings_about(connection: "DuckDBPyConnection", policy: Policy, verdicts: list[Row]) -> list[str]:
+def warnings_about(connection: "DuckDBPyConnection", policy: Policy, verdicts: list[Row]) -> list[Notice]:
     matched = column(connection, _MATCHED, policy=as_json(policy)) if policy.workspaces else []
     warnings = [
-        f"The policy's match = '{rules.match}' applies to no conversation. Check its spelling, and the rules above it."
+        notice("policy.unused_rule", rule=rules.match)
         for rules in policy.workspaces
         if rules.match not in matched and not rules.optional
     ]
     for rule, limit, staying in {(row["size_rule"], row["max_size"], row["staying_bytes"]): None for row in verdicts}:
         if limit is not None and staying > limit:
+            what = notice("policy.sessions_of", rule=rule) if rule else notice("policy.sessions")
             warnings.append(
-                f"The sessions{f' of {rule}' if rule else ''} will still not fit: {format_size(staying)} stay, and "
-                f"max_size is {format_size(limit)}. It never overrides keep, a pin or the tag keep."
+                notice("policy.will_not_fit", what=what, staying=format_size(staying), limit=format_size(limit))
             )
     if count := sum(row["keep_reason"] == "file_time" for row in verdicts):
-        warnings.append(
-            f"File times alone keep {plural(count, 'conversation')}: nobody has worked in them lately, but their files "
-            'are new, as after a copy. A policy with age_by = "activity" ignores file times.'
-        )
+        warnings.append(notice("policy.file_times_keep", count=count))
     if policy.age_by == "both" and any(rules.compress_after is not None for rules in (policy, *policy.workspaces)):
         by_activity = policy_compressions(connection, replace(policy, age_by="activity"))
         if count := len(by_activity) - len(policy_compressions(connection, policy)):
-            warnings.append(
-                f"File times alone keep {plural(count, 'log')} from being compressed. "
-                'A policy with age_by = "activity" ignores file times.'
-            )
+            warnings.append(notice("policy.file_times_keep_logs", count=count))
     return warnings

@@ -1,5 +1,6 @@
 """Finds the exceptions of a policy that would fail to protect what they were written for."""
 
+import functools
 from difflib import get_close_matches
 
 from duckdb import DuckDBPyConnection
@@ -9,7 +10,7 @@ from ..catalog.settings import LOCAL
 from ..dsh.workspace import Index
 from ..errors import Refused
 from ..journal.state import read_journal
-from ..units import plural
+from ..notices import Notice, notice
 from .rules import Policy
 
 _SLIPS = "from _policy_slips(policy := $policy, former := $former)"
@@ -19,16 +20,15 @@ _DIRECTORIES = "select distinct cwd from sessions where source = 'local' and cwd
 
 def require_sound_exceptions(connection: DuckDBPyConnection, policy: Policy) -> None:
     if slips := slips_in(connection, policy):
-        lines = ["the policy is not followed, because it would not protect all that it is meant to:"]
-        lines += [f"  {slip}" for slip in slips]
-        raise Refused("\n".join([*lines, "If that is as you mean it, add optional = true to that workspace."]))
+        listed = functools.reduce(lambda first, then: notice("policy.slips", first=first, then=then), slips)
+        raise Refused(notice("policy.not_followed", slips=listed))
 
 
-def slips_in(connection: DuckDBPyConnection, policy: Policy) -> list[str]:
+def slips_in(connection: DuckDBPyConnection, policy: Policy) -> list[Notice]:
     if not policy.workspaces:
         return []
     found = rows(connection, _SLIPS, policy=as_json(policy), former=_former_places(connection))
-    return [f"match = '{row['rule']}' {_in_words(connection, row)}" for row in found]
+    return [_in_words(connection, row) for row in found]
 
 
 def _former_places(connection: DuckDBPyConnection) -> list[Row]:
@@ -41,19 +41,20 @@ def _former_places(connection: DuckDBPyConnection) -> list[Row]:
     return [{"cwd": cwd or directories.get(key or "") or name, "workspace": name} for cwd, key, name in places]
 
 
-def _in_words(connection: DuckDBPyConnection, slip: Row) -> str:
+def _in_words(connection: DuckDBPyConnection, slip: Row) -> Notice:
+    rule, example = slip["rule"], slip["example"]
     if slip["fault"] == "hidden":
-        return f"never applies, since '{slip['example']}' stands above it and fits first. Move it above that one."
+        return notice("policy.hidden", rule=rule, earlier=example)
     if slip["fault"] == "too_narrow":
-        return (
-            f"leaves out {plural(slip['conversations'], 'conversation')}, as in {slip['example']}. "
-            "To cover a directory and all below it, end its path with a * and no slash."
-        )
+        return notice("policy.too_narrow", rule=rule, count=slip["conversations"], example=example)
     directories = {_loosely(directory): directory for directory in column(connection, _DIRECTORIES)}
     nearest = get_close_matches(_loosely(slip["rule"]), directories, n=1, cutoff=0.5)
-    return "fits no conversation. " + (
-        f"Did you mean '{directories[nearest[0]]}*'?" if nearest else "Check its spelling."
+    advice = (
+        notice("policy.did_you_mean", name=f"'{directories[nearest[0]]}*'")
+        if nearest
+        else notice("policy.check_spelling")
     )
+    return notice("policy.fits_nothing", rule=rule, advice=advice)
 
 
 def _loosely(path: str) -> str:

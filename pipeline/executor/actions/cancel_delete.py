@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from duckdb import DuckDBPyConnection
 
 from ...journal.records import Intent
+from ...notices import notice
 from ...scan.scope import WHOLE_LOGS
 from ..requests import CancelDelete
 from ..steps import waiting
@@ -21,7 +22,7 @@ def _propose(connection: DuckDBPyConnection, request: CancelDelete) -> list[Prop
 
 
 def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
-    yield already_done(undoing.item_of(intent), "it stays, and no delete waits for it")
+    yield already_done(undoing.item_of(intent), notice("undo.stays"))
 
 
 ACTION = Action(

@@ -10,23 +10,25 @@ from ...catalog.query import Row, as_json, rows, source_home
 from ...catalog.settings import LOCAL
 from ...errors import BadInput, Refused
 from ...job import Job
+from ...notices import Notice, notice
 from ...policy.rules import Policy, judge_policy, policy_compressions, warnings_about
 from ...policy.saved import misnamed_policy, saved_policy, starter_policy
 from ...policy.slips import require_sound_exceptions
 from ...scan.scope import EVERYTHING, WHOLE_LOGS, Scope
+from .. import labels
 from ..plans import Item, Step
 from ..requests import Clean, CollectAttachments, Collecting, CollectResidue, Compress, Disposal
 from ..steps.action import Action, always, titled
 from ..steps.batch import Proposal
 from ..steps.deleter import Deleter
-from ..steps.groups import Sessions, decided, with_facts
+from ..steps.groups import Sessions, blocked, with_facts, with_reason
 from . import collect_attachments, compress, empty_trash, residue
 
 
 def judge(connection: DuckDBPyConnection, request: Clean) -> list[Row]:
     """Each conversation with its reason. If it cannot be told which subagents are orphans, none is."""
     if request.policy.is_empty():
-        raise BadInput("the policy is empty: it takes no step.")
+        raise BadInput(notice("policy.empty"))
     orphans: list[str] = []
     if request.policy.collect_orphans:
         try:
@@ -65,9 +67,9 @@ def _spell_out(connection: DuckDBPyConnection, request: Clean) -> Clean:
 def _require_policy_in_force(connection: DuckDBPyConnection, request: Clean) -> None:
     """What the user has saved since, such as an exception, is never overridden by an older plan."""
     if request.saved and _in_force(connection) not in (request.saved, request.policy):
-        raise Refused("nothing was changed: the policy has been changed since this plan was made. Make the plan again.")
+        raise Refused(notice("policy.changed"))
     if request.policy == starter_policy() and (advice := misnamed_policy(source_home(connection, LOCAL))):
-        raise Refused(f"the starter does not stand in for a policy of yours. {advice}")
+        raise Refused(notice("policy.not_the_starter", advice=advice))
 
 
 def _steps(sessions: Sessions, request: Clean) -> Iterator[tuple[Step, Proposal]]:
@@ -81,7 +83,7 @@ def _steps(sessions: Sessions, request: Clean) -> Iterator[tuple[Step, Proposal]
     deleter = Deleter(sessions, Disposal(), list(taken))
     for key, reason in taken.items():
         proposal = deleter.propose(key)
-        yield "trash", with_facts(proposal, reason=proposal.item.reason or reason)
+        yield "trash", with_reason(proposal, labels.keep_reason(reason))
     old = policy_compressions(connection, request.policy)
     for proposal in compress.propose_sessions(sessions, [], old):
         yield "compress", with_facts(proposal, effect=compress.ACTION.effect(Compress()))
@@ -94,11 +96,13 @@ def _orphans(connection: DuckDBPyConnection, request: Clean, leaving: set[str]) 
     """`leaving` are the directories that go to the trash, with any residue in them."""
     attachments = CollectAttachments(Collecting(vouch=request.vouch))
     for proposal in _unless_refused(
-        "attachments", lambda: collect_attachments.ACTION.proposals(connection, attachments)
+        notice("collect.orphaned_attachments"), lambda: collect_attachments.ACTION.proposals(connection, attachments)
     ):
         yield "set_aside", proposal
     leftovers = CollectResidue(vouch=request.vouch)
-    for proposal in _unless_refused("subagents and residue", lambda: residue.ACTION.proposals(connection, leftovers)):
+    for proposal in _unless_refused(
+        notice("collect.orphaned_residue"), lambda: residue.ACTION.proposals(connection, leftovers)
+    ):
         path = proposal.item.key.partition(":")[2]
         if path.rpartition("/")[0] in leaving:
             continue
@@ -108,12 +112,12 @@ def _orphans(connection: DuckDBPyConnection, request: Clean, leaving: set[str]) 
             yield "remove", proposal
 
 
-def _unless_refused(what: str, propose_step: Callable[[], list[Proposal]]) -> list[Proposal]:
+def _unless_refused(what: Notice, propose_step: Callable[[], list[Proposal]]) -> list[Proposal]:
     """A file that cannot be searched stops this step, and not the others."""
     try:
         return propose_step()
     except Refused as refusal:
-        return [decided(f"orphaned {what}", "blocked", " ".join(str(refusal).split()))]
+        return [blocked(Item(key=str(what)).of_kind("orphans", what), refusal.notice)]
 
 
 def _scope(request: Clean) -> Scope:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...catalog.gaps import require_every_mention, resolve_holders, vouched_locations, warn_of_unfollowed_links
@@ -28,10 +27,15 @@ def _propose(connection: DuckDBPyConnection, request: CollectAttachments) -> lis
     for key, objects in attachments.orphans(connection, request.source, request.collecting, ignored, vouched).items():
         revisions = {row["kind"]: str(row["changed_ms"]) for row in objects}
         size = sum(row["bytes"] for row in objects)
-        item = Item(key=key, source=request.source, title=" and ".join(revisions), bytes=size, revisions=revisions)
+        item = Item(key=key, source=request.source, bytes=size, revisions=revisions).of_kind(_kind_of(objects))
         check = partial(attachments.check_collectable, objects, request.collecting)
         proposals.append(Proposal(item, partial(_collect, request, objects, ignored), check))
     return proposals
+
+
+def _kind_of(objects: list[Row]) -> str:
+    """One digest can be both an image and a file."""
+    return "_and_".join(sorted({row["kind"] for row in objects}, reverse=True))
 
 
 def _collect(request: CollectAttachments, objects: list[Row], ignored: list[str], batch: HomeBatch) -> None:
@@ -42,12 +46,13 @@ def _collect(request: CollectAttachments, objects: list[Row], ignored: list[str]
 
 def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
     item, objects = undoing.item_of(intent), undoing.attachments.get(intent.key, [])
+    item = item.of_kind(_kind_of(objects) if objects else "attachment")
     if aside := [row for row in objects if row["is_aside"]]:
         size = sum(row["bytes"] for row in aside)
-        item = msgspec.structs.replace(item, bytes=size, reason="put back", effect="lossless")
+        item = item.saying(notice("undo.put_back"), bytes=size, effect="lossless")
         yield Proposal(item, lambda batch: attachments.put_back(batch, aside))
     else:
-        yield already_done(item, "it is back already") if objects else blocked(item, GONE)
+        yield already_done(item, notice("undo.back")) if objects else blocked(item, GONE)
 
 
 ACTION = Action(

@@ -7,16 +7,18 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Names, Row, column, rows
+from ...catalog.stored_notices import log_status
 from ...dsh import disk, layout, paths
 from ...dsh.log.frames import LogStream
 from ...dsh.log.limits import NO_LIMITS
 from ...dsh.log.reframe import dense_frames, is_dense
+from ...notices import Notice, notice
 from ...scan.scope import LOGS
 from ...units import DAY
 from ..disk import fs
 from ..disk.operations import new_op
 from ..guards.checks import check_unlocked, locked
-from ..plans import AlreadyDone, Blocked, Outcome
+from ..plans import AlreadyDone, BadWrite, Blocked, Outcome
 from ..requests import Compress
 from ..steps.action import Action, Reverse, always, titled
 from ..steps.batch import HomeBatch, Proposal
@@ -51,16 +53,16 @@ def propose_sessions(sessions: Sessions, by_name: list[str], by_age: list[str]) 
     return proposals
 
 
-def _reason_to_skip(session: Row, folder: Path) -> tuple[Outcome, str] | None:
+def _reason_to_skip(session: Row, folder: Path) -> tuple[Outcome, Notice] | None:
     if session["log_status"] != "ok":
-        return "blocked", f"skipped: its log is {session['log_status']}"
+        return "blocked", notice("compress.bad_log", status=log_status(session["log_status"]))
     if session["is_compressed"]:
-        return "already_done", "dsh-chat-prune has compressed it"
+        return "already_done", notice("compress.by_plugin")
     name = layout.newest_log(disk.names_in(folder))
     if name is None or not layout.is_zstd(name):
-        return "blocked", "skipped: this home keeps plain logs, and the host refuses a mix"
+        return "blocked", notice("compress.plain_home")
     with disk.open_to_read(folder / name) as file:
-        return ("already_done", "it is already compressed") if is_dense(file) else None
+        return ("already_done", notice("compress.already")) if is_dense(file) else None
 
 
 def check_can_rewrite(session: Row, batch: HomeBatch) -> None:
@@ -76,7 +78,7 @@ def _text_hash(path: Path) -> str:
         for text in stream.complete():
             digest.update(text)
     if stream.damage or stream.is_torn:
-        raise Blocked(f"skipped: {path.name} does not decode to its end")
+        raise Blocked(notice("compress.undecodable", name=path.name))
     return digest.hexdigest()
 
 
@@ -88,14 +90,14 @@ def _compress(session: Row, must_be_unprotected: list[str], batch: HomeBatch) ->
         assert folder.log
         log, status, dense = path / folder.log, folder.files[folder.log], batch.home / batch.mover.scratch(op)
         if disk.is_link(log):
-            raise Blocked(f"{log} is a link")
+            raise Blocked(notice("guard.is_link", path=log))
         try:
             with disk.open_to_read(log) as file:
                 fs.write_new(dense, dense_frames(LogStream(file, True, NO_LIMITS).complete()), status.st_mtime_ns)
             if (saved := status.st_size - dense.stat().st_size) <= 0:
-                return AlreadyDone("skipped: it would not shrink")
+                return AlreadyDone(notice("compress.no_gain"))
             if _text_hash(dense) != _text_hash(log):
-                raise OSError(f"the compressed copy of {log} does not hold the same text")
+                raise BadWrite(notice("compress.bad_copy", path=log))
 
             def swap() -> None:
                 batch.guards.check_idle(session, path)  # an old host appends without the lock

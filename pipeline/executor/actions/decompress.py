@@ -10,6 +10,7 @@ from ...dsh import disk, layout
 from ...dsh.folder import file_hash
 from ...dsh.plugins import package
 from ...journal.records import Move
+from ...notices import notice
 from ...scan.scope import WHOLE_LOGS
 from ..disk import fs
 from ..disk.moves import is_behind_link
@@ -37,7 +38,7 @@ def _propose(connection: DuckDBPyConnection, request: Decompress) -> list[Propos
                 )
             )
         elif key in named:
-            proposals.append(decided(key, "already_done", "dsh-chat-prune has not compressed it"))
+            proposals.append(decided(key, "already_done", notice("compress.not_by_plugin")))
     return proposals
 
 
@@ -49,7 +50,7 @@ def _decompress(session: Row, batch: HomeBatch) -> None:
         packed = package.read_archive(path / layout.ARCHIVE)
         header = package.checked_header(packed)
         if packed.id != session["session_id"] or layout.project_key(header.cwd) != path.parent.name:
-            raise Blocked("its archive belongs in another directory, so unpacking it here would break the host's list")
+            raise Blocked(notice("compress.misplaced_archive"))
         batch.guards.listing.check_encoding([file.path for file in packed.files])
         moves = []
         # The newest log goes first among the logs, so that the host never sees an older one alone.
@@ -58,12 +59,12 @@ def _decompress(session: Row, batch: HomeBatch) -> None:
         ):
             data, target = file.data(), f"{here}/{file.path}"
             if is_behind_link(batch.home, target) or disk.is_link(batch.home / target):
-                raise Blocked(f"{file.path} is behind a link")
+                raise Blocked(notice("guard.behind_link", path=file.path))
             if not os.path.lexists(batch.home / target):
                 moves.append(Move(f"{batch.mover.scratch(op)}/{file.path}", target))
                 fs.write_new(batch.home / moves[-1].source, [data], file.mtime_ns())
             elif not (batch.home / target).is_file() or file_hash(batch.home / target) != file.sha256:
-                raise Blocked(f"{file.path} already exists with other content, and is never overwritten")
+                raise Blocked(notice("compress.other_content", path=file.path))
         packaging = [f"{here}/{name}" for name in (layout.ARCHIVE, layout.ARCHIVE_SIDECAR) if (path / name).exists()]
         batch.operations.perform(
             op,

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...catalog.query import Row
@@ -12,6 +11,7 @@ from ...dsh import layout
 from ...dsh.workspace import IndexEdit
 from ...errors import BadInput
 from ...journal.records import WISHING, Intent
+from ...notices import notice
 from ...scan.scope import EVERYTHING, WHOLE_LOGS, Scope
 from ..disk.operations import new_op
 from ..requests import Delete, Disposal
@@ -23,7 +23,7 @@ from ..steps.groups import Sessions, already_done, blocked, decided
 from ..steps.undoing import GONE, Undoing, cannot_come_back
 from . import residue, restore
 
-_ONLY_AN_ID = "it has no directory, so only its id is dropped from the index"
+_ONLY_AN_ID = notice("trash.only_an_id")
 
 
 def scope_of(disposal: Disposal) -> Scope:
@@ -32,7 +32,7 @@ def scope_of(disposal: Disposal) -> Scope:
 
 def _propose(connection: DuckDBPyConnection, request: Delete) -> list[Proposal]:
     if request.when_closed and (request.disposal.permanent or request.disposal.ignore_schedules):
-        raise BadInput("a delete that waits for the host only moves to the trash, and past no schedule.")
+        raise BadInput(notice("trash.bad_waiting"))
     sessions = Sessions(connection)
     keys, proposals = sessions.resolve(request)
     deleter = Deleter(sessions, request.disposal, keys)
@@ -42,13 +42,13 @@ def _propose(connection: DuckDBPyConnection, request: Delete) -> list[Proposal]:
             proposal = deleter.propose(key)
             proposals.append(waiting.now_or_later(proposal, sessions, deleter) if request.when_closed else proposal)
         elif session["state"] == "missing":
-            item = msgspec.structs.replace(sessions.item(key), effect="destructive", reason=_ONLY_AN_ID)
+            item = sessions.item(key).saying(_ONLY_AN_ID, effect="destructive")
             protection = sessions.protection_of(key)
             proposals.append(blocked(item, protection) if protection else Proposal(item, partial(_forget, session)))
         elif request.disposal.permanent:
-            proposals.append(decided(key, "blocked", "it is in the trash; `dshdb trash purge` removes it for good"))
+            proposals.append(decided(key, "blocked", notice("trash.in_trash_not_purged")))
         else:
-            proposals.append(decided(key, "already_done", "it is in the trash"))
+            proposals.append(decided(key, "already_done", notice("trash.in_trash")))
     return proposals
 
 
@@ -70,14 +70,18 @@ def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
     backup = next((f"{prefix}backup:{name}" for folder, _, name in folders if folder == layout.BACKUPS), "")
     entry = undoing.sessions.by_key.get(f"{prefix}trash:{intent.trashed[0].entry}") if intent.trashed else None
     if entry is None and undoing.find(head, "present"):
-        yield already_done(undoing.item(head), "it is back already")
+        yield already_done(undoing.item(head), notice("undo.back"))
     elif entry := entry or undoing.find(head, "trashed"):
-        yield undoing.about(head, restore.propose_trashed(undoing.sessions, entry["session_key"]), "restore")
+        yield undoing.about(
+            head, restore.propose_trashed(undoing.sessions, entry["session_key"]), notice("undo.restore")
+        )
         for subagent in subagents:
             if not (undoing.find(subagent, "trashed") or undoing.find(subagent, "present")):
                 yield blocked(undoing.item(subagent), GONE)
     elif backup in undoing.backups:
-        yield undoing.about(head, restore.propose_backup(backup, undoing.backups[backup]), "restore its backup")
+        yield undoing.about(
+            head, restore.propose_backup(backup, undoing.backups[backup]), notice("undo.restore_backup")
+        )
     else:
         yield blocked(undoing.item(head), GONE)
 
@@ -86,10 +90,10 @@ def _reverse_waiting(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
     assert intent.wish
     session_id, sessions = intent.wish.session_id, undoing.sessions
     if (session := undoing.find(session_id, "present")) is None:
-        yield already_done(undoing.item(session_id), "no delete waits for it")
+        yield already_done(undoing.item(session_id), notice("trash.nothing_waits"))
         return
     proposal = waiting.propose_taking_back(sessions, session["session_key"], waiting.keys(sessions.connection))
-    yield undoing.about(session_id, proposal, "take the waiting delete back")
+    yield undoing.about(session_id, proposal, notice("undo.cancel_delete"))
 
 
 ACTION = Action(

@@ -8,8 +8,10 @@ from duckdb import DuckDBPyConnection
 from ...catalog.query import Row, rows
 from ...dsh import disk
 from ...journal import places
+from ...notices import notice
 from ...scan.scope import EVERYTHING
 from ...units import DAY
+from .. import labels
 from ..disk.operations import new_op
 from ..plans import Item
 from ..requests import Collecting, EmptyTrash
@@ -33,7 +35,8 @@ def propose_due(sessions: Sessions, due: list[Row], source: str, collecting: Col
     conversations = [row["key"] for row in due if row["kind"] == "conversation"]
     proposals = propose_groups(sessions, conversations, collecting)
     for row in due:
-        item = Item(key=row["key"], source=source, title=f"{row['kind']} set aside", bytes=row["bytes"])
+        item = Item(key=row["key"], source=source, bytes=row["bytes"])
+        item = item.of_kind(row["kind"], notice("collect.set_aside_title", kind=labels.kind(row["kind"])))
         if row["kind"] == "attachment":
             proposals.append(Proposal(item, partial(_mark_for_unlinking, row["key"])))
         elif row["kind"] == "residue":

@@ -13,19 +13,20 @@ from ...dsh.host.links import HostLink
 from ...dsh.workspace import Index, IndexEdit
 from ...journal.host_edits import is_shown
 from ...journal.records import Intent
-from ...notices import notice
+from ...notices import Notice, notice
 from ...scan.scope import LOGS
+from .. import labels
 from ..disk.operations import new_op
 from ..plans import Blocked, Outcome, amount
 from ..requests import Flag, FlagVerb
 from ..steps.action import Action, Reverse, always
 from ..steps.batch import HomeBatch, Proposal
 from ..steps.groups import Sessions, blocked
-from ..steps.through_host import WAYS_TO_A_HOST, ask_and_verify
+from ..steps.through_host import ask_and_verify
 from ..steps.undoing import Undoing
 
 _OPPOSITES: dict[str, FlagVerb] = {"pin": "unpin", "unpin": "pin", "archive": "unarchive", "unarchive": "archive"}
-_LOSES_ITS_PIN = "it loses its pin, and with it the protection from being deleted"
+_LOSES_ITS_PIN = notice("mark.loses_pin")
 
 
 def _propose(connection: DuckDBPyConnection, request: Flag) -> list[Proposal]:
@@ -47,33 +48,30 @@ def _propose_verbs(sessions: Sessions, key: str, verb: FlagVerb, *then: FlagVerb
         item = msgspec.structs.replace(item, effect="lossless")
     if verb == "archive" and session["is_pinned"]:
         # With a revision, a plan that was made before the pin, and so does not say this, no longer holds.
-        item = msgspec.structs.replace(item, reason=_LOSES_ITS_PIN, revisions={key: "pinned"})
+        item = item.saying(_LOSES_ITS_PIN, revisions={key: "pinned"})
     return Proposal(item, partial(_flag, session, (verb, *then)), _check_way)
 
 
-def _verdict(session: Row, verb: str) -> tuple[Outcome, str] | None:
+def _verdict(session: Row, verb: str) -> tuple[Outcome, Notice] | None:
     flag, is_wanted = "pinned" if verb.endswith("pin") else "archived", not verb.startswith("un")
     if is_wanted and session["state"] == "missing":
-        return "blocked", "it has no directory"
+        return "blocked", notice("mark.no_directory")
     if session[f"is_{flag}"] == is_wanted:
-        return "already_done", f"it is {'already' if is_wanted else 'not'} {flag}"
+        return "already_done", notice(f"mark.already_{flag}" if is_wanted else f"mark.not_{flag}")
     if verb == "pin" and session["is_archived"]:
-        return "blocked", "an archived session cannot be pinned; unarchive it first"
+        return "blocked", notice("mark.archived")
     return None
 
 
 def _check_way(batch: HomeBatch) -> None:
     if batch.host_link is None and batch.guards.host:
-        raise Blocked(
-            f"a host is running ({batch.guards.host}), and would overwrite the change. Stop it, or let it make the "
-            f"change: {WAYS_TO_A_HOST}"
-        )
+        raise Blocked(notice("mark.host_would_overwrite", sign=batch.guards.host))
 
 
 def _flag(session: Row, verbs: tuple[FlagVerb, ...], batch: HomeBatch) -> None:
     _check_way(batch)
     if not verbs[0].startswith("un") and not batch.guards.is_present(session["session_id"]):
-        raise Blocked("it is no longer in sessions/")
+        raise Blocked(notice("guard.left_sessions"))
     place = batch.guards.index().place(session["session_id"])
     edits = [IndexEdit(verb, session["session_id"], place) for verb in verbs]
     if link := batch.host_link:
@@ -95,13 +93,15 @@ def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
     edits = intent.edits or intent.host_edits
     edit, verb = edits[0], _OPPOSITES[intent.action]
     if (session := undoing.find(edit.session_id, "present")) is None:
-        yield blocked(undoing.item(edit.session_id), "it is no longer in sessions/")
+        yield blocked(undoing.item(edit.session_id), notice("guard.left_sessions"))
     elif verb == "archive" and session["is_pinned"] and len(edits) == 1:
-        yield blocked(undoing.item(edit.session_id), "it has been pinned since, and archiving would drop the pin")
+        yield blocked(undoing.item(edit.session_id), notice("undo.pinned_since"))
     else:
         verbs: list[FlagVerb] = [verb, "pin"] if verb == "unarchive" and edit.place.pinned is not None else [verb]
         proposal = _propose_verbs(undoing.sessions, session["session_key"], *verbs)
-        yield undoing.about(edit.session_id, proposal, " and ".join(verbs))
+        yield undoing.about(
+            edit.session_id, proposal, notice("undo.unarchive_and_pin") if len(verbs) > 1 else labels.operation(verb)
+        )
 
 
 ACTION = Action(

@@ -4,6 +4,7 @@ import io
 import json
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ from ...job import Job
 from ...journal import places
 from ...journal.records import Intent, Move, TagEdit
 from ...journal.tags import checked_tag
+from ...notices import NoticeError, conversation, notice
 from ...scan.scope import LOGS
 from ..disk import fs
 from ..disk.copies import sync_tree
@@ -40,6 +42,7 @@ from ..steps.batch import HomeBatch, Proposal, require_log_backend
 from ..steps.cwd_map import mapped_cwd
 from ..steps.cwd_warnings import warn_of_mappings
 from ..steps.groups import decided, with_facts
+from ..steps.titles import with_parameters
 from ..steps.undoing import Undoing
 from .restore import reverse_addition
 
@@ -65,9 +68,10 @@ class _Importer:
 
     def _read(self, path: Path) -> Package:
         token = change_token(path.stat())
-        if self._tokens.setdefault(path, token) != token:
-            raise BadPackage(f"{path} changed while it was being imported")
-        return package.read_package(path)
+        with _by_their_names(self._request):
+            if self._tokens.setdefault(path, token) != token:
+                raise BadPackage(notice("importing.changed", path=path))
+            return package.read_package(path)
 
     def inspect(self, path: Path) -> tuple[list[_Member], list[tuple[str, str, int]]]:
         """Checks every hash, path and header. Returns the sessions, and each attachment's kind, digest and size."""
@@ -78,15 +82,19 @@ class _Importer:
             attachments = [(str(item.kind), item.sha256, len(item.data())) for item in loaded.dshdb.attachments]
             return [self._member(path, session) for session in loaded.all_sessions()], attachments
         except BadInput as error:
-            raise BadInput(f"cannot import {path}: {str(error).rstrip('.')}. Nothing was written.") from None
+            raise BadInput(notice("importing.bad_package", path=path, cause=error)) from None
 
     def _member(self, path: Path, session: PackedSession) -> _Member:
         header, names = package.checked_header(session), [file.path for file in session.files]
         size = sum(len(self._content(file)) for file in session.files)
         if size > package.MAX_SESSION_BYTES or len(layout.escape_id(session.id)) > 255:
-            raise BadPackage(f"session {session.id[:60]!r} is too large, or its id too long")
+            raise BadPackage(
+                notice("importing.too_large", conversation=conversation(repr(session.id[:60]), session.title[:200]))
+            )
         if len({layout.is_zstd(name) for name in names if layout.log_version(name) is not None}) > 1:
-            raise BadPackage(f"session {session.id!r} has logs in both encodings")
+            raise BadPackage(
+                notice("importing.both_encodings", conversation=conversation(repr(session.id), session.title))
+            )
         tags = list(map(checked_tag, self._load(path).dshdb.tags.get(session.id, ())))
         return _Member(path, session.id, header, session.title, size, names, tags)
 
@@ -106,7 +114,7 @@ class _Importer:
             line = json.dumps({**fields, "cwd": self._mapped(header.cwd)}, ensure_ascii=False, separators=(",", ":"))
             return with_header(log, is_zstd, f"{line}\n".encode(errors="backslashreplace"))
         except (ValueError, OverLimit) as error:
-            raise BadPackage(f"the header of {file.path} cannot be rewritten ({error})") from None
+            raise BadPackage(notice("importing.bad_header", path=file.path, cause=error)) from None
 
     def stock(self, path: Path, batch: HomeBatch) -> None:
         """Attachments go in first. If the rest then fails they are mere orphans, so they are never taken back."""
@@ -147,7 +155,7 @@ def _check_names(attachment: PackedAttachment) -> None:
     """Uploads keep the names users gave them, so only what could leave their directory is refused."""
     for name in attachment.names:
         if name in ("", ".", "..") or set(name) & set("/\\\0") or len(name.encode()) > 255:
-            raise BadPackage(f"the attachment name {name[:80]!r} is not a plain file name")
+            raise BadPackage(notice("importing.bad_name", name=repr(name[:80])))
         if os.name == "nt":
             package.check_paths([name])
 
@@ -159,13 +167,37 @@ def _store(batch: HomeBatch, attachment: PackedAttachment, scratch: Path) -> Non
         fs.rename(scratch, stored)
         fs.sync_directory(stored.parent)
     elif file_hash(stored) != attachment.sha256:
-        raise Blocked(f"{stored} fails its hash; see `dshdb doctor`")
+        raise Blocked(notice("importing.corrupt_attachment", path=stored))
     for name in attachment.names if attachment.kind == "file" else ():
         if not os.path.lexists(named := batch.home / layout.object_path("files", attachment.sha256) / name):
             fs.link(stored, named)
 
 
+def _names(request: Import) -> dict[str, str]:
+    return dict(zip(request.files, request.names, strict=False))
+
+
+@contextmanager
+def _by_their_names(request: Import) -> Iterator[None]:
+    """Whatever goes wrong meanwhile calls a package what the user calls it."""
+    names = {paths.for_people(file): name for file, name in _names(request).items()}
+
+    def renamed(value: Any) -> Any:
+        return names.get(value, value) if isinstance(value, str) else value
+
+    try:
+        yield
+    except NoticeError as error:
+        error.notice = with_parameters(error.notice, renamed)
+        raise
+
+
 def _propose(connection: DuckDBPyConnection, request: Import) -> list[Proposal]:
+    with _by_their_names(request):
+        return _propose_packages(connection, request)
+
+
+def _propose_packages(connection: DuckDBPyConnection, request: Import) -> list[Proposal]:
     importer, source = _Importer(request), request.source
     prefix = key_prefix(source)
     require_log_backend(home := source_home(connection, source))
@@ -180,7 +212,9 @@ def _propose(connection: DuckDBPyConnection, request: Import) -> list[Proposal]:
         is_needed = False
         for member in packaged:
             if member.id.lower() in existing and request.skip_existing:
-                proposals.append(decided(prefix + member.id, "already_done", "a session with this id already exists"))
+                proposals.append(
+                    decided(prefix + member.id, "already_done", notice("importing.skipped"), title=member.title)
+                )
                 continue
             _check_addable(member, existing, listing)
             existing.add(member.id.lower())
@@ -191,7 +225,8 @@ def _propose(connection: DuckDBPyConnection, request: Import) -> list[Proposal]:
             if not (home / layout.object_path(layout.OBJECT_FOLDERS[kind][0], digest)).exists()
         ]
         if lacking and not is_needed:
-            item = Item(key=f"attachments:{path}", source=source, title="attachments", bytes=sum(lacking))
+            item = Item(key=f"attachments:{_names(request).get(str(path), path)}", source=source, bytes=sum(lacking))
+            item = item.of_kind("attachments")
             loose.append(with_facts(Proposal(item, partial(importer.stock, path)), effect="lossless"))
     for group in _groups(members):
         revisions = {member.id: change_token(member.package.stat()) for member in group}
@@ -202,13 +237,13 @@ def _propose(connection: DuckDBPyConnection, request: Import) -> list[Proposal]:
 
 
 def _check_addable(member: _Member, existing: set[str], listing: Listing) -> None:
-    refusal = f"cannot import {member.id} from {member.package}"
+    named = conversation(member.id, member.title)
     if member.id.lower() in existing:
-        raise Refused(f"{refusal}: a session with that id already exists. Nothing was written.", "skip_existing")
+        raise Refused(notice("importing.exists", conversation=named, path=member.package))
     try:
         listing.check_encoding(member.names)
     except Blocked as blocked:
-        raise Refused(f"{refusal}: {blocked}. Nothing was written.") from None
+        raise Refused(notice("importing.refused", conversation=named, path=member.package, cause=blocked)) from None
 
 
 def _groups(members: dict[str, _Member]) -> list[list[_Member]]:

@@ -36,17 +36,15 @@ from ..steps.batch import HomeBatch, Proposal
 from ..steps.groups import already_done, blocked
 from ..steps.undoing import Undoing
 
-_TITLES: dict[plugin_rows.Part, str] = {"plugin": "the plugin", "mcp": "the MCP server"}
-
 
 def _propose_install(connection: DuckDBPyConnection, request: InstallPlugin) -> list[Proposal]:
     names_workspaces = bool(request.workspaces) or request.all_workspaces
     if names_workspaces and request.only == "plugin":
-        raise BadInput("workspaces concern only the MCP server, which would not be installed.")
+        raise BadInput(notice("plugin.workspaces_without_mcp"))
     if request.workspaces and request.all_workspaces:
-        raise BadInput("open either all workspaces or some of them, not both.")
+        raise BadInput(notice("plugin.all_or_some"))
     if not all(name.strip() for name in request.workspaces):  # as when a script's variable was never set
-        raise BadInput("a workspace's name is empty.")
+        raise BadInput(notice("plugin.empty_workspace"))
     home, db = source_home(connection, LOCAL), request.db and os.path.abspath(request.db)
     proposals = [] if request.only == "mcp" else [_propose(home, LOCAL, "plugin", plugin_rows.plugin_row(db))]
     earlier = _installed_server(home)
@@ -72,44 +70,43 @@ def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
     part, before, after = plugin_change(intent)
     proposal = _propose(undoing.home, undoing.source, part, before)
     if proposal.perform and plugin_rows.installed_rows(patch_content(undoing.home)).get(part) not in (before, after):
-        proposal = blocked(proposal.item, "it has been changed since")
+        proposal = blocked(proposal.item, notice("undo.changed_since"))
     yield proposal
 
 
 def _propose(home: Path, source: str, part: plugin_rows.Part, row: Row | None) -> Proposal:
     """Without a row, the part is removed."""
-    item = Item(key=part, source=source, title=_TITLES[part])
+    item = Item(key=part, source=source).of_kind(part)
     try:
         content = patch_content(home)
         before = plugin_rows.installed_rows(content).get(part)
         is_there = before == row and has_files_for(home, part, row) and not plugin_rows.is_set_up_by_hand(content, part)
         if is_there and (row is None or plugin_rows.with_row(content, part, row) == content):
-            return already_done(item, "it is installed already" if row else "it is not installed")
+            return already_done(item, notice("plugin.installed") if row else notice("plugin.not_installed"))
         _edited(home, content, part, row)
     except Refused as refusal:
-        return blocked(item, str(refusal))
+        return blocked(item, refusal.notice)
     revision = hashlib.sha256(ascii((before, row)).encode()).hexdigest()[:16]
-    item = msgspec.structs.replace(item, revisions={part: revision}, reason=_effect(part, row))
+    item = item.saying(_consequence(part, row), revisions={part: revision})
     if before == row:  # only its files are renewed, and an undo has no earlier ones
         item = msgspec.structs.replace(item, effect="lossless")
     return Proposal(item, partial(_change, part, row))
 
 
-def _effect(part: plugin_rows.Part, row: Row | None) -> str:
+def _consequence(part: plugin_rows.Part, row: Row | None) -> Notice:
     if row is None:
-        return "remove"
+        return notice("plugin.remove")
     if part == "plugin":
-        return "DSH gets History and Move to trash"
-    workspaces = ", ".join(plugin_rows.workspaces_of(row)) or "every workspace"
-    return f"the model will be able to read past conversations in {workspaces}"
+        return notice("plugin.what_it_adds")
+    return notice("plugin.model_reads", workspaces=plugin_rows.workspaces_of(row) or notice("plugin.every_workspace"))
 
 
 def _edited(home: Path, content: bytes | None, part: plugin_rows.Part, row: Row | None) -> bytes | None:
     for name in (patch_file.NAME, plugin_rows.FOLDER) if part == "plugin" else (patch_file.NAME,):
         if disk.is_link(paths.on_disk(home, name)):
-            raise Refused(f"{name} is a link, which other homes may share; put a copy in its place")
+            raise Refused(notice("plugin.linked", name=name))
     if plugin_rows.is_set_up_by_hand(content, part):
-        raise Refused(f"{patch_file.NAME} has a row for it outside dshdb's marks; take that row out by hand")
+        raise Refused(notice("plugin.row_in_the_way", name=patch_file.NAME))
     return plugin_rows.with_row(content, part, row)
 
 

@@ -9,6 +9,7 @@ from ...catalog.query import Names, Row
 from ...dsh import disk, layout
 from ...dsh.folder import Folder
 from ...journal import places
+from ...notices import conversation, notice
 from ...scan.scope import EVERYTHING
 from ..disk.operations import new_op
 from ..guards.checks import locked
@@ -27,9 +28,9 @@ def trash_folder(batch: HomeBatch, session: Row) -> Path:
     path = batch.mover.path(session["path"])
     is_entry = trash in places.both_places(layout.TRASH) and layout.TRASH_ENTRY.fullmatch(entry)
     if not is_entry or disk.is_link(path) or not path.is_dir():
-        raise Blocked(f"{entry} is no longer in the trash")
+        raise Blocked(notice("trash.left", entry=entry))
     if Folder(path).revision() != session["revision"]:
-        raise Blocked(f"{entry} changed since the plan was made")
+        raise Blocked(notice("guard.changed", conversation=conversation(entry)))
     return path
 
 
@@ -44,7 +45,7 @@ def propose_groups(sessions: Sessions, keys: list[str], collecting: Collecting) 
     for key in keys:
         item = sessions.item(key)
         if protection := sessions.protection_of(key):
-            proposals.append(blocked(item, f"{protection}; restore it, or run `dshdb unpin` or `dshdb untag keep`"))
+            proposals.append(blocked(item, notice("purge.protected", protection=protection)))
         else:
             proposals.append(Proposal(item, partial(_purge, item, sessions.group(key), records)))
     return proposals

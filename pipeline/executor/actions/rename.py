@@ -11,7 +11,7 @@ from ...dsh.host.links import HostLink
 from ...errors import BadInput
 from ...job import Job
 from ...journal.records import Intent, Renamed
-from ...notices import notice
+from ...notices import conversation, notice
 from ...scan.scope import LOGS
 from ..disk.operations import new_op
 from ..plans import Blocked, Effect, Item, amount
@@ -20,7 +20,7 @@ from ..steps import waiting
 from ..steps.action import Action, Reverse, always
 from ..steps.batch import HomeBatch, Proposal
 from ..steps.groups import Sessions, already_done, blocked
-from ..steps.through_host import WAYS_TO_A_HOST, ask_and_verify
+from ..steps.through_host import ask_and_verify
 from ..steps.undoing import Undoing
 
 _TITLES = "select title, title_source = 'user' as is_users from titles where session_key = $key order by seq, time"
@@ -30,7 +30,7 @@ _LONGEST_TITLE = 1_000
 def _propose(connection: DuckDBPyConnection, request: Rename) -> list[Proposal]:
     title = " ".join(request.title.split())
     if not 0 < len(title) <= _LONGEST_TITLE:
-        raise BadInput(f"a title must have from 1 to {_LONGEST_TITLE:,} characters.")
+        raise BadInput(notice("mark.bad_title", most=_LONGEST_TITLE))
     sessions = Sessions(connection)
     keys, failures = sessions.resolve(request, Names(connection, ["present"]))
     return failures + [_propose_title(sessions, key, title) for key in keys]
@@ -41,10 +41,10 @@ def _propose_back(sessions: Sessions, key: str, renamed: Renamed) -> Proposal:
     item, titles = sessions.item_without_files(key), rows(sessions.connection, _TITLES, key=key)
     earlier = [row for row in titles[: renamed.earlier_titles] if row["title"]]
     if not earlier:
-        return blocked(item, "it had no title, and the host cannot take one away")
+        return blocked(item, notice("undo.no_title"))
     before = ([row for row in earlier if row["is_users"]] or earlier)[-1]["title"]
     if item.title not in (before, _title_given(titles, renamed)):
-        return blocked(item, "it has been renamed since")
+        return blocked(item, notice("undo.renamed_since"))
     return _propose_title(sessions, key, before)
 
 
@@ -55,13 +55,13 @@ def _title_given(titles: list[Row], renamed: Renamed) -> str | None:
 def _propose_title(sessions: Sessions, key: str, title: str) -> Proposal:
     session, item = sessions.by_key[key], sessions.item_without_files(key)
     if session["kind"] == "subagent":
-        return blocked(item, "the host does not rename a subagent")
+        return blocked(item, notice("mark.subagent"))
     if session["is_compressed"]:
-        return blocked(item, "the host cannot open it; run `dshdb decompress` first")
+        return blocked(item, notice("mark.compressed"))
     if session["is_incomplete"]:
-        return blocked(item, "its log has not been read whole, so a new title could be neither checked nor undone")
+        return blocked(item, notice("mark.unread"))
     if (session["title"], session["title_source"]) == (title, "user"):
-        return already_done(item, "it already has that title")
+        return already_done(item, notice("mark.same_title"))
     titles = rows(sessions.connection, _TITLES, key=key)
     if not any(row["title"] for row in titles):  # the host cannot take a title away
         item = msgspec.structs.replace(item, effect="lossless")
@@ -71,9 +71,8 @@ def _propose_title(sessions: Sessions, key: str, title: str) -> Proposal:
 
 def _require_link(batch: HomeBatch) -> HostLink:
     if batch.host_link is None:
-        start = "To reach the host that is running," if batch.guards.host else "Start the host, and"
-        raise Blocked(f"a title is in the log, and dshdb never writes to a log. {start} {WAYS_TO_A_HOST}")
-    batch.warn("The host keeps a renamed session open, so it cannot be deleted until the host stops.")
+        raise Blocked(notice("mark.rename_needs_link" if batch.guards.host else "mark.rename_needs_host"))
+    batch.warn(notice("mark.stays_open"))
     return batch.host_link
 
 
@@ -84,7 +83,7 @@ def _rename(key: str, title: str, renamed: Renamed, batch: HomeBatch) -> None:
         with batch.catalog.read("current") as connection:
             given = _title_given(rows(connection, _TITLES, key=key), renamed)
         if given not in (None, title):
-            batch.warn(f"The host shortened the title of {key}, or left out characters that it does not allow.")
+            batch.warn(notice("mark.shortened", conversation=conversation(key)))
         return given is not None
 
     batch.operations.perform(new_op(), "rename", key, partial(ask_and_verify, ask, is_logged), renamed=renamed)
@@ -98,10 +97,10 @@ def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
     assert intent.renamed
     session_id = intent.renamed.session_id
     if (session := undoing.find(session_id, "present")) is None:
-        yield blocked(undoing.item(session_id), "it is no longer in sessions/")
+        yield blocked(undoing.item(session_id), notice("guard.left_sessions"))
     else:
         proposal = _propose_back(undoing.sessions, session["session_key"], intent.renamed)
-        yield undoing.about(session_id, proposal, "give it its earlier title")
+        yield undoing.about(session_id, proposal, notice("undo.rename"))
 
 
 def _effect(intent: Intent) -> Effect:

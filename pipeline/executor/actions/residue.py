@@ -34,9 +34,9 @@ from ..steps.undoing import GONE, Undoing, cannot_come_back
 
 _REMOVED_AT_ONCE = ("index_id", "store_entry", "empty_project", "spill")  # these cannot be set aside
 _NEEDS_NO_HOST = {
-    "index_id": "its stores are edited",
-    "store_entry": "its stores are edited",
-    "side_chat": "side chats, which may still be open, are collected",
+    "index_id": notice("collect.stores"),
+    "store_entry": notice("collect.stores"),
+    "side_chat": notice("collect.side_chats"),
 }
 
 
@@ -49,11 +49,10 @@ def _propose(connection: DuckDBPyConnection, request: CollectResidue) -> list[Pr
         item = Item(
             key=row["key"],
             source=request.source,
-            title=row["kind"],
             bytes=row["bytes"],
             revisions={"bytes": str(row["bytes"])},
             effect="destructive" if row["kind"] in _REMOVED_AT_ONCE else None,
-        )
+        ).of_kind(row["kind"])
         owned = sessions.by_key.get(f"{prefix}{row['session_id']}") if row["kind"] == "side_chat" else None
         if owned and owned["state"] == "present":
             key, group = owned["session_key"], sessions.item(owned["session_key"])
@@ -75,7 +74,7 @@ def _propose(connection: DuckDBPyConnection, request: CollectResidue) -> list[Pr
 
 def _unless_gone(row: Row, collect: Callable[[HomeBatch], None], batch: HomeBatch) -> AlreadyDone | None:
     if row["path"] and not disk.exists(batch.home / row["path"]):
-        return AlreadyDone("it is no longer there")
+        return AlreadyDone(notice("change.not_there"))
     collect(batch)
     return None
 
@@ -97,9 +96,9 @@ def _check(row: Row, batch: HomeBatch) -> None:
 def _checked_path(row: Row, batch: HomeBatch) -> Path:
     path: Path = batch.home / row["path"]
     if is_behind_link(batch.home, row["path"]):
-        raise Blocked(f"{path} is behind a link")
+        raise Blocked(notice("guard.behind_link", path=path))
     if batch.guards.host and time.time() - path.lstat().st_mtime < QUIET_SECONDS:
-        raise Blocked("it changed in the last hour, and a running host may be creating its session")
+        raise Blocked(notice("collect.being_created"))
     return path
 
 
@@ -112,7 +111,7 @@ def _remove(row: Row, request: CollectResidue, batch: HomeBatch) -> None:
 
 def _check_absent(row: Row, batch: HomeBatch) -> None:
     if batch.guards.is_present(row["session_id"]):
-        raise Blocked("its session exists again")
+        raise Blocked(notice("collect.session_exists"))
 
 
 def _cache(row: Row, request: CollectResidue, batch: HomeBatch) -> None:
@@ -125,7 +124,7 @@ def _temporary(row: Row, request: CollectResidue, batch: HomeBatch) -> None:
     path = _checked_path(row, batch)
     with locked([path.parent] if row["path"].startswith(f"{layout.SESSIONS}/") else []):
         if time.time() - path.lstat().st_mtime < request.grace:
-            raise Blocked("it changed since the plan was made")
+            raise Blocked(notice("change.changed"))
         _remove(row, request, batch)
 
 
@@ -133,14 +132,14 @@ def _empty_session(row: Row, request: CollectResidue, batch: HomeBatch) -> None:
     path = _checked_path(row, batch)
     with locked([path]):
         if not all(map(layout.is_desktop_litter, Folder(path).files)):
-            raise Blocked("it is no longer empty")
+            raise Blocked(notice("collect.not_empty"))
         _remove(row, request, batch)
 
 
 def _empty_project(row: Row, _: CollectResidue, batch: HomeBatch) -> None:
     path = _checked_path(row, batch)
     if disk.names_in(path):
-        raise Blocked("it is no longer empty")
+        raise Blocked(notice("collect.not_empty"))
     batch.operations.perform(new_op(), "gc-residue", row["key"], partial(fs.remove_empty, path))
 
 
@@ -156,7 +155,7 @@ def _spill(row: Row, _: CollectResidue, batch: HomeBatch) -> None:
     """Its session is already purged, and the temporary directory may be on another disk, so it is not set aside."""
     _check_absent(row, batch)
     if (folder := Path(row["path"])) not in spill.own_spill_folders(row["session_id"]):
-        raise Blocked("it is not in this user's temporary directory")
+        raise Blocked(notice("collect.other_user"))
     batch.operations.perform(new_op(), "gc-residue", row["key"], partial(fs.remove, folder), bytes=row["bytes"])
 
 
@@ -165,7 +164,7 @@ def _side_chat(row: Row, request: CollectResidue, session: tuple[Deleter, str] |
     path = _checked_path(row, batch)
     chat = side_chats.read_side_chat(batch.home, path.name)
     if chat.status == "unknown" or chat.session_id != row["session_id"] or (chat.session_id and not chat.is_proven):
-        raise Blocked("nothing proves any longer that the side chat owns its session")
+        raise Blocked(notice("collect.unproven"))
     if session is None:
         _remove(row, request, batch)
     else:
@@ -201,9 +200,10 @@ def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
 
 
 def propose_putting_back(undoing: Undoing, key: str, move: Move, size: int) -> Proposal:
-    item = Item(key=key, source=undoing.source, bytes=size, reason="put back", effect="lossless")
+    item = Item(key=key, source=undoing.source, bytes=size, effect="lossless").of_kind("residue")
+    item = item.saying(notice("undo.put_back"))
     if disk.exists(undoing.home / move.source):
-        return already_done(item, "it is back already, or has been made anew")
+        return already_done(item, notice("undo.back_or_new"))
     if not disk.exists(undoing.home / move.target):
         return blocked(item, GONE)
     return Proposal(item, partial(_put_back, key, move))
@@ -213,9 +213,9 @@ def _put_back(key: str, move: Move, batch: HomeBatch) -> None:
     folder = move.source.rpartition("/")[0]
     is_in_session = places.is_session_path(folder)
     if is_behind_link(batch.home, move.source):
-        raise Blocked(f"{batch.home / move.source} is behind a link")
+        raise Blocked(notice("guard.behind_link", path=batch.home / move.source))
     if is_in_session and not batch.mover.path(folder).is_dir():  # a new directory there would stop its restore
-        raise Blocked(f"{folder} is gone; restore its session first")
+        raise Blocked(notice("undo.session_gone", path=folder))
     op, emptied = new_op(), move.target.removesuffix(f"/{move.source}")
     with locked([batch.mover.path(folder)] if is_in_session else []):
         moves = [Move(move.target, move.source), *batch.mover.doomed(op, [emptied])]

@@ -20,6 +20,7 @@ from ...journal.order import place_on_return
 from ...journal.records import Intent, Move, TagEdit
 from ...journal.tags import checked_tag
 from ...journal.trash import trashed_from
+from ...notices import conversation, notice
 from ...scan.scope import LOGS
 from ..disk.copies import copy_verified
 from ..disk.operations import new_op
@@ -55,7 +56,7 @@ def _propose(connection: DuckDBPyConnection, request: Restore) -> list[Proposal]
     keys, proposals = sessions.resolve(
         Restore(tuple(name for name in request.keys if name not in present), request.whole_keys), names
     )
-    proposals += [decided(name, "already_done", "it is not in the trash") for name in present]
+    proposals += [decided(name, "already_done", notice("trash.not_in_trash")) for name in present]
     for key in sessions.outermost(keys):
         proposals.append(propose_backup(key, backups[key]) if key in backups else propose_trashed(sessions, key))
     return proposals
@@ -87,12 +88,12 @@ def _destination(folder: Path, session_id: str, noted_project: str | None) -> st
     if header and places.trash_name(header.id) == folder.name.partition("-")[2]:
         session_id = header.id  # a very long id is cut short in the entry's name
     if header and (conflict := header.conflict_with(Folder(folder).log or "", session_id)):
-        raise Blocked(f"restoring {session_id} would break the host's session list: {conflict}")
+        raise Blocked(notice("trash.breaks_list", conversation=conversation(session_id), conflict=conflict))
     # A working directory that is not valid text cannot be read back exactly, so it would give another name.
     is_header_exact = header and not (noted_project and "\ufffd" in (header.cwd or ""))
     project = layout.project_key(header.cwd) if header and is_header_exact else noted_project
     if not project or not layout.PROJECT.fullmatch(project):
-        raise Blocked(f"nothing says which project directory {session_id} belongs in; move {folder} back by hand")
+        raise Blocked(notice("trash.no_project", conversation=conversation(session_id), path=folder))
     return f"{layout.SESSIONS}/{project}/{layout.escape_id(session_id)}"
 
 
@@ -147,7 +148,7 @@ def _from_backup(item: Item, members: list[Row], batch: HomeBatch) -> None:
     for member in members:
         session_id, path = member["session_id"], batch.mover.path(member["path"])
         if (folder := Folder(path)).revision() != member["revision"]:
-            raise Blocked(f"{path} changed since the plan was made")
+            raise Blocked(notice("guard.changed", conversation=conversation(path)))
         target = manifest.folders.get(session_id) if manifest else None
         if not _is_directory_of(target, session_id):
             target = _destination(path, session_id, manifest.workspace_slug if manifest else None)
@@ -173,14 +174,12 @@ def _check_backup(members: list[Row], batch: HomeBatch) -> None:
 def reverse_addition(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
     head = intent.edits[0].session_id
     if (session := undoing.find(head, "present")) is None:
-        yield already_done(undoing.item(head), "it is no longer in sessions/")
+        yield already_done(undoing.item(head), notice("guard.left_sessions"))
         return
-    proposal = undoing.about(head, undoing.deleter.propose(session["session_key"]), "move to the trash")
+    proposal = undoing.about(head, undoing.deleter.propose(session["session_key"]), notice("undo.trash"))
     group = undoing.sessions.group(session["session_key"])
     is_used = any(member["modified_ms"] is None or member["modified_ms"] > intent.at for member in group)
-    yield (
-        blocked(proposal.item, "it has been used since; `dshdb delete` takes it all the same") if is_used else proposal
-    )
+    yield (blocked(proposal.item, notice("undo.used_since")) if is_used else proposal)
 
 
 ACTION = Action(

@@ -27,11 +27,11 @@ from ..steps.undoing import Undoing
 
 
 def _propose(connection: DuckDBPyConnection, request: SavePolicy) -> list[Proposal]:
-    parse_policy(request.text.encode(), "that was to be saved")
+    parse_policy(request.text.encode(), notice("policy.to_be_saved"))
     home = source_home(connection, LOCAL)
     proposal, current = _propose_text(home, LOCAL, request.text), policy_text(home)
     if proposal.perform and current is not None and request.replaces not in (None, current.removeprefix("\ufeff")):
-        return [blocked(proposal.item, "somebody has saved another policy since this one was edited")]
+        return [blocked(proposal.item, notice("policy.saved_meanwhile"))]
     return [proposal]
 
 
@@ -39,16 +39,16 @@ def _propose_text(home: Path, source: str, text: str | None) -> Proposal:
     """Without a text, the policy is removed."""
     before = policy_text(home)
     revision = hashlib.sha256(ascii(before).encode()).hexdigest()[:16]
-    item = Item(key=places.POLICY, source=source, title="the policy", revisions={places.POLICY: revision})
+    item = Item(key=places.POLICY, source=source, revisions={places.POLICY: revision}).of_kind("policy")
     if before and before.encode() != disk.content_of(home / places.POLICY):
-        return blocked(item, "it is not UTF-8, so an undo could not bring it back; save it as UTF-8, or rename it")
-    return already_done(item, "it is the same") if before == text else Proposal(item, partial(_save, before, text))
+        return blocked(item, notice("policy.not_utf8"))
+    return already_done(item, notice("policy.same")) if before == text else Proposal(item, partial(_save, before, text))
 
 
 def _save(before: str | None, text: str | None, batch: HomeBatch) -> None:
     path = batch.home / places.POLICY
     if disk.is_link(path):
-        raise Blocked(f"{path} is a link; edit the file that it leads to")
+        raise Blocked(notice("policy.linked", path=path))
     write = partial(fs.remove, path) if text is None else partial(fs.replace_content, path, text.encode())
     batch.operations.perform(new_op(), "save-policy", places.POLICY, write, policies=(before, text))
 
@@ -57,7 +57,7 @@ def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
     assert intent.policies
     proposal = _propose_text(undoing.home, undoing.source, intent.policies[0])
     is_as_saved = policy_text(undoing.home) in intent.policies
-    yield proposal if is_as_saved else blocked(proposal.item, "it has been edited since")
+    yield proposal if is_as_saved else blocked(proposal.item, notice("undo.edited_since"))
 
 
 ACTION = Action(

@@ -9,7 +9,7 @@ from ...catalog.query import Names, Row
 from ...job import Job
 from ...journal.records import Intent, TagEdit
 from ...journal.tags import checked_tag, find_tag
-from ...notices import notice
+from ...notices import conversation, notice
 from ...scan.scope import LOGS
 from ..disk.operations import new_op
 from ..plans import Item, amount
@@ -33,12 +33,12 @@ def _propose_edit(sessions: Sessions, key: str, edit: TagEdit) -> Proposal:
     spelling = find_tag(sessions.tags[key], edit.tag)
     if edit.verb == "untag":
         if spelling is None:
-            return already_done(item, f"it is not tagged {edit.tag}")
+            return already_done(item, notice("mark.not_tagged", tag=edit.tag))
         return Proposal(item, partial(_edit, session, TagEdit("untag", edit.session_id, spelling)))
     if spelling:
-        return already_done(item, f"it is already tagged {spelling}")
+        return already_done(item, notice("mark.already_tagged", tag=spelling))
     if session["state"] == "trashed" and any(other["state"] == "present" for other in sessions.namesakes(key)):
-        return blocked(item, "a session outside the trash has the same id, and tags go by id")
+        return blocked(item, notice("mark.shared_id"))
     return Proposal(item, partial(_edit, session, edit))
 
 
@@ -48,18 +48,20 @@ def _edit(session: Row, edit: TagEdit, batch: HomeBatch) -> None:
 
 def _remarks(connection: DuckDBPyConnection, request: Tag, _: list[Item], job: Job) -> None:
     if request.verb == "tag" and len(request.tag) > 3 and len(named := Names(connection).matches(request.tag)) == 1:
-        job.warn(f"The tag {request.tag} also names the session {named[0]}. The tag's name comes first.")
+        job.warn(notice("mark.tag_names_session", tag=request.tag, conversation=conversation(named[0])))
 
 
 def _reverse(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
     edit = intent.tags[0]
     found = (undoing.find(edit.session_id, state) for state in ("present", "trashed", "missing"))
     if (session := next(filter(None, found), None)) is None:
-        yield blocked(undoing.item(edit.session_id), "it no longer exists")
+        yield blocked(undoing.item(edit.session_id), notice("undo.no_session"))
         return
     opposite = TagEdit("untag" if edit.verb == "tag" else "tag", edit.session_id, edit.tag)
     proposal = _propose_edit(undoing.sessions, session["session_key"], opposite)
-    yield undoing.about(edit.session_id, proposal, f"{opposite.verb} {edit.tag}")
+    yield undoing.about(
+        edit.session_id, proposal, notice("undo.tag" if opposite.verb == "tag" else "undo.untag", tag=edit.tag)
+    )
 
 
 ACTION = Action(

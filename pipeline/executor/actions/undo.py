@@ -65,9 +65,9 @@ def _find_run(connection: DuckDBPyConnection, typed: str | None) -> str:
     wanted = typed.strip().lower()
     matches = [run for run in runs if wanted and run.startswith(wanted)]
     if not matches:
-        raise NotFound(f"no such run: {typed!r}. See the column run of `dshdb history`.")
+        raise NotFound(notice("undo.no_run", run=repr(typed)))
     if len(matches) > 1:
-        raise Ambiguous(f"{typed!r} is ambiguous: it matches {len(matches)} runs. Give all of its name.")
+        raise Ambiguous(notice("undo.ambiguous", run=repr(typed), count=len(matches)))
     return matches[0]
 
 
@@ -84,12 +84,12 @@ def _last_run(sessions: Sessions, runs: dict[str, list[_Part]]) -> str:
         was_undone = any(intent.op in part.reversed_ops for part in runs[run] for intent in part.intents)
         if not was_undone or any(proposal.perform for proposal in _propose_parts(sessions, runs[run])):
             return run
-    raise NotFound("there is nothing to undo. `dshdb history` lists what has been done.")
+    raise NotFound(notice("undo.nothing"))
 
 
 def _propose(connection: DuckDBPyConnection, request: Undo) -> list[Proposal]:
     if request.run not in (runs := _runs(connection)):
-        raise NotFound(f"no such run: {request.run!r}. See the column run of `dshdb history`.")
+        raise NotFound(notice("undo.no_run", run=repr(request.run)))
     return _propose_parts(Sessions(connection), runs[request.run])
 
 
@@ -108,9 +108,9 @@ def _as_reverse_of(op: str, proposal: Proposal, part: _Part) -> Proposal:
     if not proposal.perform:
         return proposal
     if op in part.reversed_ops:
-        return already_done(proposal.item, "it has been undone before")
+        return already_done(proposal.item, notice("undo.undone_before"))
     if op in part.overridden_ops:
-        return blocked(proposal.item, "a later command has set it again")
+        return blocked(proposal.item, notice("undo.overridden"))
     return Proposal(proposal.item, partial(_perform, proposal, op), proposal.check)
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from ...dsh import disk
 from ...dsh.folder import Folder, file_hash
 from ...dsh.log.limits import MIB
-from ..plans import Blocked
+from ...notices import notice
+from ..plans import BadWrite, Blocked
 from . import fs
 
 
@@ -23,11 +24,11 @@ def copy_verified(folder: Folder, target: Path) -> None:
         if disk.is_link(original):
             fs.copy_link(original, copy)
         elif not stat.S_ISREG(status.st_mode):
-            raise Blocked(f"{original} is not a regular file, so it cannot be copied")
+            raise Blocked(notice("change.not_copyable", path=original))
         else:
             fs.write_new(copy, file_chunks(original), status.st_mtime_ns, stat.S_IMODE(status.st_mode) | 0o400)
             if file_hash(copy) != file_hash(original):
-                raise OSError(f"the copy of {original} differs from it")
+                raise BadWrite(notice("change.bad_copy", path=original))
     sync_tree(target)
 
 

@@ -70,7 +70,7 @@ def inherit_owner(path: Path) -> None:
 
 def rename(source: Path, target: Path) -> None:
     if os.path.lexists(target):
-        raise FileExistsError(f"{target} already exists")
+        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), os.fspath(target))
     make_directories(target.parent)
     disk.despite_scanners(lambda: os.rename(source, target))
 

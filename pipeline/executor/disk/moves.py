@@ -10,6 +10,7 @@ from ...dsh import disk, layout
 from ...errors import DshdbError
 from ...journal import places
 from ...journal.records import Move
+from ...notices import notice
 from ..guards.checks import locked
 from ..guards.listing import Listing
 from ..plans import Blocked
@@ -46,7 +47,7 @@ class Mover:
     def path(self, relative: str) -> Path:
         segments = relative.split("/")
         if any(name in ("", ".", "..") or (os.name == "nt" and set(name) & set("\\:")) for name in segments):
-            raise DshdbError(f"refusing the path {relative!r}, which leaves the home")
+            raise DshdbError(notice("change.outside_home", path=repr(relative)))
         return self._home / relative
 
     def is_on_one_disk(self, first: str, second: str) -> bool:
@@ -76,7 +77,7 @@ class Mover:
             if places.is_session_path(move.target):
                 self._land(source, target)
             elif os.path.lexists(target):
-                raise Blocked(f"{target} already exists")
+                raise Blocked(notice("change.exists", path=target))
             else:
                 fs.rename(source, target)
             changed |= {source.parent: None, target.parent: None}
@@ -110,9 +111,9 @@ class Mover:
         if layout.holds_session(names := disk.names_in(source)):
             self._listing.check_vacant(layout.unescape_id(target.name), names)
         if disk.is_link(target) or disk.is_link(target.parent):
-            raise Blocked(f"{target} is behind a link")
+            raise Blocked(notice("guard.behind_link", path=target))
         if target.exists() and not (target.is_dir() and all(map(_is_litter, disk.names_in(target)))):
-            raise Blocked(f"{target} already exists")
+            raise Blocked(notice("change.exists", path=target))
 
     def _land(self, source: Path, target: Path) -> None:
         """A directory that holds only a lock file is no conflict. On Windows, a lock needs no directory at all."""

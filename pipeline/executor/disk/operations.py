@@ -17,6 +17,8 @@ from ...errors import describe
 from ...journal import places
 from ...journal.records import WRITING_INDEX, Commit, Effect, End, Indexed, Intent, Move, TagEdit
 from ...journal.runs import new_run
+from ...notices import conversation, notice
+from .. import labels
 from ..guards.checks import Guards, locked
 from ..plans import Blocked, Item, Result
 from . import fs
@@ -116,24 +118,18 @@ class Operations:
 
     def recover(self) -> list[Result]:
         """Bring each unfinished operation to an end, and say which end."""
-        results = []
-        for intent in list(self._journal.state.unfinished.values()):
-            try:
-                self._recover(intent)
-            except OSError as error:
-                results.append(
-                    Result.of(intent.key, "failed", f"{describe(error)}. Put that right, then run `dshdb recover`")
-                )
-            except (Blocked, disk.Unknown) as obstacle:
-                why = f"an interrupted {intent.action} can be neither finished nor undone: {obstacle}"
-                results.append(Result.of(intent.key, "blocked", f"{why}. Put that right, then run `dshdb recover`"))
-            else:
-                how = "finished" if self._journal.state.outcomes[intent.op] == "done" else "undone"
-                if intent.renamed:
-                    how = "given up; the host may have changed the title all the same"
-                what = "edit" if intent.action == WRITING_INDEX else intent.action
-                results.append(Result.of(intent.key, "done", f"an interrupted {what} was {how}", intent.bytes))
-        return results
+        return [self._recover_and_tell(intent) for intent in list(self._journal.state.unfinished.values())]
+
+    def _recover_and_tell(self, intent: Intent) -> Result:
+        operation = labels.operation("edit" if intent.action == WRITING_INDEX else intent.action)
+        try:
+            self._recover(intent)
+        except OSError as error:
+            return Result.of(intent.key, "failed", notice("change.recovery_failed", cause=describe(error)))
+        except (Blocked, disk.Unknown) as obstacle:
+            return Result.of(intent.key, "blocked", notice("change.stuck", operation=operation, cause=obstacle))
+        how = "given_up" if intent.renamed else self._journal.state.outcomes[intent.op]
+        return Result.of(intent.key, "done", notice(f"change.recovered_{how}", operation=operation), intent.bytes)
 
     def done_in_this_run(self) -> list[Intent]:
         committed = self._journal.state.committed.values()
@@ -153,7 +149,11 @@ class Operations:
         for unfinished in self._journal.state.unfinished.values():
             if _overlap(unfinished, intent):
                 raise Blocked(
-                    f"an interrupted {unfinished.action} of {unfinished.key} involves it; run `dshdb recover`"
+                    notice(
+                        "change.involved",
+                        operation=labels.operation(unfinished.action),
+                        conversation=conversation(unfinished.key),
+                    )
                 )
         self._journal.write(intent)
         return intent

@@ -4,13 +4,13 @@ import duckdb
 
 from ...dsh import layout, storages
 from ...dsh.workspace import Index
-from ...errors import DshdbError, describe
+from ...errors import DshdbError
 from ...journal import places
 from ...journal.records import Indexed, Swept, Tagged
 from ...journal.tags import encode_tags, read_tags
-from ...units import plural
+from ...notices import notice
 from ..disk import fs
-from ..plans import Result
+from ..plans import Result, cause
 from ..steps import attachments
 from ..steps.batch import HomeBatch
 from .purge_leftovers import remove_caches, sweep
@@ -34,9 +34,8 @@ def _clear_catalog(batch: HomeBatch) -> list[Result]:
     try:
         batch.catalog.forget_purged_text()
     except (OSError, DshdbError, duckdb.Error) as error:
-        cause = describe(error) if isinstance(error, OSError) else str(error).splitlines()[0].partition(". ")[0]
-        why = f"the purged text is still in the catalog: {cause}. Put that right, then run `dshdb sync`"
-        return [Result.of("catalog", "failed", why)]
+        why = str(error).splitlines()[0].partition(". ")[0] if isinstance(error, duckdb.Error) else cause(error)
+        return [Result.of("catalog", "failed", notice("purge.still_in_catalog", cause=why))]
     return []
 
 
@@ -66,7 +65,4 @@ def write_index(batch: HomeBatch) -> None:
         elif not is_host_running():
             batch.journal.write(Indexed())
     if batch.journal.state.pending_edits:
-        batch.warn(
-            f"A host is running ({guards.host}), so {plural(len(edits), 'edit')} to workspace.json will stay pending "
-            "until the next change or `dshdb recover` after it stops. dshdb counts them as made."
-        )
+        batch.warn(notice("change.edits_wait", sign=guards.host, count=len(edits)))

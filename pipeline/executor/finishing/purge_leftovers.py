@@ -11,6 +11,7 @@ from ...errors import DshdbError
 from ...journal import places
 from ...journal.records import Intent
 from ...journal.trash import trashed_id
+from ...notices import conversation, notice
 from ...scan.default_home import held_by_default_home
 from ...scan.scope import EVERYTHING
 from ..disk import fs
@@ -67,9 +68,19 @@ def sweep(batch: HomeBatch, purges: list[Intent]) -> None:
     with batch.catalog.read("verified", EVERYTHING) as connection:
         for row in rows(connection, _COPIES, source=batch.source):
             if row["session_id"] in purged:
-                batch.warn(f"A copy of {row['session_id']} stays in {paths.for_people(batch.home / row['path'])}.")
+                batch.warn(
+                    notice(
+                        "purge.copy_stays",
+                        conversation=conversation(row["session_id"]),
+                        path=paths.for_people(batch.home / row["path"]),
+                    )
+                )
         for fork in rows(connection, _FORKS, ids=sorted(purged)):
-            batch.warn(f"The fork {fork['session_key']} stays, with what it copied of {fork['purged_id']}.")
+            batch.warn(
+                notice(
+                    "purge.fork_stays", fork=conversation(fork["session_key"]), purged=conversation(fork["purged_id"])
+                )
+            )
         _remove_spill_folders(connection, batch, purged)
         _remove_output_files(connection, batch, purges)
     _collect_attachments(batch, purges)
@@ -81,7 +92,7 @@ def _remove_spill_folders(connection: DuckDBPyConnection, batch: HomeBatch, purg
         if row["session_id"] not in purged:
             continue
         if row["keep_reason"]:
-            batch.warn(f"The spill files in {row['path']} stay, since another session may need them.")
+            batch.warn(notice("purge.spill_stays", path=row["path"]))
         else:
             for folder in spill.own_spill_folders(row["session_id"]):
                 _remove(batch, folder)
@@ -96,7 +107,7 @@ def _remove_output_files(connection: DuckDBPyConnection, batch: HomeBatch, purge
         is_shared = files and held_by_default_home([session.session_id for session in intent.purged], batch.home)
         for name, file in files.items():
             if file and (has_gaps or is_shared or name in cited):
-                batch.warn(f"The output in {file} stays, since another session may need it.")
+                batch.warn(notice("purge.output_stays", path=file))
             elif file:
                 _remove(batch, file)
 
@@ -114,7 +125,7 @@ def _collect_attachments(batch: HomeBatch, purges: list[Intent]) -> None:
         try:
             require_every_mention(connection, batch.source, batch.vouched)
         except DshdbError as error:
-            batch.warn(f"The purged sessions' attachments stay: {error}")
+            batch.warn(notice("purge.attachments_stay", cause=error))
             return
         orphans = {
             collecting: attachments.orphans(connection, batch.source, collecting, [], batch.vouched)
@@ -125,5 +136,5 @@ def _collect_attachments(batch: HomeBatch, purges: list[Intent]) -> None:
             try:
                 attachments.set_aside(batch, objects, collecting, [])
             except Blocked as blocked:
-                batch.warn(f"{key} stays: {blocked}.")
+                batch.warn(notice("purge.attachment_stays", key=key, cause=blocked))
         batch.to_unlink.add(key)

@@ -3,6 +3,7 @@
 from ...dsh import layout
 from ...journal import places
 from ...journal.state import read_journal
+from ...notices import notice
 from ...sync.update.catalog import Catalog
 from ..plans import Result
 from ..steps.batch import HomeBatch, locked_batch, writable_homes
@@ -19,8 +20,9 @@ def recover(catalog: Catalog, only_if_interrupted: bool = False) -> list[Result]
                 pending = len(batch.journal.state.pending_edits)
                 results += finish_batch(batch)
                 if pending and not batch.journal.state.pending_edits:
-                    results.append(Result.of(layout.INDEX, "done", "the pending edits were written"))
+                    results.append(Result.of(layout.INDEX, "done", notice("change.edits_written")))
                 results += [] if only_if_interrupted else settle_wishes(batch)
+                results = list(map(batch.titles.in_result, results))
     return results
 
 

@@ -1,9 +1,10 @@
 """Carries out, or drops, the deletes that wait for a host to close a session."""
 
 from ...catalog.query import rows
-from ...errors import DshdbError, describe
+from ...errors import DshdbError
+from ...notices import notice
 from ...scan.scope import WHOLE_LOGS
-from ..plans import Blocked, InUse, Result
+from ..plans import Blocked, InUse, Result, cause
 from ..requests import Disposal
 from ..steps.batch import HomeBatch
 from ..steps.deleter import Deleter
@@ -12,12 +13,6 @@ from ..steps.waiting import end_wish
 from .after_batch import finish_batch
 
 _WISHES = "from pending_deletes() where source = $source"
-_WHY_DROPPED = {
-    "gone": "it is no longer there",
-    "continued": "it was continued",
-    "pinned": "it was pinned",
-    "tagged": "it was tagged keep",
-}
 
 
 def settle_wishes(batch: HomeBatch) -> list[Result]:
@@ -39,15 +34,14 @@ def settle_wishes(batch: HomeBatch) -> list[Result]:
             batch.guards.refresh(afresh=True)
             if reason := wish["drop_reason"]:
                 end_wish("drop-delete", key, wish["session_id"], batch)
-                results.append(Result.of(key, "already_done", f"its waiting delete is dropped: {_WHY_DROPPED[reason]}"))
+                results.append(Result.of(key, "already_done", notice(f"trash.dropped_{reason}")))
             else:
                 deleters[intent.wish.backup].delete(key, batch)
-                what = "it went to the trash, now that the host has closed it"
+                what = notice("trash.went")
                 results.append(Result.of(key, "done", what, sessions.item(key).bytes))
         except InUse:
             continue
         except (Blocked, DshdbError, OSError) as error:
             batch.operations.recover()
-            cause = describe(error) if isinstance(error, OSError) else str(error)
-            results.append(Result.of(key, "blocked", f"its delete still waits: {cause}"))
+            results.append(Result.of(key, "blocked", notice("trash.still_waits", cause=cause(error))))
     return results + (finish_batch(batch) if results else [])

@@ -18,6 +18,7 @@ from ...dsh.workspace import Index
 from ...journal import places
 from ...journal.state import JournalState
 from ...journal.tags import KEEP, find_tag, read_tags
+from ...notices import Notice, conversation, notice
 from ..plans import Blocked, InUse
 from .listing import Listing
 
@@ -67,7 +68,7 @@ def check_unlocked(folders: Iterable[Path]) -> None:
 
 
 def _in_use(folder: Path) -> InUse:
-    return InUse(f"{layout.unescape_id(folder.name)} is in use: a running host holds its lock")
+    return InUse(notice("change.in_use", conversation=conversation(paths.printable(layout.unescape_id(folder.name)))))
 
 
 class Guards:
@@ -97,37 +98,29 @@ class Guards:
             self.host = running_host(Path(paths.for_people(self._home)))
             self._host_expires = time.monotonic() + max(1, 20 * (time.monotonic() - started))
 
-    def check_no_host(self, what: str) -> None:
+    def check_no_host(self, what: Notice) -> None:
         if self.host:
-            raise Blocked(f"a host is running ({self.host}), and {what} only while it is stopped")
+            raise Blocked(notice("guard.host_running", sign=self.host, what=what))
 
     def check_unprotected(self, session_ids: Collection[str]) -> None:
         index, tags = self.index(), self._tags.get()
         for session_id in session_ids:
             if index.place(session_id).pinned is not None:
-                raise Blocked(f"{session_id} is pinned")
+                raise Blocked(notice("guard.pinned", conversation=conversation(session_id)))
             if find_tag(tags.get(session_id, ()), KEEP):
-                raise Blocked(f"{session_id} is tagged {KEEP}")
+                raise Blocked(notice("guard.tagged", conversation=conversation(session_id)))
 
     def check_idle(self, session: Row, path: Path, ignores_logged_schedule: bool = False) -> Folder:
         """With its lock held: unchanged since the plan, and nothing is about to write to it."""
         folder, session_id = Folder(path), session["session_id"]
         if folder.revision() != session["revision"]:
-            raise Blocked(f"{session_id} changed since the plan was made")
+            raise Blocked(notice("guard.changed", conversation=conversation(session_id)))
         if session_id in self._schedules.get():
-            raise Blocked(f"{session_id} has an active schedule")
+            raise Blocked(notice("guard.schedule", conversation=conversation(session_id)))
         if session["has_logged_schedule"] is not False and not ignores_logged_schedule:
-            what = (
-                "an active schedule in its log"
-                if session["has_logged_schedule"]
-                else "a log that cannot be read for schedules"
-            )
-            raise Blocked(
-                f"{session_id} has {what}; `dshdb delete` takes it with --ignore-schedule {session['session_key']}"
-            )
+            code = "guard.logged_schedule" if session["has_logged_schedule"] else "guard.unknown_schedule"
+            raise Blocked(notice(code, conversation=conversation(session_id), key=session["session_key"]))
         is_recent = time.time() - (folder.modified_ms() or float("inf")) / 1000 < QUIET_SECONDS
         if self.host and is_recent and (session["format_version"] or 0) < FIRST_LOCKING_FORMAT:
-            raise Blocked(
-                f"{session_id} changed in the last hour, a host is running, and hosts of its format take no lock"
-            )
+            raise Blocked(notice("guard.no_lock", conversation=conversation(session_id)))
         return folder

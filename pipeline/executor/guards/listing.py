@@ -13,6 +13,7 @@ from pathlib import Path
 from ...dsh import disk, layout
 from ...dsh.log.header import folder_header
 from ...journal import places
+from ...notices import conversation, notice
 from ..plans import Blocked
 
 _TRUST_SECONDS = 2  # a directory's time can miss a change made in the same tick as ours
@@ -67,9 +68,7 @@ class Listing:
         if time.monotonic() - self._listed_at > _TRUST_SECONDS:
             self._projects, self._listed_at = {}, time.monotonic()
         if ".segments" in (names := disk.names_in(self._root)):
-            raise Blocked(
-                "the host keeps this home's sessions in SQLite (sessions/.segments), which dshdb cannot change"
-            )
+            raise Blocked(notice("guard.sqlite"))
         projects = {}
         for name in names:
             try:
@@ -108,10 +107,13 @@ class Listing:
     def locate(self, session_id: str) -> Path:
         folders = self.folders(session_id)
         if len(folders) != 1:
-            why = "is in several project directories; see `dshdb doctor`" if folders else "is no longer in sessions/"
-            raise Blocked(f"{session_id} {why}")
+            raise Blocked(
+                notice(
+                    "guard.duplicated" if folders else "guard.not_in_sessions", conversation=conversation(session_id)
+                )
+            )
         if disk.is_link(folders[0]) or disk.is_link(folders[0].parent):
-            raise Blocked(f"{folders[0]} is behind a link")
+            raise Blocked(notice("guard.behind_link", path=folders[0]))
         return folders[0]
 
     def has_new_subagent(self, session_ids: Collection[str]) -> bool:
@@ -134,9 +136,7 @@ class Listing:
         by_name = (self._root / project / layout.escape_id(session_id) for project in self._projects)
         for folder in (*self.folders(session_id), *filter(os.path.isdir, by_name)):
             if has_log(folder):
-                raise Blocked(
-                    f"a session with the id {session_id} already exists, in {layout.SESSIONS}/{folder.parent.name}"
-                )
+                raise Blocked(notice("guard.id_taken", id=session_id, path=f"{layout.SESSIONS}/{folder.parent.name}"))
         self.check_encoding(log_names)
 
     def check_encoding(self, log_names: Collection[str]) -> None:
@@ -149,7 +149,7 @@ class Listing:
                 if arriving <= in_use:
                     return
         if in_use:
-            raise Blocked(f"its encoding differs from the home's, whose logs are {in_use.pop()}")
+            raise Blocked(notice("guard.other_encoding", encoding=notice(f"guard.encoding_{in_use.pop()}")))
 
 
 def _encodings(names: Collection[str]) -> set[str]:

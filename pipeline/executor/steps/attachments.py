@@ -9,13 +9,13 @@ from duckdb import DuckDBPyConnection
 from ...catalog.gaps import VOUCHED
 from ...catalog.query import Row, rows, strings
 from ...dsh import disk, layout
-from ...errors import describe
 from ...journal import places
 from ...journal.records import Move
+from ...notices import notice
 from ...scan.scope import EVERYTHING, LOGS
 from ...units import DAY
 from ..disk.operations import new_op
-from ..plans import Blocked, Result
+from ..plans import Blocked, Result, cause
 from ..requests import Collecting
 from .batch import HomeBatch
 
@@ -55,7 +55,7 @@ def _places(objects: list[Row]) -> list[tuple[str, str]]:
     """Each path of these objects in the store, with its counterpart once set aside."""
     digest = objects[0]["attachment_id"].removeprefix("sha256:")
     if not layout.DIGEST.fullmatch(digest):
-        raise Blocked("that is not an attachment id")
+        raise Blocked(notice("collect.bad_id"))
     folders = [folder for row in objects for folder in layout.OBJECT_FOLDERS[row["kind"]]]
     return [(layout.object_path(folder, digest), places.aside_path(folder, digest)) for folder in folders]
 
@@ -63,23 +63,21 @@ def _places(objects: list[Row]) -> list[tuple[str, str]]:
 def check_collectable(objects: list[Row], collecting: Collecting, batch: HomeBatch) -> list[tuple[str, str]]:
     """Returns the paths of the objects that are still in the store, each with its counterpart once set aside."""
     if layout.is_store_linked(batch.home) and not collecting.linked_store:
-        raise Blocked(
-            "the store is behind a link and may be shared with another home; --linked-store collects from it anyway"
-        )
+        raise Blocked(notice("collect.linked_store"))
     if any(row["kind"] == "file" for row in objects):
-        batch.guards.check_no_host("an uploaded file, which it may be about to send, is collected")
+        batch.guards.check_no_host(notice("collect.uploads"))
     if sys.platform == "win32":
-        batch.guards.check_no_host("on Windows, where attaching again leaves no trace, images are collected")
+        batch.guards.check_no_host(notice("collect.windows_images"))
     pairs = [(stored, aside) for stored, aside in _places(objects) if disk.exists(batch.home / stored)]
     for stored, _ in pairs:
         path = batch.home / stored
         statuses = [status for _, status in disk.files_below(str(path))] if path.is_dir() else [path.lstat()]
         if disk.is_link(path) or disk.is_link(path.parent):
-            raise Blocked(f"{path} is behind a link")
+            raise Blocked(notice("guard.behind_link", path=path))
         if any(
             max(s.st_mtime_ns, s.st_ctime_ns) // 1_000_000 > max(row["changed_ms"] for row in objects) for s in statuses
         ):
-            raise Blocked("it was attached again since the plan was made")
+            raise Blocked(notice("collect.attached_again"))
     return pairs
 
 
@@ -146,7 +144,7 @@ def finish_collecting(batch: HomeBatch) -> list[Result]:
             if result := _unlink_keep_or_put_back(batch, key, objects, is_still):
                 results.append(result)
         except (OSError, Blocked, disk.Unknown) as error:
-            results.append(Result.of(key, "failed", str(describe(error)) if isinstance(error, OSError) else str(error)))
+            results.append(Result.of(key, "failed", cause(error)))
             batch.operations.recover()
     return results
 
@@ -156,21 +154,21 @@ def _unlink_keep_or_put_back(batch: HomeBatch, key: str, objects: list[Row], is_
     size = sum(row["bytes"] for row in objects)
     if reasons - {"scan_incomplete"} or (reasons and is_new):
         put_back(batch, objects)
-        why = "the rescan was incomplete" if reasons == {"scan_incomplete"} else "something refers to it again"
-        return Result.of(key, "blocked" if is_new or key in batch.to_unlink else "done", f"put back: {why}")
+        why = notice("collect.back_unsearched" if reasons == {"scan_incomplete"} else "collect.back_referenced")
+        return Result.of(key, "blocked" if is_new or key in batch.to_unlink else "done", why)
     if key not in batch.to_unlink:
-        return Result.of(key, "done", "set aside until `trash empty`", size) if is_new else None
+        return Result.of(key, "done", notice("collect.set_aside"), size) if is_new else None
     # A host can hold a reference in memory alone, but not for a whole day without writing it.
     is_fresh = time.time() - max(row["changed_ms"] for row in objects) / 1000 < DAY
     if reasons:
-        why = "some files could not be searched; see `dshdb orphans attachments`"
+        why = notice("collect.unsearched")
     elif batch.guards.host and (is_fresh or any(row["kind"] == "file" for row in objects)):
-        why = f"a host is running ({batch.guards.host})"
+        why = notice("collect.host_running", sign=batch.guards.host)
     elif not is_still:
-        why = "the logs kept changing during the rescan"
+        why = notice("collect.logs_changing")
     else:
         _unlink(batch, objects)
         return Result.of(key, "done", None, size)
     return Result.of(
-        key, "done" if is_new else "blocked", f"set aside until a later `trash empty`: {why}", size if is_new else 0
+        key, "done" if is_new else "blocked", notice("collect.set_aside_longer", why=why), size if is_new else 0
     )

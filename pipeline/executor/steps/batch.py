@@ -17,6 +17,7 @@ from ...dsh import layout, paths
 from ...dsh.host.links import HostLink
 from ...errors import Busy, Refused
 from ...journal import places
+from ...notices import Notice, notice
 from ...sync.update.catalog import Catalog
 from ..disk import fs
 from ..disk.journal import Journal
@@ -25,6 +26,7 @@ from ..disk.operations import Operations
 from ..guards.checks import Guards
 from ..plans import AlreadyDone, Item, Pending
 from .through_host import find_link
+from .titles import Titles
 
 _WAIT_SECONDS = 10
 _PRESENT = "select path from sessions where state = 'present' and source = $source"
@@ -44,6 +46,7 @@ class HomeBatch:
     newly_aside: set[str] = field(default_factory=set)
     to_unlink: set[str] = field(default_factory=set)
     swept_bytes: int = 0  # of the caches and spill files that went with purged sessions
+    titles: Titles = field(default_factory=Titles)
 
     @cached_property
     def host_link(self) -> HostLink | None:
@@ -52,9 +55,10 @@ class HomeBatch:
     def expect_sessions_of(self, connection: DuckDBPyConnection) -> None:
         """The guards then know which directories have appeared since the catalog was asked."""
         self.guards.listing.expect(column(connection, _PRESENT, source=self.source))
+        self.titles.read(connection)
 
-    def warn(self, message: str) -> None:
-        self.catalog.job.warn(message)
+    def warn(self, message: Notice) -> None:
+        self.catalog.job.warn(self.titles.in_notice(message))
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.home).as_posix()
@@ -74,7 +78,7 @@ class Proposal:
 
 def require_log_backend(home: Path) -> None:
     if os.path.lexists(segments := home / layout.SEGMENTS):
-        raise Refused(f"{segments} exists: the host keeps sessions in SQLite, so dshdb changes nothing in this home.")
+        raise Refused(notice("change.sqlite", path=segments))
 
 
 def writable_homes(catalog: Catalog, only_local: bool = False) -> dict[str, Path]:
@@ -102,7 +106,7 @@ def locked_batch(catalog: Catalog, source: str, home: Path) -> Iterator[HomeBatc
     try:
         lock.acquire()
     except Timeout:
-        raise Busy(f"another dshdb is changing {home}. Try again when it is done.") from None
+        raise Busy(notice("change.busy", home=home)) from None
     try:
         with suppress(FileNotFoundError):
             fs.inherit_owner(Path(lock.lock_file))

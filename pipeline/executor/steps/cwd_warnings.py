@@ -9,9 +9,12 @@ from ...dsh import layout
 from ...dsh.log.working_directory import last_logged_cwd
 from ...dsh.plugins import package
 from ...job import Job
+from ...notices import Notice, conversation, notice
 from ..plans import Item
 from ..requests import Import
 from .cwd_map import mapped_cwd, mapping_for
+
+_MOST_NAMED = 5
 
 
 def warn_of_mappings(request: Import, items: list[Item], job: Job) -> None:
@@ -25,18 +28,21 @@ def warn_of_mappings(request: Import, items: list[Item], job: Job) -> None:
             if session.id in imported and (target := mapped_cwd(cwd, request.map_cwd)) and target != cwd:
                 targets.add(target)
                 if (logged := _logged_cwd(session)) and logged != target:
-                    overridden.append(f"{session.id} in {logged}")
+                    overridden.append(
+                        notice(
+                            "importing.session_in",
+                            conversation=conversation(session.id, session.title),
+                            directory=logged,
+                        )
+                    )
     used = {mapping_for(cwd, request.map_cwd) for cwd in directories}
     for old, new in request.map_cwd:
         if (old, new) not in used:
-            job.warn(f"the mapping {old}={new} moves no session. The packages' directories are: {_some(directories)}.")
+            job.warn(notice("importing.unused_mapping", old=old, new=new, directories=_some(directories)))
     if absent := [target for target in targets if not os.path.isdir(target)]:
-        job.warn(f"sessions are mapped to where this computer has no directory: {_some(absent)}.")
+        job.warn(notice("importing.absent_directories", directories=_some(absent)))
     if overridden:
-        job.warn(
-            "some sessions changed their working directory later, and the host will go on there despite the mapping: "
-            f"{_some(overridden)}."
-        )
+        job.warn(notice("importing.overridden", sessions=_some(overridden)))
 
 
 def _logged_cwd(session: package.PackedSession) -> str | None:
@@ -45,6 +51,8 @@ def _logged_cwd(session: package.PackedSession) -> str | None:
     return last_logged_cwd(io.BytesIO(log.data()), layout.is_zstd(log.path)) if log else None
 
 
-def _some(names: Iterable[str]) -> str:
-    ordered = sorted(names)
-    return (", ".join(ordered[:5]) or "none") + (f" and {len(ordered) - 5:,} more" if len(ordered) > 5 else "")
+def _some(names: Iterable[str | Notice]) -> Notice:
+    ordered = sorted(names, key=str)
+    if len(ordered) > _MOST_NAMED:
+        return notice("importing.some_and_more", names=ordered[:_MOST_NAMED], more=len(ordered) - _MOST_NAMED)
+    return notice("importing.some", names=ordered) if ordered else notice("importing.none")

@@ -14,7 +14,7 @@ from ...dsh.workspace import IndexEdit, Place
 from ...journal import places
 from ...journal.order import Neighbours
 from ...journal.records import Move, Trashed
-from ...notices import Notice, notice
+from ...notices import Notice, conversation, notice
 from ..disk.operations import new_op
 from ..guards.checks import check_unlocked, locked
 from ..plans import Blocked, Effect, Item, amount
@@ -79,7 +79,9 @@ class Deleter:
                 self._check_unclaimed(key, batch)
                 for member, move in zip(members, moves, strict=True):
                     if Folder(batch.home / move.target).revision() != member["revision"]:
-                        raise Blocked(f"{member['session_id']} changed while it was being moved")
+                        raise Blocked(
+                            notice("guard.changed_while_moving", conversation=conversation(member["session_id"]))
+                        )
 
             size = sum(member["bytes"] for member in members)
             batch.operations.perform(
@@ -102,7 +104,7 @@ class Deleter:
         batch.guards.check_unprotected(ids + [guardian["session_id"] for guardian in self._sessions.guardians(key)])
         batch.guards.listing.refresh()
         if batch.guards.listing.has_new_subagent(ids):
-            raise Blocked("its group changed since the plan was made: it has a new subagent")
+            raise Blocked(notice("change.new_subagent"))
 
     def _to_trash(
         self, batch: HomeBatch, sources: dict[str, str], index_places: dict[str, Place]

@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 from ...catalog.query import Names, Row, rows
 from ...errors import DshdbError
 from ...journal.tags import KEEP, find_tag
+from ...notices import Notice, conversation, notice
 from ..plans import Item, Outcome
 from ..requests import Keyed
 from .batch import Proposal
@@ -25,16 +26,21 @@ _SESSIONS = """
 """
 
 
-def decided(key: str, outcome: Outcome, reason: str, **facts: Any) -> Proposal:
+def decided(key: str, outcome: Outcome, reason: Notice, **facts: Any) -> Proposal:
     return Proposal(Item(key=key, **facts).saying(reason, outcome=outcome))
 
 
-def blocked(item: Item, reason: str) -> Proposal:
+def blocked(item: Item, reason: Notice) -> Proposal:
     return Proposal(item.saying(reason, outcome="blocked"))
 
 
-def already_done(item: Item, reason: str) -> Proposal:
+def already_done(item: Item, reason: Notice) -> Proposal:
     return Proposal(item.saying(reason, outcome="already_done"))
+
+
+def with_reason(proposal: Proposal, reason: Notice) -> Proposal:
+    """The same proposal, which gives this reason unless it has one of its own."""
+    return Proposal(proposal.item.saying(proposal.item.notice or reason), proposal.perform, proposal.check)
 
 
 def with_facts(proposal: Proposal, **facts: Any) -> Proposal:
@@ -91,20 +97,22 @@ class Sessions:
         possible = {guardian for member in members for guardian in self._guardians[member]} - set(members)
         return self.ancestors(key) + [self.by_key[guardian] for guardian in sorted(possible)]
 
-    def protection_of(self, key: str) -> str | None:
+    def protection_of(self, key: str) -> Notice | None:
         """Why a pin or the tag `keep` protects this group, if one does."""
         for session in (*self.group(key), *self.ancestors(key)):
             if mark := self._protecting_mark(session):
-                return f"{session['session_id']} is {mark}"
+                return mark
         for session in self.guardians(key):
             if mark := self._protecting_mark(session):
-                return f"{session['session_id']} is {mark}, and may belong to it; see `dshdb doctor`"
+                return notice("guard.possible_member", protection=mark)
         return None
 
-    def _protecting_mark(self, session: Row) -> str | None:
+    def _protecting_mark(self, session: Row) -> Notice | None:
+        named = conversation(session["session_id"])
         if session["is_pinned"]:
-            return "pinned"
-        return f"tagged {KEEP}" if find_tag(self.tags[session["session_key"]], KEEP) else None
+            return notice("guard.pinned", conversation=named)
+        is_tagged = find_tag(self.tags[session["session_key"]], KEEP)
+        return notice("guard.tagged", conversation=named) if is_tagged else None
 
     def item(self, key: str, members: list[Row] | None = None) -> Item:
         members = members or self.group(key)
@@ -133,7 +141,7 @@ class Sessions:
             try:
                 keys[(names or self.names).resolve(name, request.whole_keys)] = None
             except DshdbError as error:
-                failures.append(decided(name, "failed", str(error)))
+                failures.append(decided(name, "failed", error.notice))
         return list(keys), failures
 
     def outermost(self, keys: list[str]) -> list[str]:

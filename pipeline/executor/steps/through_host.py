@@ -9,10 +9,10 @@ from ...dsh.host import links
 from ...dsh.host.links import HostLink
 from ...dsh.host.loopback import Unreachable
 from ...errors import Refused
+from ...notices import notice
 from ...sync.update.catalog import Catalog
 from ..plans import Blocked
 
-WAYS_TO_A_HOST = "run `dshdb plugin install`, or give --host-url with the URL that the host printed"
 _PATIENCE_SECONDS = 5  # the host writes a log a moment after it answers
 
 
@@ -22,7 +22,7 @@ def find_link(catalog: Catalog, source: str, home: Path) -> HostLink | None:
         try:
             return links.by_url(catalog.host_url, home)
         except Unreachable as error:
-            catalog.job.warn(f"The host's URL was not used: {error}.")
+            catalog.job.warn(notice("change.url_unused", cause=error))
         except links.OtherHome:
             if source == LOCAL:
                 raise
@@ -31,13 +31,13 @@ def find_link(catalog: Catalog, source: str, home: Path) -> HostLink | None:
 
 def ask_and_verify(ask: Callable[[], None], has_happened: Callable[[], bool]) -> None:
     """The home has the last word, since a host whose answer was lost may have made the change all the same."""
-    doubt = "the host agreed, but this home does not show the change"
+    doubt = notice("change.not_shown")
     try:
         ask()
     except Unreachable as error:
-        doubt = f"{error}, and this home does not show the change"
+        doubt = notice("change.lost_answer", cause=error)
     except Refused as error:
-        raise Blocked(str(error)) from None
+        raise Blocked(error.notice) from None
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while not has_happened():
         if time.monotonic() > deadline:

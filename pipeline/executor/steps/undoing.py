@@ -7,15 +7,16 @@ from pathlib import Path
 from ...catalog.query import Row, rows
 from ...catalog.settings import key_prefix
 from ...journal.records import Intent
+from ...notices import Notice, notice
 from ..plans import Item
 from ..requests import Disposal
 from . import attachments
 from .backups import backups_by_key
 from .batch import Proposal
 from .deleter import Deleter
-from .groups import Sessions, already_done, blocked, with_facts
+from .groups import Sessions, already_done, blocked, with_facts, with_reason
 
-GONE = "it was removed for good, and cannot come back"
+GONE = notice("undo.gone")
 _OBJECTS = """
     select attachment_id, kind, bytes, true as is_aside from set_aside where source = $source
     union all
@@ -37,8 +38,8 @@ class Undoing:
     def item_of(self, intent: Intent) -> Item:
         return Item(key=intent.key, source=self.source)
 
-    def about(self, session_id: str, proposal: Proposal, what: str) -> Proposal:
-        return with_facts(proposal, key=self.item(session_id).key, reason=proposal.item.reason or what)
+    def about(self, session_id: str, proposal: Proposal, what: Notice) -> Proposal:
+        return with_facts(with_reason(proposal, what), key=self.item(session_id).key)
 
     def find(self, session_id: str, state: str) -> Row | None:
         """Of several in the trash, the one that went there last."""
@@ -59,4 +60,4 @@ def cannot_come_back(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
 
 
 def leave_the_log(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
-    yield already_done(undoing.item_of(intent), f"it stays {intent.action}ed; its text is as it was")
+    yield already_done(undoing.item_of(intent), notice(f"undo.stays_{intent.action}ed"))

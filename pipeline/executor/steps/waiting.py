@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 from ...catalog.query import Row, column
 from ...job import Job
 from ...journal.records import WISHING, PendingDelete
+from ...notices import conversation, notice
 from ..disk.operations import new_op
 from ..plans import AlreadyDone, Blocked, InUse, Pending
 from .batch import HomeBatch, Proposal
@@ -31,10 +32,10 @@ def _now_or_later(deleter: Deleter, group: list[Row], batch: HomeBatch) -> Pendi
     except InUse as in_use:
         deleter.check_apart_from_locks(key, batch)
         if None in used or any(member["is_incomplete"] for member in group):
-            raise Blocked(f"{in_use}, and its log cannot be read whole, so it would not show being continued") from None
+            raise Blocked(notice("trash.cannot_wait", in_use=in_use)) from None
         wish = PendingDelete(group[0]["session_id"], sum(used), deleter.disposal.backup)
         batch.operations.perform(new_op(), WISHING, key, wish=wish)
-        return Pending("it goes to the trash once the host closes it, unless it is continued or pinned first")
+        return Pending(notice("trash.waits"))
     return None
 
 
@@ -44,22 +45,20 @@ def keys(connection: DuckDBPyConnection) -> set[str]:
 
 def warn_of(waiting: set[str], job: Job) -> None:
     for key in sorted(waiting):
-        job.warn(f"{key} still goes to the trash once the host closes it. Cancel that delete to keep it.")
+        job.warn(notice("trash.still_goes", conversation=conversation(key)))
 
 
 def propose_taking_back(sessions: Sessions, key: str, waiting: set[str]) -> Proposal:
     session, item = sessions.by_key[key], msgspec.structs.replace(sessions.item_without_files(key), effect="lossless")
     if session["state"] == "trashed":
-        return already_done(
-            item, "nothing waits any more: it is in the trash, and `dshdb trash restore` brings it back"
-        )
+        return already_done(item, notice("trash.gone_already"))
     if key not in waiting:
-        return already_done(item, "no delete waits for it")
+        return already_done(item, notice("trash.nothing_waits"))
     return Proposal(item, partial(end_wish, "cancel-delete", key, session["session_id"]))
 
 
 def end_wish(action: str, key: str, session_id: str, batch: HomeBatch) -> AlreadyDone | None:
     if session_id not in batch.journal.state.wishes:
-        return AlreadyDone("no delete waits for it")
+        return AlreadyDone(notice("trash.nothing_waits"))
     batch.operations.perform(new_op(), action, key, wish=PendingDelete(session_id, None))
     return None

@@ -20,8 +20,9 @@ from ...executor.plans import Outcome as Outcome
 from ...executor.plans import Plan as Plan
 from ...executor.plans import Result as Result
 from ...executor.plans import Step as Step
+from ...executor.plans import about
 from ...executor.plans import amount as amount
-from ...notices import Notice
+from ...notices import Notice, notice
 from ..browse.conversations import with_zone
 from ..context import Call, service
 from ..results import Answer, Rows, query
@@ -60,9 +61,9 @@ def plan(call: Call, request: requests.AnyRequest, *, recover_first: bool = Fals
     from ...executor.finishing import recovery
 
     if not call.auto_sync:
-        raise Refused("a change is never planned from stale data.", "sync")
+        raise Refused(notice("plan.stale"))
     for result in recovery.recover(call.catalog, only_if_interrupted=True) if recover_first else ():
-        call.job.remark(f"{result.key}: {result.reason}.")
+        call.job.remark(about(result))
     if isinstance(request, requests.Prune) and isinstance(request.filters, Filters):
         request = msgspec.structs.replace(request, filters=with_zone(call, request.filters))
     return Planned(planning.make_plan(call.catalog, request))

@@ -42,9 +42,9 @@ def policy_or_error(call: Call) -> tuple[Policy | None, bool, Notice | None]:
 
 def what_could_go(connection: "DuckDBPyConnection", policy: Policy, vouch: Sequence[str] = ()) -> list[Item]:
     """It is refused wherever `clean` would be."""
-    from ...executor.planning import propose
+    from ...executor.planning import proposed_items
 
-    return [proposal.item for proposal in propose(connection, Clean(policy, tuple(vouch)))]
+    return proposed_items(connection, Clean(policy, tuple(vouch)))
 
 
 def step_totals(items: Sequence[Item]) -> list[StepTotal]:

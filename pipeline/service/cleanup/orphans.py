@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from ...catalog import gaps
 from ...catalog.query import rows, strings
+from ...notices import notice
 from ...scan.scope import EVERYTHING
-from ...units import DAY, plural
+from ...units import DAY
 from ..context import Call, require_seconds, service
 from ..results import Answer, Row, total_bytes
 
@@ -81,9 +82,7 @@ def orphan_subagents(call: Call, *, source: str = "local", vouch: Sequence[str] 
         gaps.warn_of_unfollowed_links(connection, source, call.job)
         items = rows(connection, _SUBAGENTS, source=source, vouched=vouched)
         if kept := len(rows(connection, _CONVERSATIONS, source=source)):
-            call.job.remark(
-                f"Not listed: {plural(kept, 'subagent')} without a parent that may hold the only copy of a prompt."
-            )
+            call.job.remark(notice("collect.subagents_kept", count=kept))
     by_project = defaultdict(list)
     for item in items:
         by_project[item["project_dir"]].append(item)

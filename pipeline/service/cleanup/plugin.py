@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Literal
 from ...catalog.filter_names import explain_misses, with_directories
 from ...catalog.filters import Filters, each
 from ...dsh import disk, layout, paths
+from ...notices import Notice, notice
 from ..context import Call, service
 from ..results import Answer, Row, Rows
 from .changes import requests
 
 if TYPE_CHECKING:
     from ...host_plugin.plugin_rows import Part
-
-_RUN_AGAIN = "run `dshdb plugin install` again"
 
 
 class PluginRequest(Answer):
@@ -54,23 +53,23 @@ def plugin_status(call: Call) -> Rows:
         row = installed.get(part, {})
         state, reason = _state(home, part, plugin_rows.python_of(row)) if row else ("absent", None)
         if plugin_rows.is_set_up_by_hand(content, part):
-            state, reason = "by_hand", f"{patch_file.NAME} has a row for it outside dshdb's marks"
+            state, reason = "by_hand", notice("plugin.by_hand", name=patch_file.NAME)
         workspaces = plugin_rows.workspaces_of(row) or None
-        rows.append(
-            Row(part=part, state=state, python=plugin_rows.python_of(row) or None, workspaces=workspaces, reason=reason)
-        )
-    return Rows(list(rows[0]), rows)
+        python = plugin_rows.python_of(row) or None
+        said = {"reason": reason and str(reason), "notice": reason}
+        rows.append(Row(part=part, state=state, python=python, workspaces=workspaces, **said))
+    return Rows(["part", "state", "python", "workspaces", "reason"], rows)
 
 
-def _state(home: Path, part: "Part", python: str) -> tuple[str, str | None]:
+def _state(home: Path, part: "Part", python: str) -> tuple[str, Notice | None]:
     from ...host_plugin import plugin_rows
 
     if not os.path.isfile(python):
-        return "broken", f"its Python is gone; {_RUN_AGAIN}"
+        return "broken", notice("plugin.python_gone")
     if part == "plugin" and not plugin_rows.copied_files(home):
-        return "broken", f"its files are gone; {_RUN_AGAIN}"
+        return "broken", notice("plugin.files_gone")
     if part == "plugin" and plugin_rows.copied_files(home) != plugin_rows.shipped_files():
-        return "outdated", f"its files are not those of this dshdb; {_RUN_AGAIN}"
+        return "outdated", notice("plugin.outdated")
     if paths.location(python) != paths.location(sys.executable):
-        return "installed", "it runs the dshdb of another Python"
+        return "installed", notice("plugin.other_python")
     return "installed", None

@@ -9,6 +9,7 @@ from ...dsh import disk, layout, paths
 from ...errors import BadInput, NotFound, Refused
 from ...executor import requests
 from ...journal import places
+from ...notices import notice
 from ...policy.rules import Policy as Policy
 from ...policy.rules import warnings_about
 from ..context import Call, Context, PathName, service
@@ -46,7 +47,7 @@ def policy_in_force(call: Call, given: PathName | None = None) -> PolicyInForce:
     try:
         return PolicyInForce(*read_policy(path), str(path), is_starter=False)
     except FileNotFoundError:
-        raise NotFound(f"there is no policy at {path}.") from None
+        raise NotFound(notice("policy.absent", path=path)) from None
 
 
 @service
@@ -66,7 +67,7 @@ def policy_verdicts(call: Call, policy: Policy) -> PolicyVerdicts:
         verdicts = clean.judge(connection, request)
         columns = columns_of(connection)
         for slip in slips_in(connection, policy):
-            call.job.warn(f"Nothing is cleaned up until this is corrected: {slip}")
+            call.job.warn(notice("policy.correct_first", slip=slip))
         for warning in warnings_about(connection, policy, verdicts):
             call.job.warn(warning)
     return PolicyVerdicts(columns, verdicts)
@@ -80,11 +81,11 @@ def write_starter_policy(call: Call) -> PolicyInForce:
 
     layout.require_home(call.catalog.home)
     if os.path.lexists(paths.for_disk(path := call.catalog.home / places.POLICY)):
-        raise Refused(f"{path} already exists, and is never replaced. Edit it, or move it away first.")
+        raise Refused(notice("policy.exists", path=path))
     plan = planning.make_plan(call.catalog, requests.SavePolicy(starter_text(), replaces=""))
     for result in applying.apply_plan(call.catalog, plan).results:
         if result.outcome not in ("done", "already_done"):
-            raise Refused(f"cannot write {path}: {result.reason}.")
+            raise Refused(notice("policy.not_written", path=path, cause=result.notice))
     return policy_in_force(call)
 
 
@@ -100,7 +101,7 @@ def draft_to_clean_by(context: Context, text: str) -> requests.Clean:
 def policy_from_text(text: str) -> Policy:
     from ...policy.parsing import parse_policy
 
-    return parse_policy(text.encode(), "as typed")
+    return parse_policy(text.encode(), notice("policy.as_typed"))
 
 
 @service
@@ -113,5 +114,5 @@ def policy_text(call: Call) -> PolicyText:
     text = in_place.policy_text(call.catalog.home)
     shown = starter_text() if text is None else text.removeprefix("\ufeff")
     with suppress(BadInput, OSError):  # it may be UTF-16
-        shown = user_files.read_text(paths.on_disk(call.catalog.home, places.POLICY), "the policy")
+        shown = user_files.read_text(paths.on_disk(call.catalog.home, places.POLICY), notice("policy.it"))
     return PolicyText(shown, str(call.catalog.home / places.POLICY), is_starter=text is None)

@@ -8,6 +8,7 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Bool, Float, Integer, Item, String
 
 from ...errors import BadInput, Refused
+from ...notices import notice
 from ..context import Context
 from .policies import policy_text
 
@@ -24,7 +25,7 @@ def edit_policy(text: str, typed: Mapping[str, str]) -> EditedPolicy:
     """An empty value removes its key. Whether the result is a valid policy is not judged here."""
     if (document := _parsed(text)) is None:
         if typed:
-            raise BadInput("the policy is not valid TOML, so its keys cannot be set. Mend the text first.")
+            raise BadInput(notice("policy.keys_need_toml"))
         return EditedPolicy(text, None)
     for key, value in typed.items():
         if not value.strip():
@@ -40,7 +41,7 @@ def edit_policy(text: str, typed: Mapping[str, str]) -> EditedPolicy:
 def require_saved(context: Context, text: str) -> None:
     """Edits of an older policy lack whatever was saved since, such as an exception."""
     if policy_text(context).text != text:
-        raise Refused("somebody has saved another policy since this one was edited.")
+        raise Refused(notice("policy.draft_outdated"))
 
 
 def _parsed(text: str) -> tomlkit.TOMLDocument | None:
