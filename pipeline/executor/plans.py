@@ -23,6 +23,10 @@ Outcome = Literal["done", "already_done", "blocked", "failed", "pending"]
 Step = Literal["purge", "trash", "set_aside", "compress", "remove"]
 
 
+def english(said: Notice | None) -> str | None:
+    return None if said is None else str(said)
+
+
 class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """One unit of change. With an `outcome` it is already decided, and nothing will be done."""
 
@@ -49,7 +53,7 @@ class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown
 
     def saying(self, said: Notice | None, **facts: Any) -> "Item":
         """The same item with this reason."""
-        return msgspec.structs.replace(self, reason=said and str(said), notice=said, **facts)
+        return msgspec.structs.replace(self, reason=english(said), notice=said, **facts)
 
     @property
     def is_reversible(self) -> bool:
@@ -102,7 +106,7 @@ class Result(Struct, frozen=True):
 
     @classmethod
     def of(cls, key: str, outcome: Outcome, said: Notice | None, size: int = 0) -> "Result":
-        return cls(key, outcome, said and str(said), size, said)
+        return cls(key, outcome, english(said), size, said)
 
 
 def amount(items: Sequence[Item | Result]) -> Notice:

@@ -1,6 +1,7 @@
 """Keeps the files that dshdb writes for people (reports, plans, packages, the catalog) off a home's own files."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +23,11 @@ _OWN_PATHS = (
     places.POLICY,
     f"{places.OWN}/host-link.json",
     f"{places.OWN}/plugin",
+)
+# The host reads these from the top of a home if they exist: as its settings, or as text for the model.
+_READ_BY_THE_HOST = re.compile(
+    r"(cordis|settings|\.credentials|\.env).*|(agents|claude).*\.md|skills|profiles|sessions|storages|attachments",
+    re.IGNORECASE,
 )
 _SIGNS_OF_A_HOME = (layout.INDEX, places.JOURNAL, places.POLICY, f"{layout.STORE}/objects", ".credentials.yaml")
 
@@ -45,6 +51,8 @@ def _check_in_home(output: str | os.PathLike[str], target: str, home: Path) -> N
     is_in_home = paths.is_within(target, paths.real(home)) and not paths.is_within(
         target, paths.real(home / places.OWN)
     )
+    if is_in_home and _READ_BY_THE_HOST.fullmatch(top := os.path.relpath(target, paths.real(home)).split(os.sep)[0]):
+        raise Refused(notice("journal.output_read_by_host", path=output, name=top))
     if is_in_home and os.path.isfile(paths.for_disk(target)):
         raise Refused(notice("journal.output_is_homes", path=output, home=home))
 

@@ -3,50 +3,7 @@
 -- subject: The session or file.
 -- remedy: What to do about it.
 create view findings as
-with found as (
-    select source, log_status as problem, session_key as subject, concat_ws(': ', path, log_error) as detail
-    from sessions
-    where is_incomplete
-    union all
-    select source, kind, path, detail from problems
-    union all
-    select source, 'misplaced', session_key, 'it is in ' || path || ', but its header belongs in ' || header_project_dir
-    from (select session_key, header_project_dir from _files where is_log)
-    join sessions using (session_key)
-    where state = 'present' and project_dir <> header_project_dir
-    union all
-    select
-        source, split_part(host_fault, ': ', 1), session_key, path || host_fault[instr(host_fault, ': '):]
-    from (select session_key, host_fault from _files where host_fault is not null)
-    join sessions using (session_key)
-    where state = 'present' and not is_incomplete
-    union all
-    select source, 'duplicate_id', session_id, 'it is in ' || string_agg(path, ' and ' order by path)
-    from sessions where state = 'present' group by source, session_id having count(*) > 1
-    union all
-    select source, 'mixed_encodings', 'sessions', 'the home has both plain and zstd logs, such as '
-        || min(path) filter (not ends_with(path, '.zstd')) || ' and ' || min(path) filter (ends_with(path, '.zstd'))
-    from _files
-    where regexp_matches(path, '^sessions/[^/]+/[^/]+/session(\.v\d+)?\.jsonl(\.zstd)?$')
-    group by source having count(distinct ends_with(path, '.zstd')) > 1
-    union all
-    select distinct
-        sessions.source,
-        case when aside.attachment_id is null then 'missing_attachment' else 'attachment_set_aside' end,
-        ref.session_key, ref.attachment_id || ' is not in the store'
-    from attachment_refs as ref
-    join sessions using (session_key)
-    left join set_aside as aside on aside.source = sessions.source and aside.attachment_id = ref.attachment_id
-    anti join attachments as stored
-        on stored.source = sessions.source and stored.attachment_id = ref.attachment_id and stored.kind = ref.kind
-    union all
-    select source, 'unsearchable', path, why
-    from _open_gaps()
-    where not is_deferred
-        and (source, path) not in (select (source, path) from problems)
-        and (source, path) not in (select (source, path) from _files where log_status not in ('ok', 'torn'))
-),
-remedies (problem, remedy) as (values
+with remedies (problem, remedy) as (values
     ('over_limit', 'Run `dshdb sync --no-limits`.'),
     ('damaged', 'Restore the log from a backup, or run `dshdb delete KEY`. A header at odds with its name breaks the host''s list.'),
     ('unsupported', 'Upgrade dshdb.'),
@@ -63,7 +20,7 @@ remedies (problem, remedy) as (values
     ('unsearchable', 'It blocks cleanup. Repair it, move it out of the home, or run `dshdb vouch add PATH` if it holds no conversation.'),
     ('unlisted', 'Check its permissions and its name.'),
     ('linked', 'The host skips linked directories. Replace the link with the directory itself.'),
-    ('no_sessions', 'Check that --home names a DSH home.'),
+    ('no_sessions', 'Check that this is a DSH home.'),
     ('no_logs', 'Mount its disk. If those sessions are gone for good, run `dshdb gc residue --vouch sessions`.'),
     ('abandoned', 'Move what you want to keep back into its project directory under its own name, and remove the rest.'),
     ('unreachable', 'Mount it, or run `dshdb sources remove`.'),
@@ -74,5 +31,5 @@ remedies (problem, remedy) as (values
     ('unfinished', 'Run `dshdb recover`.')
 )
 select source, problem, subject, detail, remedy
-from found
+from _findings
 left join remedies using (problem);

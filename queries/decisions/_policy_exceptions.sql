@@ -9,6 +9,12 @@ filled as (
     select
         priority, general, special.match as rule, _policy_pattern(special.match) as pattern,
         coalesce(special.optional, false) as is_optional, special.max_size is not null as has_own_size,
+        -- Its longer `older_than` would protect nothing if the general `max_size` overrode it.
+        coalesce(
+            special.older_than > coalesce(general.older_than, 30 * 86400)
+                and special.max_size is null and general.max_size is not null,
+            false
+        ) as age_outranks_size,
         {
             'keep': coalesce(special.keep, general.keep),
             'older_than': coalesce(special.older_than, general.older_than),
@@ -31,6 +37,7 @@ milder_than_another as (
 select
     * exclude (general),
     _protects_more(rules, general)
+        or age_outranks_size
         or priority in (select priority from milder_than_another)
         -- Orphans go at any age, so where nothing else does, the defaults of `prune` are the measure.
         or coalesce(

@@ -11,6 +11,7 @@ select
     coalesce(rules.older_than, general.older_than) as older_than,
     coalesce(rules.max_size, general.max_size) as max_size,
     case when has_own_size then rule end as size_rule,
+    coalesce(age_outranks_size, false) as age_outranks_size,
     coalesce(rules.compress_after, general.compress_after) as compress_after,
     coalesce(rules.empty_trash_after, general.empty_trash_after) as empty_trash_after,
     coalesce(general.age_by, 'both') as age_by

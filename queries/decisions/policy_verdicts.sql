@@ -3,6 +3,7 @@
 -- `take_reason` is `orphaned` (its key is in `orphans`), `age` (as in `retention`) or `size`.
 -- In a workspace that protects more than the general rule, an orphan is judged like any other conversation.
 -- For size, the oldest go until the rest fit `max_size`. That overrides `older_than`, and no other reason to keep one.
+-- But a workspace's own longer `older_than` holds against the general `max_size`.
 create macro policy_verdicts(policy := '{}', in_source := 'local', orphans := []) as table
 with ruled as (
     select
@@ -18,7 +19,10 @@ by_age as (
     select
         *,
         case when has_age_rule then _keep_reason(grp, newest, cutoff_ms, age_by) end as age_reason,
-        _keep_reason(grp, newest, 'infinity'::double, 'activity') as reason_at_any_age,
+        case
+            when age_outranks_size then age_reason
+            else _keep_reason(grp, newest, 'infinity'::double, 'activity')
+        end as reason_despite_size,
         case
             when grp['protection'] is null and not is_protected and list_contains(orphans::varchar[], session_key) then 'orphaned'
             when has_age_rule and age_reason is null then 'age'
@@ -28,7 +32,7 @@ by_age as (
 sized as (
     select
         *,
-        first_reason is null and reason_at_any_age is null as may_go_for_size,
+        first_reason is null and reason_despite_size is null as may_go_for_size,
         sum(case when first_reason is null then bytes else 0 end) over (partition by size_rule)
             - coalesce(sum(case when may_go_for_size then bytes end) over (
                 partition by size_rule order by grp['last_active_at'], grp['modified_at'], session_key
@@ -45,7 +49,7 @@ select
     grp['subagents'] as subagents, bytes, take_reason,
     case
         when take_reason is not null then null
-        when max_size is not null then coalesce(reason_at_any_age, age_reason, 'fits')
+        when max_size is not null then coalesce(reason_despite_size, age_reason, 'fits')
         else coalesce(age_reason, grp['protection'], 'no_rule')
     end as keep_reason,
     rule, size_rule, max_size,

@@ -18,7 +18,7 @@ from ..requests import Delete, Disposal
 from ..steps import waiting
 from ..steps.action import Action, Reverse, always
 from ..steps.batch import HomeBatch, Proposal
-from ..steps.deleter import Deleter, effect_of, title_of
+from ..steps.deleter import Deleter, effect_of, remark_on, title_of
 from ..steps.groups import Sessions, already_done, blocked, decided
 from ..steps.undoing import GONE, Undoing, cannot_come_back
 from . import residue, restore
@@ -101,6 +101,7 @@ ACTION = Action(
     title=lambda request, items: title_of(request.disposal, items, request.when_closed),
     scope=lambda request: scope_of(request.disposal),
     propose=_propose,
+    remarks=lambda _, request, items, job: remark_on(request.disposal, items, job),
     effect=lambda request: effect_of(request.disposal),
     reverses={
         "delete": Reverse(_reverse, residue.effect_of_removal),

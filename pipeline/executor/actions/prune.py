@@ -11,7 +11,7 @@ from ..plans import Item
 from ..requests import Prune
 from ..steps.action import Action
 from ..steps.batch import Proposal
-from ..steps.deleter import Deleter, effect_of, title_of
+from ..steps.deleter import Deleter, effect_of, remark_on, title_of
 from ..steps.groups import Sessions
 from .delete import scope_of
 
@@ -30,6 +30,7 @@ def _spell_out(connection: DuckDBPyConnection, request: Prune) -> Prune:
 
 
 def _remarks(connection: DuckDBPyConnection, request: Prune, items: list[Item], job: Job) -> None:
+    remark_on(request.disposal, items, job)
     if note := file_time_note(_judge(connection, request)):
         job.remark(note)
     explain_misses(connection, request.filters, job, is_empty=not items)

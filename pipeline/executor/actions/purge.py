@@ -28,9 +28,9 @@ def trash_folder(batch: HomeBatch, session: Row) -> Path:
     path = batch.mover.path(session["path"])
     is_entry = trash in places.both_places(layout.TRASH) and layout.TRASH_ENTRY.fullmatch(entry)
     if not is_entry or disk.is_link(path) or not path.is_dir():
-        raise Blocked(notice("trash.left", entry=entry))
+        raise Blocked(notice("trash.left", conversation=conversation(session["session_key"])))
     if Folder(path).revision() != session["revision"]:
-        raise Blocked(notice("guard.changed", conversation=conversation(entry)))
+        raise Blocked(notice("guard.changed", conversation=conversation(session["session_key"])))
     return path
 
 

@@ -148,7 +148,7 @@ def _from_backup(item: Item, members: list[Row], batch: HomeBatch) -> None:
     for member in members:
         session_id, path = member["session_id"], batch.mover.path(member["path"])
         if (folder := Folder(path)).revision() != member["revision"]:
-            raise Blocked(notice("guard.changed", conversation=conversation(path)))
+            raise Blocked(notice("guard.changed", conversation=conversation(session_id)))
         target = manifest.folders.get(session_id) if manifest else None
         if not _is_directory_of(target, session_id):
             target = _destination(path, session_id, manifest.workspace_slug if manifest else None)

@@ -22,25 +22,8 @@ from ..steps import attachments
 from ..steps.batch import HomeBatch
 from .space import size_of
 
-_COPIES = """
-    select session_id, path from shelved_sessions where source = $source
-    union
-    select session_id, path from _headers as header
-    where source = $source and not exists (from shelved_sessions where starts_with(header.path, path || '/'))
-    order by all
-"""
-# A fork begins with a copy of its source's history, and so does a fork of that fork.
-_FORKS = f"""
-    with recursive copies (session_id, purged_id) as (
-        select id, id from (select unnest({strings("ids")}) as id)
-        union
-        select sessions.session_id, purged_id from sessions join copies on parent_id = copies.session_id
-        where kind = 'fork'
-    )
-    select distinct session_key, purged_id from sessions join copies using (session_id)
-    where session_id <> purged_id and state <> 'missing'
-    order by all
-"""
+_COPIES = "from _copies_elsewhere(in_source := $source)"
+_FORKS = f"from _forks_of(ids := {strings('ids')})"
 
 
 def remove_caches(batch: HomeBatch, session_ids: set[str]) -> None:

@@ -11,6 +11,7 @@ import msgspec
 from ...dsh import disk, layout
 from ...dsh.folder import Folder
 from ...dsh.workspace import IndexEdit, Place
+from ...job import Job
 from ...journal import places
 from ...journal.order import Neighbours
 from ...journal.records import Move, Trashed
@@ -33,6 +34,11 @@ def title_of(disposal: Disposal, items: list[Item], when_closed: bool = False) -
     to_trash = "plan.trash_when_closed" if when_closed else "plan.trash"
     title = notice("plan.destroy" if disposal.permanent else to_trash, what=amount(items))
     return notice("plan.with_backup", title=title) if disposal.backup else title
+
+
+def remark_on(disposal: Disposal, items: list[Item], job: Job) -> None:
+    if disposal.permanent and disposal.backup and any(not item.outcome for item in items):
+        job.remark(notice("trash.backup_stays"))
 
 
 class Deleter:

@@ -9,10 +9,10 @@ window.__ModuleLoader__.load({
     const CENTRED = { display: 'grid', placeContent: 'center', justifyItems: 'center', gap: 12, height: '100%' }
     const DETAIL = { maxWidth: '70ch', whiteSpace: 'pre-wrap', color: 'var(--dsw-alias-label-secondary)' }
 
-    function start(ctx, { ask, notice, quote, warn }) {
+    function start(ctx, { ask, languageOf, notice, quote, warn, wordsOf }) {
       const look = () => ({
         theme: ctx.theme.getTheme().active.colorScheme,
-        lang: ctx.locale.getSnapshot().active.startsWith('zh') ? 'zh' : 'en',
+        lang: languageOf(ctx),
       })
 
       async function frameAddress() {
@@ -74,7 +74,7 @@ window.__ModuleLoader__.load({
           'div',
           { style: CENTRED, role: 'alert' },
           t(error.type === 'not_started' ? 'not_started' : 'failed'),
-          h('code', { style: DETAIL }, error.message),
+          h('code', { style: DETAIL }, wordsOf(ctx, error)),
           h(Button, { variant: 'outline', onClick: connect }, t('retry')),
         )
       }

@@ -10,8 +10,8 @@ window.__ModuleLoader__.load({
       const load = (name) => require.async(`./client.${name}.js`)
 
       async function start() {
-        const [{ WORDS }, { ask, cell }] = await Promise.all([load('words'), load('shared')])
-        const shared = { WORDS, ask, warn, notice: cell(), quote: cell(), trashing: cell() }
+        const [{ WORDS }, { cell, ...helpers }] = await Promise.all([load('words'), load('shared')])
+        const shared = { WORDS, ...helpers, warn, notice: cell(), quote: cell(), trashing: cell() }
         for (const name of ['notices', 'refresh', 'history', 'quote', 'trash']) {
           load(name)
             .then((part) => ctx.inject(part.services, (scope) => part.start(scope, shared)))

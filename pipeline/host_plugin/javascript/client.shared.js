@@ -11,9 +11,14 @@ window.__ModuleLoader__.load({
       const response = await fetch(`api/dshdb/${route}`, options)
       const answer = await response.json().catch(() => null)
       if (response.ok && answer) return answer
-      const { type, message } = answer?.error ?? { message: `HTTP ${response.status}` }
-      throw Object.assign(new Error(message), { type })
+      const { type, message, notice } = answer?.error ?? { message: `HTTP ${response.status}` }
+      throw Object.assign(new Error(message), { type, notice })
     }
+
+    const languageOf = (ctx) => (ctx.locale.getSnapshot().active.startsWith('zh') ? 'zh' : 'en')
+
+    // What dshdb said, in the host's language. The server words its notices; any other failure has only a message.
+    const wordsOf = (ctx, { notice, message }) => notice?.text[languageOf(ctx)] ?? message
 
     // A value that components can follow. Each one that is set has an `id` of its own, to serve as a key.
     function cell() {
@@ -33,6 +38,6 @@ window.__ModuleLoader__.load({
       }
     }
 
-    return { ask, cell }
+    return { ask, cell, languageOf, wordsOf }
   },
 })

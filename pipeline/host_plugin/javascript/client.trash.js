@@ -14,23 +14,24 @@ window.__ModuleLoader__.load({
       return `${(bytes / 1024 ** power).toFixed(power ? 1 : 0)} ${['B', 'KiB', 'MiB', 'GiB'][power]}`
     }
 
-    const isInUse = (item) => item?.outcome === 'blocked' && Boolean(item.reason?.includes('is in use'))
+    const isInUse = (item) => item?.outcome === 'blocked' && item.notice?.code === 'change.in_use'
     const line = (text, style) => h('div', { style }, text)
 
-    function linesAbout({ item, warnings = [], error, whenClosed }, t) {
-      if (error) return [line(t(error.type === 'not_started' ? 'not_started' : 'failed')), line(error.message, DETAIL)]
+    function linesAbout({ item, notices = [], error, whenClosed }, t, say) {
+      if (error) return [line(t(error.type === 'not_started' ? 'not_started' : 'failed')), line(say(error), DETAIL)]
       if (!item) return [line(t('planning'), DETAIL)]
-      if (item.outcome) return [line(t('blocked')), line(item.reason, DETAIL)]
+      if (item.outcome) return [line(t('blocked')), line(say(item), DETAIL)]
       return [
         line(t('size', { size: formatSize(item.bytes) }), DETAIL),
         item.subagents > 0 && line(t('subagents', { count: item.subagents }), DETAIL),
-        ...warnings.map((warning) => line(warning, DETAIL)),
-        item.reason && !whenClosed && line(item.reason, DETAIL),
+        ...notices.map((notice) => line(say({ notice }), DETAIL)),
+        item.notice && !whenClosed && line(say(item), DETAIL),
         line(t(whenClosed ? 'inUse' : item.effect)),
       ]
     }
 
-    function start(ctx, { ask, notice, trashing }) {
+    function start(ctx, { ask, notice, trashing, wordsOf }) {
+      const say = (said) => wordsOf(ctx, said)
       const makePlan = (body) => ask('call', { method: 'POST', path: '/plans', body })
 
       async function carryOut(plan) {
@@ -39,7 +40,7 @@ window.__ModuleLoader__.load({
           await new Promise((resolve) => setTimeout(resolve, POLL_MS))
           run = await ask('call', { method: 'GET', path: `/runs/${run.id}` })
         }
-        if (run.error) throw new Error(run.error.message)
+        if (run.error) throw new Error(say(run.error))
         return run
       }
 
@@ -48,10 +49,10 @@ window.__ModuleLoader__.load({
         try {
           const { items } = await carryOut(await makePlan({ action: 'undo', run: run.id }))
           const refused = items.find((item) => item.outcome !== 'done' && item.outcome !== 'already_done')
-          if (refused) throw new Error(refused.reason)
+          if (refused) throw new Error(say(refused))
           notice.set({ word, isSuccess: true })
         } catch (error) {
-          notice.set({ word: 'notUndone', values: { reason: error.message } })
+          notice.set({ word: 'notUndone', values: { reason: say(error) } })
         }
       }
 
@@ -66,16 +67,18 @@ window.__ModuleLoader__.load({
           const direct = await makePlan(request)
           const whenClosed = isInUse(direct.items[0])
           const plan = whenClosed ? await makePlan({ ...request, when_closed: true }) : direct
-          setState({ plan, item: plan.items[0], warnings: plan.warnings, whenClosed })
+          setState({ plan, item: plan.items[0], notices: plan.notices, whenClosed })
         }
         useEffect(() => void showPlan().catch(fail), [])
 
         async function confirm() {
           setState({ ...state, isBusy: true })
           const run = await carryOut(state.plan)
-          const [{ outcome, reason }] = run.items
+          const [{ outcome, notice: why }] = run.items
           if (isInUse(run.items[0])) return showPlan()
-          if (outcome !== 'done' && outcome !== 'pending') return setState({ item: { ...state.item, outcome, reason } })
+          if (outcome !== 'done' && outcome !== 'pending') {
+            return setState({ item: { ...state.item, outcome, notice: why } })
+          }
           const [word, wordAfterUndo] = outcome === 'done' ? ['trashed', 'restored'] : ['pending', 'kept']
           trashing.set(null)
           notice.set({ word, isSuccess: true, undo: run.can_be_undone ? () => undo(run, wordAfterUndo) : undefined })
@@ -94,7 +97,7 @@ window.__ModuleLoader__.load({
         return h(
           Modal,
           { open: true, onClose: close, closeLabel: t('close'), title: t('trash'), description, footer },
-          h('div', { style: BODY, role: 'status' }, ...linesAbout(state, t)),
+          h('div', { style: BODY, role: 'status' }, ...linesAbout(state, t, say)),
         )
       }
 

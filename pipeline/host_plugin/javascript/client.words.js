@@ -1,4 +1,4 @@
-// Everything that the plugin says. A reason that comes from dshdb itself is shown as it is.
+// Everything that the plugin says. Reasons, warnings and errors come from the server, already worded.
 window.__ModuleLoader__.load({
   id: 'dsh-dshdb',
   chunk: 'client.words.js',
@@ -49,7 +49,7 @@ window.__ModuleLoader__.load({
         trashWhenClosed: '关闭后移到回收站',
         planning: '正在检查将要移动的内容…',
         size: '大小：{size}',
-        subagents: '一并移动的子智能体：{count} 个',
+        subagents: '一并移动的子代理：{count} 个',
         reversible: '之后可以在“历史”的回收站中恢复。',
         lossless: '此操作无法撤销，但不会丢失任何内容。',
         destructive: '此操作无法撤销。',

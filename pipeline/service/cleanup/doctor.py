@@ -1,69 +1,71 @@
 """Finding faults in a home."""
 
 import os
+from typing import TYPE_CHECKING
 
 from ...catalog.query import rows
+from ...catalog.stored_notices import with_notices
 from ...dsh import paths
 from ...dsh.folder import file_hash
 from ...dsh.pictures import picture_type
+from ...errors import cause_of
+from ...notices import Notice, notice
 from ...scan.scope import EVERYTHING
-from ...units import plural
+from ...stages import Stage
 from ..context import Call, service
-from ..results import Row, Rows, query
+from ..results import Row, Rows
 
-_STORED = """
-    select source, home, path, attachment_id, (
-        select list(distinct ref.media_type) from attachment_refs as ref join sessions using (session_key)
-        where ref.attachment_id = stored.attachment_id and sessions.source = stored.source and state = 'present'
-            and ref.kind = 'image' and stored.kind = 'image' and ref.media_type is not null
-    ) as media_types
-    from attachments as stored join sources using (source)
-    order by source, path
-"""
-_DIRECTORIES = """
-    select cwd, count(*) as conversations from sessions
-    where source = 'local' and state = 'present' and kind <> 'subagent' and cwd is not null
-    group by cwd order by cwd
-"""
-_REMEDIES = {
-    "corrupt_attachment": "Restore the object from a backup, or remove it and attach the original again.",
-    "wrong_media_type": "The next turn of a session that shows it fails. Continue from a fork made before the picture.",
-}
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_STORED = "from _attachments_to_check"
+_DIRECTORIES = "from _working_directories"
+_FINDINGS = "from _findings order by source, problem, subject, detail"
+_COLUMNS = ["source", "problem", "subject", "detail", "remedy"]
+
+
+def findings_in(connection: "DuckDBPyConnection") -> list[Row]:
+    """The view `findings`, with a `notice` for each detail, a `remedy_notice`, and the `title` of a session."""
+    return list(map(_with_remedy, with_notices(rows(connection, _FINDINGS))))
+
+
+def _with_remedy(finding: Row) -> Row:
+    remedy = notice(f"finding.remedy_{finding['problem']}")
+    return finding | {"remedy": str(remedy), "remedy_notice": remedy}
 
 
 @service
 def doctor(call: Call) -> Rows:
     """Each fault with its remedy: the view `findings`, and every attachment that is not what the logs say."""
     with call.reading(EVERYTHING, warn=False) as connection:
-        findings, stored = query(connection, "from findings order by all"), rows(connection, _STORED)
+        findings, stored = findings_in(connection), rows(connection, _STORED)
         directories = rows(connection, _DIRECTORIES)
         for row in rows(connection, "select detail from _prices where origin = 'bad file'"):
-            call.job.warn(f"No call has a cost, because of a {row['detail']}")
+            call.job.warn(notice("finding.bad_prices", detail=row["detail"]))
     for done, attachment in enumerate(stored, 1):
         call.job.stop_if_cancelled()
         if fault := _fault_of(attachment):
             problem, detail = fault
-            found = {"problem": problem, "subject": attachment["attachment_id"], "detail": detail}
-            findings.rows.append({"source": attachment["source"], **found, "remedy": _REMEDIES[problem]})
-        call.job.report("Checking attachments", done, len(stored))
+            found = {"problem": problem, "subject": attachment["attachment_id"], "title": None}
+            findings.append(
+                _with_remedy({"source": attachment["source"], **found, "detail": str(detail), "notice": detail})
+            )
+        call.job.report(Stage(notice("finding.stage")), done, len(stored))
     for row in directories:
         if not os.path.isdir(row["cwd"]):  # no fault of the home's, so only a warning
-            call.job.warn(
-                f"{row['cwd']} does not exist. Create it before you continue its "
-                f"{plural(row['conversations'], 'conversation')}, or move them with `export` and `import --map-cwd`."
-            )
-    return findings
+            call.job.warn(notice("finding.no_directory", path=row["cwd"], count=row["conversations"]))
+    return Rows(list(_COLUMNS), findings)
 
 
-def _fault_of(attachment: Row) -> tuple[str, str] | None:
+def _fault_of(attachment: Row) -> tuple[str, Notice] | None:
     name, file = attachment["path"], paths.on_disk(attachment["home"], attachment["path"])
     try:
         digest = file_hash(file)
     except OSError as error:
-        return "corrupt_attachment", f"{name} cannot be read: {error.strerror}"
+        return "corrupt_attachment", notice("finding.unreadable_attachment", path=name, cause=cause_of(error))
     if attachment["attachment_id"] != f"sha256:{digest}":
-        return "corrupt_attachment", f"{name} fails its hash"
+        return "corrupt_attachment", notice("finding.bad_hash", path=name)
     logged = set(attachment["media_types"] or ())
     if logged and (actual := picture_type(file)) and logged != {actual}:
-        return "wrong_media_type", f"{name} is {actual}, but a log calls it {min(logged - {actual})}"
+        return "wrong_media_type", notice("finding.other_type", path=name, actual=actual, logged=min(logged - {actual}))
     return None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from ...catalog.filter_names import explain_misses, with_directories
 from ...catalog.filters import Filters, each
 from ...dsh import disk, layout, paths
+from ...executor.plans import english
 from ...notices import Notice, notice
 from ..context import Call, service
 from ..results import Answer, Row, Rows
@@ -56,7 +57,7 @@ def plugin_status(call: Call) -> Rows:
             state, reason = "by_hand", notice("plugin.by_hand", name=patch_file.NAME)
         workspaces = plugin_rows.workspaces_of(row) or None
         python = plugin_rows.python_of(row) or None
-        said = {"reason": reason and str(reason), "notice": reason}
+        said = {"reason": english(reason), "notice": reason}
         rows.append(Row(part=part, state=state, python=python, workspaces=workspaces, **said))
     return Rows(["part", "state", "python", "workspaces", "reason"], rows)
 

@@ -10,20 +10,9 @@ _TRASH = """
     where state = 'trashed' and ($source is null or source = $source)
     order by trashed_at desc, session_key
 """
-_BACKUPS = """
-    select backup_key as key, list(session_id order by session_id) as session_ids, sum(bytes) as bytes, source
-    from shelved_sessions
-    where backup_key is not null and ($source is null or source = $source)
-    group by source, backup_key
-    order by key desc
-"""
+_BACKUPS = "from _backups(in_source := $source)"
 _WAITING = "from pending_deletes() where drop_reason is null and ($source is null or source = $source)"
-_SET_ASIDE = """
-    select kind, count(*) as count, sum(bytes)::bigint as bytes
-    from sources, lateral (from _trash_to_empty(in_source := sources.source))
-    where kind <> 'conversation' and ($source is null or source = $source)
-    group by kind order by kind
-"""
+_SET_ASIDE = "from _set_aside_totals(of_source := $source)"
 
 
 class Trash(Rows):

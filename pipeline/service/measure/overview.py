@@ -10,8 +10,11 @@ from ...catalog.query import rows
 from ...dsh import paths
 from ...dsh.usual_homes import usual_homes
 from ...errors import DshdbError
+from ...executor.plans import english
+from ...notices import Notice
 from ...scan.scope import WHOLE_HOME
 from ..cleanup.could_go import StepTotal, policy_or_error, step_totals, what_could_go
+from ..cleanup.doctor import findings_in
 from ..context import Call, service
 from ..results import Answer, Row
 
@@ -34,7 +37,6 @@ _DISK = """
 _MONTH = "from usage('month', since := date_trunc('month', now()), in_source := 'local') where month = $name"
 _AMOUNT = "select count(*) as count, coalesce(sum(bytes), 0)::bigint as bytes"
 _ORPHANS = f"{_AMOUNT} from attachment_verdicts() where source = 'local' and keep_reason is null and not is_set_aside"
-_FINDINGS = "from findings order by all"
 _HIDE_PINS = {"bad_index", "bad_journal", "bad_tags"}
 
 NextStep = Literal["recover", "doctor", "policy", "clean", "empty_trash", "list"]
@@ -66,11 +68,13 @@ class Overview(Answer, kw_only=True):
     month: Month | None
     has_policy: bool
     policy_error: str | None
+    policy_error_notice: Notice | None
     steps: list[StepTotal] | None  # what `clean` would do, by the policy or else the starter
     to_trash: Amount | None  # its step `trash`
     orphans: Amount | None  # attachments, whether or not the policy collects them
     host: str | None  # the sign of a running host, or why one cannot be ruled out
-    problems: list[Row]  # as the view `findings`
+    host_notice: Notice | None
+    problems: list[Row]  # as `doctor` gives them
     next_step: NextStep
 
 
@@ -81,7 +85,7 @@ def overview(call: Call) -> Overview:
         host = beside.submit(_running_host, call.catalog.home)
         policy, has_policy, policy_error = policy_or_error(call)
         with call.reading(WHOLE_HOME, warn=False, for_decisions=True) as connection:
-            (counts,), problems = rows(connection, _COUNTS), rows(connection, _FINDINGS)
+            (counts,), problems = rows(connection, _COUNTS), findings_in(connection)
             kinds = set(counts["problem_kinds"] or ())
             disk = {row["category"]: row["bytes"] for row in rows(connection, _DISK)}
             month = None if "bad_journal" in kinds else _month(connection, counts["month"])
@@ -90,7 +94,7 @@ def overview(call: Call) -> Overview:
                 try:
                     steps = step_totals(what_could_go(connection, policy))
                 except DshdbError as refusal:
-                    policy_error = str(refusal)
+                    policy_error = refusal.notice
             if not counts["has_gaps"]:
                 orphans = Amount(**rows(connection, _ORPHANS)[0])
     next_steps: dict[NextStep, object] = {
@@ -110,11 +114,13 @@ def overview(call: Call) -> Overview:
         catalog_bytes=call.catalog.path.stat().st_size if call.catalog.path.exists() else 0,
         month=month,
         has_policy=has_policy,
-        policy_error=policy_error,
+        policy_error=english(policy_error),
+        policy_error_notice=policy_error,
         steps=steps,
         to_trash=None if steps is None else _to_trash(steps),
         orphans=orphans,
-        host=host.result(),
+        host=english(host.result()),
+        host_notice=host.result(),
         problems=problems,
         next_step=next(step for step, is_due in next_steps.items() if is_due),
     )
@@ -128,7 +134,7 @@ def _homes_other_than(home: Path) -> list[str]:
     return [str(place) for place in usual_homes() if not paths.is_same(place, home)]
 
 
-def _running_host(home: Path) -> str | None:
+def _running_host(home: Path) -> Notice | None:
     from ...dsh.host.hosts import running_host
 
     return running_host(home)

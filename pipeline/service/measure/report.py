@@ -13,8 +13,11 @@ from ...catalog.filters import AgeBy
 from ...catalog.gaps import VOUCHED, require_every_mention, vouched_locations, warn_of_unfollowed_links
 from ...catalog.health import require_journals
 from ...catalog.query import rows
+from ...catalog.stored_notices import sentence_columns, with_notices
 from ...errors import DshdbError, Refused
+from ...executor.plans import english
 from ...executor.requests import Clean, Prune
+from ...notices import Notice
 from ...scan.scope import EVERYTHING
 from ...units import DAY
 from ..cleanup.could_go import StepTotal, policy_or_error, step_totals, what_could_go
@@ -45,6 +48,7 @@ class ByPolicy(Struct):
     has_policy: bool  # or else it is the starter
     steps: list[StepTotal]
     why_unknown: str | None
+    why_unknown_notice: Notice | None
 
 
 class Report(Answer, kw_only=True):
@@ -68,7 +72,8 @@ class Report(Answer, kw_only=True):
     unjudged: dict[str, int]  # how many conversations retention cannot judge, by `keep_reason`
     orphans: list[Row]  # of every home whose orphans can be told
     orphans_unknown: str | None  # why those of the others cannot, if there are any
-    stores: list[Row]  # a home for each attachment store, with its own `why_unknown`
+    orphans_unknown_notices: list[Notice]
+    stores: list[Row]  # a home for each attachment store, with its own `why_unknown` and `why_unknown_notice`
     hides_sessions: bool  # sessions may exist that no figure counts
     hides_bytes: bool  # a directory could not be listed, so its size is not counted
     vouched: list[str]
@@ -106,7 +111,8 @@ def report(
             warn_of_unfollowed_links(connection, home["source"], call.job)
         orphans = []
         for store in stores:
-            found, store["why_unknown"] = _orphans(connection, store["source"], grace, files, vouched)
+            found, why = _orphans(connection, store["source"], grace, files, vouched)
+            store |= sentence_columns("why_unknown", why)
             orphans += found
         problems = rows(connection, "select kind, hides_sessions from problems")
         by_policy, candidates, verdicts = _by_rule(connection, rule) if given else _by_policy(call, connection, vouch)
@@ -121,7 +127,7 @@ def report(
             files=files,
             homes=homes,
             totals=rows(connection, _TOTALS)[0],
-            incomplete=rows(connection, "from sessions where is_incomplete order by session_key"),
+            incomplete=with_notices(rows(connection, "from sessions where is_incomplete order by session_key")),
             days=rows(connection, "from usage('day') where day is not null"),
             models=rows(connection, "from usage('model') where calls > 0"),
             list_prices=list_edition(in_use),
@@ -132,6 +138,7 @@ def report(
             unjudged={reason: reasons[reason] for reason in _UNJUDGED if reasons[reason]},
             orphans=orphans,
             orphans_unknown="\n".join(store["why_unknown"] for store in stores if store["why_unknown"]) or None,
+            orphans_unknown_notices=[store["why_unknown_notice"] for store in stores if store["why_unknown"]],
             stores=stores,
             hides_sessions=any(problem["hides_sessions"] for problem in problems),
             hides_bytes=any(problem["kind"] == "unlisted" for problem in problems),
@@ -153,15 +160,15 @@ def _by_policy(
 
     policy, has_policy, error = policy_or_error(call)
     if policy is None:
-        return ByPolicy(has_policy, [], error), [], []
+        return ByPolicy(has_policy, [], english(error), error), [], []
     try:
         items = what_could_go(connection, policy, vouch)
     except DshdbError as refusal:
-        return ByPolicy(has_policy, [], str(refusal)), [], []
+        return ByPolicy(has_policy, [], str(refusal), refusal.notice), [], []
     verdicts = clean.judge(connection, Clean(policy, tuple(vouch)))
     taken = {item.key for item in items if item.step == "trash" and not item.outcome}
     candidates = sorted((row for row in verdicts if row["session_key"] in taken), key=lambda row: -row["bytes"])
-    return ByPolicy(has_policy, step_totals(items), None), candidates, verdicts
+    return ByPolicy(has_policy, step_totals(items), None, None), candidates, verdicts
 
 
 def _catalog_to_name(call: Call) -> str | None:
@@ -176,9 +183,9 @@ def _catalog_to_name(call: Call) -> str | None:
 
 def _orphans(
     connection: "DuckDBPyConnection", source: str, grace: float, files: bool, vouched: list[str]
-) -> tuple[list[Row], str | None]:
+) -> tuple[list[Row], Notice | None]:
     try:
         require_every_mention(connection, source, vouched)
     except Refused as refusal:
-        return [], str(refusal)
+        return [], refusal.notice
     return rows(connection, _ORPHANS, source=source, hours=grace / 3600, files=files, vouched=vouched), None

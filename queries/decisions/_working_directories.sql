@@ -1,0 +1,5 @@
+-- The working directories of the main home's conversations.
+create view _working_directories as
+select cwd, count(*) as conversations from sessions
+where source = 'local' and state = 'present' and kind <> 'subagent' and cwd is not null
+group by cwd order by cwd;
