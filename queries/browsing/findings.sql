@@ -31,5 +31,5 @@ with remedies (problem, remedy) as (values
     ('unfinished', 'Run `dshdb recover`.')
 )
 select source, problem, subject, detail, remedy
-from _findings
+from _findings()
 left join remedies using (problem);

@@ -1,5 +1,5 @@
 -- Every stored attachment, with the media types that the sessions outside the trash give it.
-create view _attachments_to_check as
+create macro _attachments_to_check() as table
 select source, home, path, attachment_id, (
     select list(distinct ref.media_type) from attachment_refs as ref join sessions using (session_key)
     where ref.attachment_id = stored.attachment_id and sessions.source = stored.source and state = 'present'

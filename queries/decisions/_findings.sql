@@ -1,5 +1,5 @@
 -- The faults of `findings`, each with its detail as a notice too, and the title of the session that it is about.
-create view _findings as
+create macro _findings() as table
 with logs as (
     select
         source, session_key, path, project_dir, is_incomplete, coalesce(title, label) as title,

@@ -4,7 +4,7 @@ create macro orphan_attachments(
     grace_hours := 24, files := false, ignore_mentions := [], in_source := null, vouched := []
 ) as table
 with refusal as (
-    select 'cannot tell which attachments are orphans: ' || min(path || ': ' || why) || ' (see scan_gaps)' as message
+    select 'cannot tell which attachments are orphans: ' || min(path || ': ' || why) || ' (see scan_gaps) [catalog.sql_orphans]' as message
     from _blocking_gaps(in_source := in_source, vouched := vouched)
     having count(*) > 0
 )

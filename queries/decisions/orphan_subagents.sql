@@ -3,7 +3,7 @@
 -- Raises if part of the home that could hold a session was not searched, and is not `vouched` for.
 create macro orphan_subagents(in_source := null, vouched := []) as table
 with blind_spots as (
-    select source, 'cannot tell which sessions exist: ' || min(path || ': ' || why) as message
+    select source, 'cannot tell which sessions exist: ' || min(path || ': ' || why) || ' [catalog.sql_orphans]' as message
     from _open_gaps(vouched := vouched)
     where hides_sessions and (in_source is null or source = in_source::varchar)
     group by source

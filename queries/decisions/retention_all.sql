@@ -6,8 +6,8 @@ create macro retention_all(keep := 10, days := 30, as_of := null, age_by := 'bot
 select
     session_key, bytes, title, workspace, modified_at, subagents, rank,
     case
-        when not coalesce(keep >= 0 and days >= 0, false) then error('keep and days must be zero or more')
-        when not coalesce(age_by in ('both', 'activity'), false) then error('age_by must be both or activity')
+        when not coalesce(keep >= 0 and days >= 0, false) then error('keep and days must be zero or more [catalog.sql_argument]')
+        when not coalesce(age_by in ('both', 'activity'), false) then error('age_by must be both or activity [catalog.sql_argument]')
         else _keep_reason(ranked, keep, epoch_ms(coalesce(as_of::timestamptz, now())) - days::double * 86400000, age_by)
     end as keep_reason,
     source, workspace_key, last_active_at

@@ -51,7 +51,9 @@ def slips(dsh, home):
     for number, directory in enumerate(DIRECTORIES):
         home.add(Log(f"s{number}", directory).turn(), days_old=90)
     with dsh.connect() as connection:
-        yield lambda *rules, **general: " ".join(slips_in(connection, requests.Policy(**general, workspaces=rules)))
+        yield lambda *rules, **general: " ".join(
+            map(str, slips_in(connection, requests.Policy(**general, workspaces=rules)))
+        )
 
 
 @pytest.mark.thorough

@@ -36,7 +36,7 @@ def trash_folder(batch: HomeBatch, session: Row) -> Path:
 
 def _propose(connection: DuckDBPyConnection, request: Purge) -> list[Proposal]:
     sessions = Sessions(connection)
-    keys, failures = sessions.resolve(request, Names(connection, ["trashed"], "trash entry"))
+    keys, failures = sessions.resolve(request, Names(connection, ["trashed"], notice("trash.entry")))
     return failures + propose_groups(sessions, sessions.outermost(keys), request.collecting)
 
 

@@ -38,7 +38,7 @@ _RESTORED = "select key from history where action = 'restore' and outcome = 'don
 
 
 def _propose(connection: DuckDBPyConnection, request: Restore) -> list[Proposal]:
-    sessions, names = Sessions(connection), Names(connection, ["trashed"], "trash entry or backup")
+    sessions, names = Sessions(connection), Names(connection, ["trashed"], notice("trash.entry_or_backup"))
     backups = backups_by_key(connection)
     # A session's id means its trash entry if it has one, and its backup otherwise.
     in_trash = {

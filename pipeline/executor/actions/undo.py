@@ -87,6 +87,21 @@ def _last_run(sessions: Sessions, runs: dict[str, list[_Part]]) -> str:
     raise NotFound(notice("undo.nothing"))
 
 
+class Standing(NamedTuple):
+    can_be_undone: bool  # the plan of its undo would do something now
+    is_undone: bool
+
+
+def standing_of(connection: DuckDBPyConnection, names: Iterable[str]) -> dict[str, Standing]:
+    runs, sessions, found = _runs(connection), Sessions(connection), {}
+    for name in names:
+        parts = runs.get(name, [])
+        is_open = any(proposal.perform for proposal in _propose_parts(sessions, parts))
+        was_undone = any(intent.op in part.reversed_ops for part in parts for intent in part.intents)
+        found[name] = Standing(is_open, was_undone and not is_open)
+    return found
+
+
 def _propose(connection: DuckDBPyConnection, request: Undo) -> list[Proposal]:
     if request.run not in (runs := _runs(connection)):
         raise NotFound(notice("undo.no_run", run=repr(request.run)))

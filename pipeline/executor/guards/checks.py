@@ -75,7 +75,7 @@ class Guards:
     def __init__(self, home: Path, journal: JournalState) -> None:
         self._home = home
         self.listing = Listing(home)
-        self.host: str | None = None
+        self.host: Notice | None = None
         self._host_expires = 0.0
         self._schedules = _Watched(home / layout.SCHEDULES, lambda: storages.scheduled_ids(home))
         self._tags = _Watched(home / places.TAGS, lambda: read_tags(home, journal))

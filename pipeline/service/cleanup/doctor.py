@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
+from ...catalog.prices.stored import fault_of_own_file
 from ...catalog.query import rows
 from ...catalog.stored_notices import with_notices
 from ...dsh import paths
@@ -18,9 +19,9 @@ from ..results import Row, Rows
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_STORED = "from _attachments_to_check"
-_DIRECTORIES = "from _working_directories"
-_FINDINGS = "from _findings order by source, problem, subject, detail"
+_STORED = "from _attachments_to_check()"
+_DIRECTORIES = "from _working_directories()"
+_FINDINGS = "from _findings() order by source, problem, subject, detail"
 _COLUMNS = ["source", "problem", "subject", "detail", "remedy"]
 
 
@@ -40,8 +41,8 @@ def doctor(call: Call) -> Rows:
     with call.reading(EVERYTHING, warn=False) as connection:
         findings, stored = findings_in(connection), rows(connection, _STORED)
         directories = rows(connection, _DIRECTORIES)
-        for row in rows(connection, "select detail from _prices where origin = 'bad file'"):
-            call.job.warn(notice("finding.bad_prices", detail=row["detail"]))
+    if fault := fault_of_own_file():
+        call.job.warn(notice("finding.bad_prices", fault=fault))
     for done, attachment in enumerate(stored, 1):
         call.job.stop_if_cancelled()
         if fault := _fault_of(attachment):

@@ -160,7 +160,8 @@ def test_deleting_twice_and_deleting_a_dangling_id(dsh, home):
     family(home)
     home.index(app=["session-a", "gone"])
     dsh.change("delete", "session-a")
-    assert dsh.change("delete", "session-a", "gone") == {"session-a": "already_done", "gone": "done"}
+    (entry,) = dsh.ids("trash", "list")
+    assert dsh.change("delete", "session-a", "gone") == {entry: "already_done", "gone": "done"}
     assert listed(home) == []
 
 
