@@ -59,7 +59,15 @@ def test_the_first_workspace_that_matches_overrides_the_keys_that_it_sets(catalo
     for match in ("/scratch", "/Scratch/*", "/scratch/%", "/scratch/a__/c", "/scratch/[a]*", "it's"):
         policy = Policy(workspaces=(WorkspaceRules(match=match, keep=0, older_than=0),))
         assert taken(catalog, *policy.workspaces) == {}, match
-        assert "applies to no conversation" in warnings_about(catalog, policy, [])[0]
+        assert "applies to no conversation" in str(warnings_about(catalog, policy, [])[0])
+
+
+def test_an_exceptions_longer_age_holds_against_the_general_size_but_not_its_own(catalog):
+    elsewhere = {"scratch-2", "scratch-5", "windows"}
+    patient = {"match": "/srv/app", "keep": 0, "older_than": 45 * DAY}
+    assert set(taken(catalog, WorkspaceRules(**patient), max_size=0)) == elsewhere | {"app-50"}
+    assert "app-1" in taken(catalog, WorkspaceRules(**patient, max_size=0), max_size=0)
+    assert "app-1" in taken(catalog, WorkspaceRules(**patient), max_size=0, keep=0, older_than=50 * DAY)
 
 
 def test_size(catalog):
@@ -77,4 +85,4 @@ def test_size(catalog):
     assert set(taken(catalog, own_limit, max_size=sizes["scratch-2"])) == {"scratch-5", "windows"}
     policy = Policy(max_size=1, keep=2)
     (warning,) = warnings_about(catalog, policy, judge_policy(catalog, policy, []))
-    assert "will still not fit" in warning
+    assert "will still not fit" in str(warning)

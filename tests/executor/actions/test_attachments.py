@@ -11,6 +11,7 @@ from dshdb.journal import places
 from ...builder import Log, digest_of
 from ...client import host_running
 from ...platforms import needs_change_times, needs_links
+from ..advice import advised
 from ..scenes import after_rename
 
 GC = ("gc", "attachments", "--grace", 0)
@@ -101,7 +102,7 @@ def test_an_upload_is_put_back_with_all_its_names(dsh, home):
 def test_a_linked_store_needs_its_flag(dsh, home, part, tmp_path):
     (home / "attachments").rename(tmp_path / "shared-store")
     (home / "attachments").symlink_to(tmp_path / "shared-store")
-    assert "--linked-store" in dsh.blocked(*GC)
+    assert "--linked-store" in advised(dsh, *GC)
     assert dsh.change(*GC, "--linked-store") == {KEY: "done"}
 
 

@@ -17,6 +17,7 @@ from filelock import FileLock
 from ...builder import Log
 from ...client import held_open, host_running
 from ...faults import failing
+from ..advice import advised
 from ..scenes import CHILD, GROUP, OWN, after_rename, family, flagged, listed, trashed
 
 
@@ -256,7 +257,7 @@ def test_a_schedule_that_an_old_host_logged_blocks_until_overridden_by_name(dsh,
     for name in ("named", "other"):
         home.add(reminding(Log(name).turn()))
     dsh.run_any("sync", *limits)
-    assert "--ignore-schedule named" in dsh.blocked("delete", "named")
+    assert "--ignore-schedule named" in advised(dsh, "delete", "named")
     outcomes = dsh.change("delete", "named", "other", "--ignore-schedule", "named", status=3)
     assert outcomes == {"named": "done", "other": "blocked"}
 

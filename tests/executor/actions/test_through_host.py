@@ -17,6 +17,7 @@ from ...builder import Home, Log
 from ...client import held_open, host_running
 from ...faults import Killed
 from ...mock_host import SECRET, TOKEN, mock_host
+from ..advice import advised
 from ..scenes import flagged
 
 DONE = {"a": "done"}
@@ -98,7 +99,7 @@ def test_without_a_reachable_host_the_ways_out_are_named(dsh, home, tmp_path):
     with mock_host(home, tmp_path / "host") as stopped:
         stopped.install_plugin()
     with host_running(home):
-        assert "`dshdb plugin install`, or give --host-url" in dsh.blocked("pin", "a")
+        assert "`dshdb plugin install`, or give --host-url" in advised(dsh, "pin", "a")
     assert "never writes to a log" in dsh.blocked("rename", "a", "New")
     assert dsh.change("pin", "a", "--host-url", stopped.url) == DONE
 

@@ -77,7 +77,7 @@ def raising(error):
 
 
 def is_seen(process, home):
-    return (running_host(home.path) or "").endswith(f"process {process.pid}")
+    return str(running_host(home.path)).endswith(f"process {process.pid}")
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_a_host_counts_only_on_its_own_home(start, home):
     start(DSH)
     assert running_host(home.path) is None
     host = start(DSH, DSH_HOME=home.path)
-    assert running_host(home.path) == f"dsh, process {host.pid}"
+    assert str(running_host(home.path)) == f"dsh, process {host.pid}"
 
 
 @pytest.mark.parametrize("spelling", ["{name}", "./{name}/sessions/..", "~/../{name}"])
@@ -176,7 +176,7 @@ def test_the_sandboxed_windows_of_an_electron_app_are_no_hosts(start, home, monk
     start("electron --type=renderer").name = lambda: "electron"
     assert running_host(home.path) is None
     (app := start("electron main.js")).name = lambda: "electron"
-    assert running_host(home.path) == f"or may be: dshdb cannot examine electron, process {app.pid}"
+    assert str(running_host(home.path)) == f"or may be: dshdb cannot examine electron, process {app.pid}"
 
 
 @as_root
@@ -214,7 +214,7 @@ def test_a_host_of_roots_could_write_anywhere(start, home):
 def test_a_host_that_cannot_be_examined_counts(start, home, question, error):
     host = start(DSH)
     setattr(host, question, raising(error))
-    assert running_host(home.path) == f"or may be: dshdb cannot examine dsh, process {host.pid}"
+    assert str(running_host(home.path)) == f"or may be: dshdb cannot examine dsh, process {host.pid}"
 
 
 def test_a_hidden_command_line_counts_only_if_the_failure_is_unexplained(start, home):
@@ -241,7 +241,7 @@ def test_a_failure_to_list_the_processes_blocks_a_pin(dsh, home, monkeypatch):
 def test_a_directory_that_cannot_be_listed_may_hold_an_open_session(start, home, monkeypatch):
     monkeypatch.setattr(hosts.os, "listdir", raising(PermissionError(errno.EACCES, "Denied", "sessions")))
     why = f"{home / 'sessions'}: it cannot be read: Denied"
-    assert running_host(home.path) == f"or may be: dshdb cannot check every session's lock: {why}"
+    assert str(running_host(home.path)) == f"or may be: dshdb cannot check every session's lock: {why}"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no lock files")
@@ -249,4 +249,4 @@ def test_a_lock_file_that_cannot_be_opened_may_be_held(start, home):
     lock = home.add(Log("s")).with_name(layout.LOCK)
     lock.symlink_to(lock)
     assert is_held(lock.parent)
-    assert running_host(home.path).endswith(str(lock))
+    assert str(running_host(home.path)).endswith(str(lock))
