@@ -31,7 +31,7 @@ def test_a_plan_names_the_title_to_people_and_the_key_to_programs(client):
 
 def test_so_does_a_guard_in_a_preview_and_in_a_result(client, home):
     planned = client.plan(requests.Delete(("session-b",)))
-    with held_open(next(home.path.glob("sessions/*/session-b"))):
+    with held_open(home, Log("session-b")):
         for said in (client.preview(planned).plan.items[0].notice, client.apply(planned).results[0].notice):
             assert said.code == IN_USE
             assert word(said, "en", "terminal").startswith("“Bread” is in use")
