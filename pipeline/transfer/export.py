@@ -73,7 +73,7 @@ def export(sessions: list[Row], objects: list[Row], output: Path, every: bool, j
     """Packages appear only once all are written. With `every`, what cannot be packed is named and left out."""
     written: list[Row] = []
     left_out: list[str] = []
-    titles = {row["session_key"]: row["title"] for row in sessions}
+    titles = {row["session_key"]: row["title"] for row in sessions if row["title_source"]}
 
     def leave_out(name: str, cause: Notice) -> None:
         what = conversation(name, titles[name]) if name in titles else name
