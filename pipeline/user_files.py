@@ -62,10 +62,15 @@ def is_device(path: str | os.PathLike[str]) -> bool:
     return False
 
 
+def is_open_stream(path: str | os.PathLike[str]) -> bool:
+    """Such as /dev/stdout. An output is added to whatever the shell has opened there."""
+    return bool(_OPEN_STREAM.fullmatch(os.path.abspath(path)))
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str], is_private: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is whole, so that a failed write leaves the earlier one."""
-    if is_device(path) or _OPEN_STREAM.fullmatch(os.path.abspath(path)):
+    if is_device(path) or is_open_stream(path):
         with open(path, "wb" if is_device(path) else "ab") as stream:  # the shell may have opened a file with >>
             yield stream
         return
