@@ -56,16 +56,28 @@ def test_who_gets_in(serve, home):
         assert as_a_form.status_code == 415
 
 
-def test_a_read_only_server_and_every_get_leave_the_home_alone(serve, home):
-    family(home)
+def test_a_read_only_server_and_every_get_leave_the_home_alone(serve, home, dsh):
+    picture = home.image(png("red"))
+    home.add(Log("session-a").start_turn().say("Look", picture).answer("A picture").end_turn())
+    home.add(Log("session-b").chat())
+    dsh.change("pin", "session-b")
     before, api = home.files(), serve(is_read_only=True)
     assert api.tell("plans", 403, action="delete", keys=["session-a"])["type"] == "forbidden"
     api.tell("plans/x/apply", 403)
     api.tell("queries", 403, name="mine", sql="select 1")
+    names = {"runs": api.ask("runs")["items"][0]["run"], "attachments": picture["attachment"]["attachmentId"]}
     for method, path in every_route():
         if method == "GET":
-            assert api.get(path.replace("/x", "/session-a")).status_code in (200, 404), path
+            name = names.get(path.partition("/")[0], "session-a")
+            assert api.get(path.replace("/x", f"/{name}")).status_code == 200, path
     assert home.files() == before
+
+
+def test_a_read_only_server_makes_no_folder_of_its_own_in_the_home(serve, home):
+    family(home)
+    api = serve(is_read_only=True)
+    for path in ("overview", "policy", "runs", "trash", "orphans"):
+        api.ask(path)
     assert not (home / "dshdb").exists()
 
 
