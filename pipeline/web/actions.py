@@ -159,5 +159,6 @@ def request_for(user: UserState, action: AnyAction) -> requests.AnyRequest:
         case Undo():
             return requests.Undo(action.run)
         case Import():
-            files = tuple(str(user.upload(upload)) for upload in action.uploads)
-            return requests.Import(files, skip_existing=action.skip_existing, source=action.source)
+            uploads = list(map(user.upload, action.uploads))
+            files, names = tuple(str(each.path) for each in uploads), tuple(each.name for each in uploads)
+            return requests.Import(files, names=names, skip_existing=action.skip_existing, source=action.source)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import DshdbError, NotFound
 from ..notices import notice
@@ -21,6 +22,11 @@ MOST_UPLOADS = 20
 _RETRY_SECONDS = 30
 
 
+class Upload(NamedTuple):
+    path: Path
+    name: str  # as the user knows it; never part of a path
+
+
 class UserState:
     def __init__(
         self, context: Context, user: str | None, is_read_only: bool, prepare: Callable[[], None] = lambda: None
@@ -28,7 +34,7 @@ class UserState:
         self.user, self.is_read_only, self.is_closing = user, is_read_only, False
         self.follower = Follower(context, prepare)
         self.runs, self.index = Runs(self.follower), TextIndex()
-        self._uploads: dict[str, Path] = {}
+        self._uploads: dict[str, Upload] = {}
         self._has_changed = threading.Event()
         self._chores = threading.Thread(target=self._do_chores, daemon=True)
 
@@ -84,24 +90,24 @@ class UserState:
         """For packages on their way in or out. Only the server's own account can read it."""
         return self.follower.new_folder()
 
-    def keep_upload(self, content: bytes) -> str:
+    def keep_upload(self, content: bytes, name: str) -> str:
         upload_id = secrets.token_hex(8)
         (path := self.folder / f"upload-{upload_id}").write_bytes(content)
-        self._uploads[upload_id] = path
+        self._uploads[upload_id] = Upload(path, name)
         for oldest in list(self._uploads)[:-MOST_UPLOADS]:
-            self._uploads.pop(oldest).unlink(missing_ok=True)
+            self._uploads.pop(oldest).path.unlink(missing_ok=True)
         return upload_id
 
-    def upload(self, upload_id: str) -> Path:
-        if upload_id not in self._uploads or not self._uploads[upload_id].exists():  # a purge removes them
+    def upload(self, upload_id: str) -> Upload:
+        if upload_id not in self._uploads or not self._uploads[upload_id].path.exists():  # a purge removes them
             raise NotFound(notice("server.no_upload", upload=upload_id))
         return self._uploads[upload_id]
 
     def drop_uploads(self, files: tuple[str, ...]) -> None:
         """Once imported, a package would only be a copy that no purge reaches."""
-        for upload_id, path in list(self._uploads.items()):
-            if str(path) in files:
-                self._uploads.pop(upload_id, path).unlink(missing_ok=True)
+        for upload_id, upload in list(self._uploads.items()):
+            if str(upload.path) in files:
+                self._uploads.pop(upload_id, upload).path.unlink(missing_ok=True)
 
     def _do_chores(self) -> None:
         """After each change of the catalog, and by the clock only while a delete waits."""

@@ -58,3 +58,18 @@ def test_it_is_stopped_at_its_limits(dsh, home):
     for limits, count in ((Limits(rows=5), 5), (Limits(result_bytes=9), 3)):
         found = isolated_sql(context, "from range(1e15::bigint)", limits=limits)
         assert (len(found.rows), found.is_truncated) == (count, True)
+
+
+def test_times_and_intervals_are_as_on_the_command_line(serve, dsh):
+    sql = """
+        select interval '90 minutes' as took, interval '-2 days' as ago, timestamp '2026-08-03 10:00:05.25' as plain,
+            timestamptz '2026-08-03 02:00:00+00' as zoned, null::interval as unknown, 2 ^ 0.5 as root
+    """
+    api = serve()
+    (row,) = api.tell("sql", sql=sql, tz="Asia/Shanghai", times_as_text=True)["rows"]
+    assert row[:5] == ["1:30:00", "-2 days, 0:00:00", "2026-08-03 10:00:05.250000", "2026-08-03 10:00:00+08:00", None]
+    downloaded = api.post("sql/csv", json={"sql": sql, "tz": "Asia/Shanghai"}).content.decode("utf-8-sig")
+    assert (
+        downloaded.splitlines() == dsh.run("--tz", "Asia/Shanghai", "sql", sql, "--format", "csv").stdout.splitlines()
+    )
+    assert api.tell("sql", sql=sql)["rows"][0][0] == "PT5400S"

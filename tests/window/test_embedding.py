@@ -49,7 +49,7 @@ def test_in_a_frame_it_follows_the_host_and_opens_and_quotes_there(shared_page, 
     page.locator("iframe").evaluate("(frame, url) => frame.src = url", framed)
     frame = page.frame_locator("iframe")
     root = frame.locator("html")
-    frame.get_by_role("link", name="对话", exact=True).click()
+    frame.get_by_role("link", name="会话", exact=True).click()
     expect(root).to_have_attribute("data-theme", "dark")
     expect(frame.get_by_role("button", name="English")).to_have_count(0)
 

@@ -15,6 +15,7 @@ from ...dsh.folder import change_token
 from ...errors import Cancelled, DshdbError
 from ...journal import places
 from ...notices import Notice
+from ...stages import Stage
 from ...sync.store.database import read_state
 from ...sync.store.temporary_copy import private_folder
 from ..context import Call, Context, followed, typed_errors
@@ -39,7 +40,7 @@ class Following(Struct, frozen=True):
     generation: int = 0  # rises whenever the catalog's rows have changed, and with every edit
     edits: int = 0  # rises when a policy, a tag or a query was saved or a run was made, but not when a log grows
     is_ready: bool = False  # the first sync is over
-    stage: str | None = None  # of the sync under way, if it is a long one
+    stage: Notice | None = None  # of the sync under way, if it is a long one
     done: int = 0
     total: int = 0
     error: Notice | None = None  # why the last sync failed
@@ -129,8 +130,8 @@ class Follower:
         """Another dshdb may have added a source, or somebody may have removed the file."""
         return stamp_of(Call(self._context).catalog.path)
 
-    def _on_progress(self, stage: str, done: int, total: int) -> None:
-        self._announce(replace(self.state, stage=stage, done=done, total=total))
+    def _on_progress(self, stage: Stage, done: int, total: int) -> None:
+        self._announce(replace(self.state, stage=stage.notice, done=done, total=total))
 
     def _announce(self, state: Following) -> None:
         if state != self.state:

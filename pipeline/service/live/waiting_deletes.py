@@ -6,16 +6,6 @@ from ...dsh.host.locks import is_held
 from ..context import Call, service
 from ..results import Answer
 
-_FOLDERS = """
-    select wish.session_key, drop_reason, home, list(member.path) filter (member.path is not null) as paths
-    from pending_deletes() as wish
-    join sources using (source)
-    left join _family on head_key = wish.session_key
-    left join sessions as member on member.session_key = member_key
-    where is_writable
-    group by all
-"""
-
 
 class Waiting(Answer):
     count: int
@@ -26,7 +16,7 @@ class Waiting(Answer):
 def waiting_deletes(call: Call) -> Waiting:
     """This only looks, and is cheap enough to repeat. `recover` acts on what is due."""
     with call.reading(warn=False) as connection:
-        wishes = rows(connection, _FOLDERS) if column(connection, "from _wishes limit 1") else []
+        wishes = rows(connection, "from _waiting_folders()") if column(connection, "from _wishes limit 1") else []
     is_due = (
         wish["drop_reason"] or not any(is_held(paths.on_disk(wish["home"], path)) for path in wish["paths"] or ())
         for wish in wishes

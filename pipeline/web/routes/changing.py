@@ -5,10 +5,12 @@ from datetime import datetime
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from ...errors import NotFound
-from ...notices import notice
+from ...notices import Notice, notice
 from ...service.cleanup.changes import Effect, Outcome, Step, requests
+from ...service.live import past_runs
 from ...service.live import runs as runs_service
 from ...service.live.runs import State
 from ..actions import AnyAction, request_for
@@ -22,18 +24,24 @@ _QUICK_RUN_SECONDS = 2
 _PAST_OUTCOMES: dict[str, Outcome] = {"done": "done", "undone": "blocked", "unfinished": "failed"}
 
 
-class PlanItem(Struct):
+class Named(Struct, kw_only=True):
+    key: str
+    kind: str
+    title: str | None
+    title_notice: Notice | None  # for what has no title of its own
+
+
+class PlanItem(Named):
     """With an `outcome`, nothing will be done about it, for that `reason`."""
 
-    key: str
     source: str
-    title: str | None
     workspace: str | None
     last_active_at: datetime | None
     subagents: int
     bytes: int
     outcome: Outcome | None
     reason: str | None
+    notice: Notice | None
     step: Step | None
     effect: Effect
     is_reversible: bool = False
@@ -60,20 +68,21 @@ class Consent(Asked):
     skip: Annotated[list[Text], Meta(max_length=MOST_KEYS, description="Keys of items to leave out.")] = []
 
 
-class RunItem(Struct):
+class RunItem(Named):
     """The outcome is null until the run is over."""
 
-    key: str
-    title: str | None
     outcome: Outcome | None
     reason: str | None
     bytes: int
+    notice: Notice | None = None
+    action: str | None = None  # only in a run that is known from the journal alone
 
 
 class Run(Answered, kw_only=True):
     id: str
     state: State
     stage: str | None = None
+    stage_notice: Notice | None = None
     done: int = 0
     total: int = 0
     items: list[RunItem]
@@ -85,13 +94,16 @@ class Run(Answered, kw_only=True):
 
 def _run(run: runs_service.Run) -> Run:
     state, (stage, done, total) = run.state, run.progress
-    shown = Run(id=run.id, state=state, stage=stage, done=done, total=total, items=[])
+    shown = Run(
+        id=run.id, state=state, stage=stage and str(stage), stage_notice=stage, done=done, total=total, items=[]
+    )
     if state in ("waiting", "running") or run.applied is None:
-        shown.items = [RunItem(item.key, item.title, item.outcome, None, item.bytes) for item in run.plan.items]
+        shown.items = [shaped(item.saying(None), RunItem) for item in run.plan.items]
         shown.error = problem_of(run.error) if run.error and state == "failed" else None
         return shown
-    applied, titles = run.applied, {item.key: item.title for item in run.plan.items}
-    shown.items = [RunItem(r.key, titles.get(r.key), r.outcome, r.reason, r.bytes) for r in applied.results]
+    applied, planned = run.applied, {item.key: asdict(item) for item in run.plan.items}
+    unplanned = {"kind": "conversation", "title": None, "title_notice": None}  # a waiting delete that became due
+    shown.items = [shaped(planned.get(result.key, unplanned) | asdict(result), RunItem) for result in applied.results]
     shown.can_be_undone, shown.notices = applied.can_be_undone, applied.notices
     shown.freed_bytes, shown.trash_bytes = applied.freed_bytes, applied.trash_bytes
     return shown
@@ -112,9 +124,9 @@ def run(user: UserState, id: str) -> Run:
     """Its progress, and then each item's outcome. For a run of another program, it is what the journal says."""
     if own := user.runs.find(id):
         return _run(own)
-    operations = runs_service.operations_of(user.context, id).rows
+    operations = past_runs.operations_of(user.context, id).rows
     items = [
-        RunItem(row["key"], row["title"], _PAST_OUTCOMES[row["outcome"]], row["action"], row["bytes"])
+        shaped(row | {"outcome": _PAST_OUTCOMES[row["outcome"]], "reason": row["action"]}, RunItem)
         for row in operations
     ]
     return Run(id=id, state="finished", done=len(items), total=len(items), items=items)
@@ -147,6 +159,7 @@ class PastRun(Struct):
     unfinished: int
     first_key: str
     first_title: str | None
+    first: Named
     can_be_undone: bool  # as things stand now
     is_undone: bool
 
@@ -160,9 +173,14 @@ class History(Answered):
 @routes.add("GET", "/runs")
 def history(user: UserState, query: HistoryQuery) -> History:
     """Every run that changed something, the last one first, those of the command line too."""
-    found = runs_service.past_runs(user.context, limit=query.limit, offset=query.offset)
+    found = past_runs.past_runs(user.context, limit=query.limit, offset=query.offset)
     following = next_offset(query.offset, len(found.rows), found.total)
-    return History(items=shaped(found.rows, list[PastRun]), total=found.total, next_offset=following)
+    runs = [row | {"first_key": row["first"]["key"], "first_title": row["first"]["title"]} for row in found.rows]
+    return History(items=shaped(runs, list[PastRun]), total=found.total, next_offset=following)
+
+
+class UploadQuery(Asked):
+    name: Annotated[str, Meta(max_length=300, description="What messages call it, such as the file's name.")] = "upload"
 
 
 class Upload(Struct):
@@ -170,6 +188,6 @@ class Upload(Struct):
 
 
 @routes.add("POST", "/uploads", changes=True, is_slow=True)
-def upload(user: UserState, body: bytes) -> Upload:
+def upload(user: UserState, query: UploadQuery, body: bytes) -> Upload:
     """Hold a package of up to 64 MiB for the action `import`. The server keeps each user's last 20."""
-    return Upload(user.keep_upload(body))
+    return Upload(user.keep_upload(body, query.name))

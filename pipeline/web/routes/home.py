@@ -30,6 +30,7 @@ class Status(Struct):
     edits: int  # rises with the generation, unless only logs or files have changed
     is_ready: bool
     stage: str | None
+    stage_notice: Notice | None
     done: int
     total: int
     error: str | None
@@ -52,8 +53,9 @@ async def status(user: UserState, query: StatusQuery) -> Status:
             break
         await user.wait_until(lambda state: state != before, seconds=1)
     now = user.follower.state
-    error = {"error": now.error and str(now.error), "error_notice": now.error}
-    return shaped(asdict(now) | error | {"user": user.user, "is_read_only": user.is_read_only}, Status)
+    sentences = {"error": now.error and str(now.error), "error_notice": now.error}
+    sentences |= {"stage": now.stage and str(now.stage), "stage_notice": now.stage}
+    return shaped(asdict(now) | sentences | {"user": user.user, "is_read_only": user.is_read_only}, Status)
 
 
 class ZoneQuery(Asked):
@@ -66,6 +68,9 @@ class Finding(Struct):
     subject: str | None
     detail: str | None
     remedy: str | None
+    notice: Notice | None
+    remedy_notice: Notice | None
+    title: str | None  # of the conversation that is the subject
 
 
 class Overview(Answered):
@@ -80,10 +85,12 @@ class Overview(Answered):
     month: Month | None
     has_policy: bool
     policy_error: str | None
+    policy_error_notice: Notice | None
     steps: list[StepTotal] | None
     to_trash: Amount | None
     orphans: Amount | None
     host: str | None
+    host_notice: Notice | None
     problems: list[Finding]
     next_step: NextStep
 

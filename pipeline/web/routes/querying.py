@@ -1,6 +1,7 @@
 """SQL, what it can be run on, and queries to run again."""
 
 import codecs
+from datetime import datetime, timedelta
 from typing import Annotated, Any
 
 import msgspec
@@ -18,6 +19,8 @@ from ..user_state import UserState
 
 routes = Routes()
 _Sql = Annotated[str, Meta(max_length=100_000)]
+_TIMESTAMPS = ("TIMESTAMP", "TIMESTAMP WITH TIME ZONE", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS")
+_TIMES: dict[str, type] = {"INTERVAL": timedelta, **dict.fromkeys(_TIMESTAMPS, datetime)}
 _FOR_DOWNLOADS = isolated_sql.Limits(seconds=30, rows=1_000_000, result_bytes=64 << 20)
 
 
@@ -25,6 +28,19 @@ class Question(Asked):
     sql: _Sql
     parameters: Annotated[dict[Text, str | int | float | bool | None], Meta(max_length=100)] = {}
     tz: Zone | None = None
+
+
+class Shown(Question):
+    times_as_text: Annotated[bool, Meta(description="As the command line's table has them, and not ISO 8601.")] = False
+
+
+def _with_times(row: msgspec.Raw, types: list[str]) -> list[Any]:
+    """JSON has no timestamps or intervals, so they are read back by their columns' types. Other cells stay JSON."""
+
+    def cell(json: msgspec.Raw, sql_type: str) -> object:
+        return msgspec.json.decode(json, type=_TIMES[sql_type] | None) if sql_type in _TIMES else json
+
+    return list(map(cell, msgspec.json.decode(row, type=list[msgspec.Raw]), types))
 
 
 class SqlResult(Answered):
@@ -35,13 +51,18 @@ class SqlResult(Answered):
 
 
 @routes.add("POST", "/sql", is_slow=True)
-def sql(user: UserState, body: Question) -> SqlResult:
+def sql(user: UserState, body: Shown) -> SqlResult:
     """Run one statement that only reads, with no access to files, extensions or settings.
 
     It is stopped after 10 seconds or at 1 GiB of memory, and its result is cut at 10,000 rows or 16 MiB.
     """
     found = isolated_sql.isolated_sql(context_in(user, body.tz), body.sql, body.parameters)
     rows: list[Any] = found.rows  # they are JSON already
+    if body.times_as_text:
+        rows = [
+            [str(cell) if isinstance(cell, datetime | timedelta) else cell for cell in _with_times(row, found.types)]
+            for row in rows
+        ]
     return SqlResult(
         columns=found.columns, types=found.types, rows=rows, is_truncated=found.is_truncated, notices=found.notices
     )
@@ -53,7 +74,11 @@ def sql_as_csv(user: UserState, body: Question) -> File:
     found = isolated_sql.isolated_sql(context_in(user, body.tz), body.sql, body.parameters, limits=_FOR_DOWNLOADS)
     if found.is_truncated:
         raise Refused(notice("server.result_too_large"))
-    lines = render(Table(found.columns, map(msgspec.json.decode, found.rows)), "csv")
+    rows = (
+        [msgspec.json.decode(cell) if isinstance(cell, msgspec.Raw) else cell for cell in _with_times(row, found.types)]
+        for row in found.rows
+    )
+    lines = render(Table(found.columns, rows), "csv")
     return File(codecs.BOM_UTF8 + b"".join(line.encode() for line in lines), "text/csv", "result.csv")
 
 

@@ -12,11 +12,12 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ...errors import BadInput
-from ...notices import notice
+from ...notices import Language, notice
 from ...render.html import blocks, tool_calls
 from ...render.html.conversation import conversation_page
 from ...render.html.markup import code_html
 from ...render.pictures import data_url
+from ...render.words import speaking
 from ...service.browse import reading, surroundings
 from ...service.homes import exporting
 from ...service.results import Row
@@ -190,6 +191,7 @@ class SharingQuery(Asked):
     redact: bool = False
     dialogue: bool = False
     tz: Zone | None = None
+    lang: Language = "en"
 
 
 @routes.add("GET", "/pages/{key:path}", is_slow=True)
@@ -198,7 +200,8 @@ def page_to_share(user: UserState, key: str, query: SharingQuery) -> File:
     context = context_in(user, query.tz)
     page = reading.read(context, key, blocks=None, dialogue=query.dialogue, redact=query.redact, pictures=True)
     name = re.sub(r"\W+", "-", page.summary["title"] or "").strip("-")[:60] or "conversation"
-    return File(conversation_page(page).encode(), "text/html", f"{name}.html")
+    with speaking(query.lang):
+        return File(conversation_page(page).encode(), "text/html", f"{name}.html")
 
 
 class AttachmentQuery(Asked):

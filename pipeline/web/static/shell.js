@@ -8,7 +8,7 @@ import { html, useEffect, useErrorBoundary, useLayoutEffect, useRef } from "./co
 import { address, go } from "./core/router.js";
 import { session, signOut } from "./core/session.js";
 import { useStore } from "./core/store.js";
-import { fromServer, t } from "./core/words.js";
+import { said, t } from "./core/words.js";
 import { Icon } from "./parts/icons.js";
 import { Badge, Failure, Loading, Notice, Progress } from "./parts/states.js";
 import { Cleanup } from "./screens/cleanup/cleanup.js";
@@ -73,7 +73,7 @@ function SignedIn() {
     <main ref=${main} tabindex="-1" class=${`screen-${screen || "overview"}`}>
       ${server.isOffline && html`<${Notice} kind="bad">${t("error.offline")}<//>`}
       ${server.is_read_only && CHANGING_SCREENS.includes(screen) && html`<p class="dim small">${t("shell.readOnlyHint")}</p>`}
-      ${server.error && html`<${Notice} kind="bad">${t("shell.syncFailed", { error: server.error })}<//>`}
+      ${server.error && html`<${Notice} kind="bad">${t("shell.syncFailed", { error: said(server.error_notice) })}<//>`}
       ${
         server.is_ready
           ? html`<${Screen} key=${place.path} component=${SCREENS[screen]} place=${place} />`
@@ -102,7 +102,7 @@ function TopBar({ screen, server }) {
         )}
       </nav>
       <div class="row">
-        ${server.is_ready && server.stage && html`<span class="dim small">${fromServer(server.stage)}…</span>`}
+        ${server.is_ready && server.stage_notice && html`<span class="dim small">${said(server.stage_notice)}…</span>`}
         ${server.user && html`<${Badge}>${server.user}<//>`}
         ${server.is_read_only && html`<span title=${t("shell.readOnlyHint")}><${Badge} kind="warn">${t("shell.readOnly")}<//></span>`}
         <button class="find" aria-label=${t("shell.search")} onClick=${search} aria-keyshortcuts="Control+K">
@@ -137,7 +137,7 @@ function FirstSync({ server }) {
     <div class="empty">
       <h1>${t("shell.firstSync")}</h1>
       <p>${t("shell.firstSyncHint")}</p>
-      <${Progress} stage=${server.stage} done=${server.done} total=${server.total} />
+      <${Progress} stage=${server.stage_notice} done=${server.done} total=${server.total} />
     </div>
   `;
 }

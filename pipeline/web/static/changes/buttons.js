@@ -1,7 +1,7 @@
 // The buttons that start a change. A read-only server shows none of them.
 
 import { useAnswer, useTask } from "../core/answers.js";
-import { download, post } from "../core/api.js";
+import { download, post, withQuery } from "../core/api.js";
 import { canChange } from "../core/live.js";
 import { html, useRef, useState } from "../core/preact.js";
 import { t } from "../core/words.js";
@@ -63,7 +63,7 @@ export function ImportButton() {
     if (files.some((file) => file.size > MOST_UPLOAD_BYTES))
       throw Object.assign(new Error(t("import.tooLarge")), { type: "too_large" });
     const uploads = [];
-    for (const file of files) uploads.push((await post("uploads", file)).id);
+    for (const file of files) uploads.push((await post(withQuery("uploads", { name: file.name }), file)).id);
     if (uploads.length) propose({ action: "import", uploads, skip_existing: true });
   }
   return html`

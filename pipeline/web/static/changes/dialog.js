@@ -31,7 +31,7 @@ function Stage({ action, choices, plan, run, error, isApplying, isCancelling, is
   if (isOver) return html`<${ResultView} action=${action} run=${run} />`;
   if (!isApplying) return html`<${PlanView} key=${plan.id} action=${action} plan=${plan} choices=${choices} />`;
   return html`
-    <div class="dialog-body"><${Progress} stage=${run?.stage} done=${run?.done} total=${run?.total} /></div>
+    <div class="dialog-body"><${Progress} stage=${run?.stage_notice} done=${run?.done} total=${run?.total} /></div>
     <div class="dialog-foot">
       <button disabled=${isCancelling} onClick=${cancel}>${t(isCancelling ? "run.cancelling" : "common.cancel")}</button>
     </div>

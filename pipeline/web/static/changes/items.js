@@ -1,9 +1,8 @@
 // The items of a plan or of a run.
 
-import { explain } from "../core/explaining.js";
 import { day, joined, size } from "../core/format.js";
 import { html, useState } from "../core/preact.js";
-import { named, t } from "../core/words.js";
+import { named, said, t } from "../core/words.js";
 import { Attachment } from "../parts/attachment.js";
 import { Badge } from "../parts/states.js";
 
@@ -12,6 +11,12 @@ const BADGES = { done: "good", pending: "accent", blocked: "warn", failed: "bad"
 
 const digestOf = (item) => item.key.slice(item.key.indexOf("sha256:"));
 
+/** Attachments have no names, so the start of the digest tells them apart. */
+export function nameOf(item) {
+  if (item.key.includes("sha256:")) return `${said(item.title_notice)} ${digestOf(item).slice(7, 15)}`;
+  return said(item.title_notice) || item.title || (item.kind === "conversation" ? t("common.untitled") : item.key);
+}
+
 /** With `onToggle`, an item that is still open can be left out. */
 export function Items({ items, skipped, onToggle, destroys }) {
   const [shown, setShown] = useState(AT_A_TIME);
@@ -19,9 +24,10 @@ export function Items({ items, skipped, onToggle, destroys }) {
   return html`
     <ul class="items">
       ${items.slice(0, shown).map((item) => {
-        const isPicture = item.title?.startsWith("image") && item.key.includes("sha256:");
-        const name = isPicture ? `${t("attachment.picture")} ${digestOf(item).slice(7, 15)}` : item.title || item.key;
+        const isPicture = ["image", "image_and_file"].includes(item.kind);
+        const name = nameOf(item);
         const facts = joined(
+          item.action && named("action", item.action),
           item.workspace,
           item.last_active_at && day(item.last_active_at),
           item.subagents && t("count.subagents", { count: item.subagents }),
@@ -33,7 +39,7 @@ export function Items({ items, skipped, onToggle, destroys }) {
             <div class="grow">
               <p class="clip" title=${item.key}>${name}</p>
               ${facts && html`<p class="dim small">${facts}</p>`}
-              ${item.reason && html`<${Reason} reason=${named("take", item.reason)} />`}
+              ${item.notice && html`<${Reason} notice=${item.notice} />`}
             </div>
             ${destroys?.(item) && html`<${Badge} kind="bad">${t("plan.forGood")}<//>`}
             ${item.outcome && html`<${Badge} kind=${BADGES[item.outcome]}>${named("outcome", item.outcome)}<//>`}
@@ -45,6 +51,6 @@ export function Items({ items, skipped, onToggle, destroys }) {
   `;
 }
 
-export function Reason({ reason }) {
-  return html`<p class="reason small" title=${reason}>${explain(reason)}</p>`;
+export function Reason({ notice }) {
+  return html`<p class="reason small">${said(notice)}</p>`;
 }

@@ -20,6 +20,11 @@ export function amount(items) {
   return joined(t("count.items", { count: items.length }), bytes > 0 && size(bytes));
 }
 
+function NewPolicy({ text }) {
+  const rules = text.split("\n").filter((line) => !/^\s*(#|$)/.test(line));
+  return html`<p>${t("policy.willRead")}</p><p class="detail"><code>${rules.join("\n")}</code></p>`;
+}
+
 export function PlanView({ action, plan, choices }) {
   const [isUnderstood, setUnderstood] = useState(false);
   const firstFocus = useRef();
@@ -41,7 +46,7 @@ export function PlanView({ action, plan, choices }) {
     html`<${Items} items=${items} skipped=${choices.unticked} onToggle=${hasChoice && toggle} destroys=${(item) => isChosen(item) && destroys(item)} />`;
   return html`
     <div class="dialog-body" tabindex="0">
-      <${Warnings} warnings=${plan.warnings} />
+      <${Warnings} notices=${plan.notices} />
       ${!plan.items.length && html`<${Empty} icon="check" title=${t("plan.nothing")} />`}
       ${destroyed.length > 0 && html`<${Notice} kind="bad">${t("plan.destroys", { count: destroyed.length })}<//>`}
       ${isSafe && html`<p class="dim">${t(losesNothing ? "plan.lossless" : "plan.reversible")}</p>`}
@@ -53,6 +58,7 @@ export function PlanView({ action, plan, choices }) {
         <h3>${step ? named("step", step) : t("plan.willChange")} <span class="dim">${amount(known.filter((item) => item.step === step && isChosen(item)))}</span></h3>
         ${list(known.filter((item) => item.step === step))}`,
       )}
+      ${action.action === "save-policy" && open.length > 0 && html`<${NewPolicy} text=${action.policy} />`}
       <div class="row">
         ${options.map((name) => html`<${Check} label=${t(`option.${name}`)} checked=${action[name]} onChange=${(isOn) => planAgain({ [name]: isOn })} />`)}
       </div>

@@ -5,7 +5,7 @@ import { html, useLayoutEffect, useRef } from "../core/preact.js";
 import { named, t } from "../core/words.js";
 import { Icon } from "../parts/icons.js";
 import { Failure, Notice, Warnings } from "../parts/states.js";
-import { dismiss, propose } from "./flow.js";
+import { dismiss, planAgain, propose } from "./flow.js";
 import { Items } from "./items.js";
 import { isInUse, OfferWhenClosed } from "./when-closed.js";
 
@@ -20,6 +20,10 @@ export function ResultView({ action, run }) {
   const counts = ORDER.map((outcome) => [outcome, withOutcome(outcome).length]).filter(([, count]) => count);
   const isClean = run.state === "finished" && !withOutcome("failed").length && !withOutcome("blocked").length;
   const showsSpace = CHANGES_SPACE.includes(action.action) && run.freed_bytes !== null;
+  const blockedKeys = withOutcome("blocked").map((item) => item.key);
+  // The server drops an upload once its run is over.
+  const canPlanAgain = action.action !== "import" && (blockedKeys.length > 0 || run.state === "failed");
+  const rest = action.keys && blockedKeys.length ? { keys: blockedKeys } : {};
 
   return html`
     <div class="dialog-body" tabindex="0">
@@ -34,11 +38,12 @@ export function ResultView({ action, run }) {
           ${showsSpace && html`<p>${t("run.space", { freed: size(run.freed_bytes), trash: size(run.trash_bytes) })}</p>`}
         <//>`
       }
-      <${Warnings} warnings=${run.warnings} />
+      <${Warnings} notices=${run.notices} />
       <${Items} items=${ORDER.flatMap(withOutcome)} />
     </div>
     <div class="dialog-foot">
       <${OfferWhenClosed} action=${action} items=${run.items.filter(isInUse)} />
+      ${canPlanAgain && html`<button onClick=${() => planAgain(rest)}>${t("plan.again")}</button>`}
       ${run.can_be_undone && html`<button onClick=${() => propose({ action: "undo", run: run.id })}><${Icon} name="undo" />${t("action.undo")}</button>`}
       <button ref=${done} class="primary" onClick=${dismiss}>${t("run.close")}</button>
     </div>

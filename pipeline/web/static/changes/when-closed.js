@@ -6,7 +6,7 @@ import { Badge } from "../parts/states.js";
 import { ActionButton } from "./buttons.js";
 import { planAgain } from "./flow.js";
 
-export const isInUse = (item) => item.outcome === "blocked" && Boolean(item.reason?.includes("is in use"));
+export const isInUse = (item) => item.outcome === "blocked" && item.notice?.code === "change.in_use";
 
 /** Offers to plan `items` again, if one of them is in use. A backup that was asked for is still made. */
 export function OfferWhenClosed({ action, items }) {

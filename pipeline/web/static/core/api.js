@@ -7,10 +7,11 @@ const PREFIX = "/api/v1/";
 export const tz = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 export class ApiError extends Error {
-  /** `type` is one of the API's, or "offline". */
-  constructor(type, message) {
+  /** `type` is one of the API's, or "offline". Only an error that the server has worded has a `notice`. */
+  constructor(type, message, notice) {
     super(message);
     this.type = type;
+    this.notice = notice;
   }
 }
 
@@ -36,7 +37,7 @@ async function send(url, options) {
   if (response.ok) return response;
   if (response.status === 401) expire(secret);
   const { error } = await response.json().catch(() => ({}));
-  throw new ApiError(error?.type ?? "failed", error?.message ?? `HTTP ${response.status}`);
+  throw new ApiError(error?.type ?? "failed", error?.message ?? `HTTP ${response.status}`, error?.notice);
 }
 
 function sending(body, signal) {

@@ -3,7 +3,7 @@
 import { look } from "./look.js";
 
 const load = async (name) => (await fetch(`/static/words/${name}.json`)).json();
-const [en, zh, serverInChinese] = await Promise.all(["en", "zh", "server.zh"].map(load));
+const [en, zh] = await Promise.all(["en", "zh"].map(load));
 const WORDS = { en, zh };
 
 /** `{name}` in a sentence stands for a value. "one|several" is chosen between by the value `count`. */
@@ -18,7 +18,7 @@ export function named(group, name) {
   return `${group}.${name}` in en ? t(`${group}.${name}`) : name;
 }
 
-/** The server writes English. Its fixed sentences have a translation. */
-export function fromServer(sentence) {
-  return look.value.lang === "zh" && Object.hasOwn(serverInChinese, sentence) ? serverInChinese[sentence] : sentence;
+/** The server words each notice in both languages. To recognise one, compare its `code`. */
+export function said(notice) {
+  return notice?.text[look.value.lang];
 }

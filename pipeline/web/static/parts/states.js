@@ -1,8 +1,7 @@
 // Loading, empty, failed and warned: the states that every screen has.
 
-import { explain } from "../core/explaining.js";
 import { html } from "../core/preact.js";
-import { fromServer, t } from "../core/words.js";
+import { said, t } from "../core/words.js";
 import { Icon } from "./icons.js";
 
 export function Loading({ text = t("common.loading") }) {
@@ -29,21 +28,27 @@ export function Notice({ kind = "warn", children }) {
   `;
 }
 
+// The API calls these bad input, although nothing is wrong with what was typed.
+const STOPPED_QUERY = ["sql.out_of_time", "sql.out_of_memory"];
+// These point at a place in the query, which needs letters of one width.
+const QUOTING_SQL = ["sql.failed", "sql.syntax", "sql.unknown_name", "sql.unbound"];
+
 export function Failure({ error, retry }) {
   if (!error) return null;
+  const heading = STOPPED_QUERY.includes(error.notice?.code) ? "error.stopped" : `error.${error.type ?? "failed"}`;
   const hasDetail = !["offline", "unauthorized"].includes(error.type);
   return html`
     <${Notice} kind="bad">
-      <p class="strong">${t(`error.${error.type ?? "failed"}`)}</p>
-      ${hasDetail && html`<p class="detail">${error.message}</p>`}
+      <p class="strong">${t(heading)}</p>
+      ${hasDetail && html`<p class=${QUOTING_SQL.includes(error.notice?.code) ? "detail" : "sentence"}>${said(error.notice) ?? error.message}</p>`}
       ${retry && html`<button onClick=${retry}>${t("common.retry")}</button>`}
     <//>
   `;
 }
 
-export function Warnings({ warnings }) {
-  if (!warnings?.length) return null;
-  return html`<${Notice}>${[...new Set(warnings)].map((warning) => html`<p>${explain(warning)}</p>`)}<//>`;
+export function Warnings({ notices }) {
+  if (!notices?.length) return null;
+  return html`<${Notice}>${[...new Set(notices.map(said))].map((text) => html`<p class="sentence">${text}</p>`)}<//>`;
 }
 
 /** Shows an answer of `useAnswer`. Its child is a function of the data. Warnings may be hidden if a twin shows them. */
@@ -52,14 +57,14 @@ export function Answer({ answer, waiting, hidesWarnings, children }) {
   if (!answer.data) return html`<${Loading} text=${waiting} />`;
   return html`
     <div class="answer" aria-busy=${Boolean(answer.isStale)}>
-      ${!hidesWarnings && html`<${Warnings} warnings=${answer.data.warnings} />`}
+      ${!hidesWarnings && html`<${Warnings} notices=${answer.data.notices} />`}
       ${children(answer.data)}
     </div>
   `;
 }
 
 export function Progress({ stage, done, total }) {
-  const label = stage ? fromServer(stage) : t("common.starting");
+  const label = said(stage) ?? t("common.starting");
   return html`
     <div class="progress">
       ${total ? html`<progress aria-label=${label} value=${done} max=${total} />` : html`<progress key="unknown" aria-label=${label} />`}

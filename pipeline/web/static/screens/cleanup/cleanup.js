@@ -4,7 +4,7 @@ import { ActionButton } from "../../changes/buttons.js";
 import { useAnswer, useSettled } from "../../core/answers.js";
 import { html } from "../../core/preact.js";
 import { useTitle, wholeNumber } from "../../core/router.js";
-import { t } from "../../core/words.js";
+import { said, t } from "../../core/words.js";
 import { useLastPage } from "../../parts/controls.js";
 import { Answer, Badge, Failure, Notice } from "../../parts/states.js";
 import { useDraft } from "./draft.js";
@@ -61,7 +61,7 @@ function Workbench({ saved, query }) {
           </div>
           ${
             isInvalid || isRefused
-              ? html`<${Notice} kind="bad"><p class="strong">${t("policy.refused")}</p><p class="detail">${preview.error.message}</p><//>`
+              ? html`<${Notice} kind="bad"><p class="strong">${t("policy.refused")}</p><p class="sentence">${said(preview.error.notice)}</p><//>`
               : html`
             <${Answer} answer=${{ ...preview, isStale }} waiting=${t("overview.looking")}>
               ${(data) => html`<${Steps} steps=${data.steps} /><${Verdicts} preview=${data} kept=${kept} offset=${offset} />`}

@@ -24,6 +24,7 @@ export function useDraft(saved) {
   const isEdited = isBehind || text !== saved.text;
   const isUnchanged = !isBehind && text === current.replaces;
   useEffect(() => {
+    if (draft.value !== own) return; // an effect runs a moment late, and something has been typed since
     if (own && (!isEdited || (isUnchanged && current.replaces !== saved.text))) draft.set(null);
   }, [own, isEdited, isUnchanged, saved.text]);
 

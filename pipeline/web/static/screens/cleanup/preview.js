@@ -17,12 +17,12 @@ export function Steps({ steps }) {
   return html`
     <ul class="steps">
       ${steps.map(
-        ({ step, count, bytes, effect, blocked }) => html`
+        ({ step, count, bytes, effect, blocked_notices: blocked }) => html`
         <li class=${effect === "destructive" ? "tile destroys" : "tile"}>
           <span>${named("step", step)}</span>
           <b>${!count && blocked.length ? t("outcome.blocked") : size(bytes)}</b>
           <span class="small">${joined(t("count.items", { count }), t(EFFECTS[effect]))}</span>
-          ${blocked.slice(0, 3).map((reason) => html`<${Reason} reason=${reason} />`)}
+          ${blocked.slice(0, 3).map((notice) => html`<${Reason} notice=${notice} />`)}
         </li>`,
       )}
     </ul>

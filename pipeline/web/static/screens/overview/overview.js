@@ -5,12 +5,13 @@ import { tz } from "../../core/api.js";
 import { costs, joined, shortNumber, number, size, sum } from "../../core/format.js";
 import { html } from "../../core/preact.js";
 import { listUrl, useTitle } from "../../core/router.js";
-import { fromServer, named, t } from "../../core/words.js";
+import { named, said, t } from "../../core/words.js";
 import { Ranking } from "../../parts/charts.js";
 import { Answer, Badge, Notice } from "../../parts/states.js";
 import { Usage } from "./usage.js";
 
 const MOST_PROBLEMS = 20;
+const HOST_MAY_RUN = ["host.maybe_process", "host.maybe_unlisted", "host.maybe_locked"];
 const BEHIND_DISK = {
   sessions: listUrl({ sort: "largest" }),
   "old generations": listUrl({ sort: "largest" }),
@@ -26,7 +27,7 @@ export function Overview({ place }) {
     <div class="heading">
       <h1>${t("screen.overview")}</h1>
       ${home && html`<span class="dim clip home-path">${home.home}</span>`}
-      ${home?.host && html`<${Badge} kind="good">${t(home.host.startsWith("or may be") ? "overview.hostMayRun" : "overview.hostRunning")}<//>`}
+      ${home?.host_notice && html`<${Badge} kind="good">${t(HOST_MAY_RUN.includes(home.host_notice.code) ? "overview.hostMayRun" : "overview.hostRunning")}<//>`}
     </div>
     <div class="tiles-place">
       <${Answer} answer=${answer} waiting=${t("overview.looking")}>${(data) => html`<${Tiles} home=${data} />`}<//>
@@ -112,19 +113,19 @@ function Freeable({ home: { steps, trashed, disk } }) {
   `;
 }
 
-function Problems({ home: { problems, policy_error } }) {
-  const isWell = !problems.length && !policy_error;
+function Problems({ home: { problems, policy_error_notice: policyError } }) {
+  const isWell = !problems.length && !policyError;
   return html`
     <section class=${isWell ? "card" : "card problems"}>
       <h2>${t("overview.problems")}</h2>
       ${isWell && html`<${Notice} kind="good">${t("overview.noProblems")}<//>`}
-      ${policy_error && html`<${Notice}><a href="/cleanup">${t("overview.badPolicy")}</a><p class="detail">${policy_error}</p><//>`}
+      ${policyError && html`<${Notice}><a href="/cleanup">${t("overview.badPolicy")}</a><p class="sentence">${said(policyError)}</p><//>`}
       ${problems.slice(0, MOST_PROBLEMS).map(
-        ({ problem, subject, detail, remedy }) => html`
+        ({ problem, subject, title, notice, remedy_notice }) => html`
         <${Notice}>
           <p class="strong">${named("problem", problem)}</p>
-          <p class="detail">${joined(subject, detail)}</p>
-          <p>${fromServer(remedy)}</p>
+          <p class="detail">${joined(title ?? subject, said(notice))}</p>
+          <p>${said(remedy_notice)}</p>
         <//>`,
       )}
       ${!isWell && html`<p><a href=${`/sql#${encodeURIComponent("from findings")}`}>${t("overview.allProblems")}</a></p>`}

@@ -2,7 +2,7 @@
 
 import { useTask } from "../../core/answers.js";
 import { get } from "../../core/api.js";
-import { joined, moment } from "../../core/format.js";
+import { moment } from "../../core/format.js";
 import { html, useEffect, useState } from "../../core/preact.js";
 import { named, t } from "../../core/words.js";
 import { Attachment } from "../../parts/attachment.js";
@@ -55,15 +55,15 @@ function Message({ sessionKey, block, isSought }) {
 function Fold({ sessionKey, block, isSought }) {
   const [isOpen, setOpen] = useState(isSought);
   const { whole, failure, isWaiting } = useWhole(sessionKey, block, isOpen);
-  const name = (block.kind === "tool" && block.name) || named("block", block.kind);
+  const toolName = block.kind === "tool" && block.name;
   return html`
     <details open=${isOpen} onToggle=${(event) => setOpen(event.target.open)}>
       <summary>
-        <b>${name}</b>
+        <b translate=${!toolName}>${toolName || named("block", block.kind)}</b>
         ${block.status === "error" && html`<${Badge} kind="bad">${t("outcome.failed")}<//>`}
         ${block.status === "unfinished" && html`<${Badge} kind="warn">${t("reader.unfinished")}<//>`}
         ${Boolean(block.exit_code) && html`<${Badge} kind="bad">${t("reader.exit", { code: String(block.exit_code) })}<//>`}
-        <span class="clip">${joined(block.kind === "context" && block.source_kind, block.gist)}</span>
+        <span class="clip">${block.gist}</span>
       </summary>
       <div class="unfolded">
         ${isWaiting && html`<${Loading} />`}

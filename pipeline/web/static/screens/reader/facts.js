@@ -3,6 +3,7 @@
 import { ActionButton, DownloadButton, TagButton } from "../../changes/buttons.js";
 import { tz } from "../../core/api.js";
 import { moment, number, shortNumber, size, titleOf } from "../../core/format.js";
+import { look } from "../../core/look.js";
 import { html, useState } from "../../core/preact.js";
 import { go, readerUrl } from "../../core/router.js";
 import { t } from "../../core/words.js";
@@ -81,7 +82,7 @@ function Sharing({ sessionKey }) {
       <h2>${t("share.title")}</h2>
       <${Check} label=${t("share.redact")} checked=${redact} onChange=${setRedact} />
       <${Check} label=${t("share.dialogue")} checked=${dialogue} onChange=${setDialogue} />
-      <${DownloadButton} label=${t("share.save")} route=${`pages/${encodeURIComponent(sessionKey)}`} query=${{ redact, dialogue, tz }} />
+      <${DownloadButton} label=${t("share.save")} route=${`pages/${encodeURIComponent(sessionKey)}`} query=${{ redact, dialogue, tz, lang: look.value.lang }} />
     </section>
   `;
 }

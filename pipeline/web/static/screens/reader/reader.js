@@ -66,11 +66,11 @@ export function Reader({ place: { path, query } }) {
       </div>
       ${
         summary &&
-        (error || state.warnings.length > 0) &&
+        (error || state.notices.length > 0) &&
         html`
         <div class="reader-notices">
           ${error?.type === "not_found" ? html`<${Notice}>${t("reader.gone")}<//>` : html`<${Failure} error=${error} retry=${source.refresh} />`}
-          <${Warnings} warnings=${state.warnings} />
+          <${Warnings} notices=${state.notices} />
         </div>`
       }
     </div>

@@ -7,7 +7,7 @@ const PAGE = 60;
 const NEWEST = 20; // enough for most appends, and quick to render
 
 /**
- * `state` has `summary`, `blocks`, `warnings`, `error`, the cursors `older` and `newer`, and the `cause` of its last
+ * `state` has `summary`, `blocks`, `notices`, `error`, the cursors `older` and `newer`, and the `cause` of its last
  * change: "opened", "older", "newer", "appended" or "refreshed".
  */
 export function transcript(key, dialogue) {
@@ -48,11 +48,11 @@ export function transcript(key, dialogue) {
       if (error.type === "not_found" && position !== undefined) return read();
       throw error;
     });
-    const { summary, blocks, warnings } = page;
+    const { summary, blocks, notices } = page;
     return {
       summary,
       blocks,
-      warnings,
+      notices,
       older: page.older_cursor,
       newer: page.newer_cursor,
       cause: "opened",
@@ -76,7 +76,7 @@ export function transcript(key, dialogue) {
     }
     const held = state.value.blocks.filter((block) => block.position < (cursor ?? 0));
     const joined = { blocks: [...held, ...blocks], older: held.length ? state.value.older : cursor };
-    return { ...joined, summary: page.summary, warnings: page.warnings, newer: page.newer_cursor };
+    return { ...joined, summary: page.summary, notices: page.notices, newer: page.newer_cursor };
   }
 
   async function newer() {

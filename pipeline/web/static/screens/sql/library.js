@@ -1,8 +1,9 @@
 // Beside the editor: the cookbook, the saved queries and the schema.
 
 import { canChange } from "../../core/live.js";
+import { look } from "../../core/look.js";
 import { html, useState } from "../../core/preact.js";
-import { fromServer, t } from "../../core/words.js";
+import { t } from "../../core/words.js";
 import { Switch } from "../../parts/controls.js";
 import { Dialog } from "../../parts/dialog.js";
 import { Icon } from "../../parts/icons.js";
@@ -21,11 +22,12 @@ export function Library({ shelf, onShelf, queries, schema, onOpen, onInsert, onF
 }
 
 function Cookbook({ recipes, onOpen }) {
-  return [...new Set(recipes.map((recipe) => recipe.topic))].map(
+  const { lang } = look.value;
+  return [...new Set(recipes.map(({ topics }) => topics[lang]))].map(
     (topic) => html`
     <section>
-      <h2>${fromServer(topic)}</h2>
-      ${recipes.filter((recipe) => recipe.topic === topic).map(({ name, sql }) => html`<button class="choice" onClick=${() => onOpen(sql)}>${fromServer(name)}</button>`)}
+      <h2>${topic}</h2>
+      ${recipes.filter(({ topics }) => topics[lang] === topic).map(({ names, sql }) => html`<button class="choice" onClick=${() => onOpen(sql)}>${names[lang]}</button>`)}
     </section>`,
   );
 }

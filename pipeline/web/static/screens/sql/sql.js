@@ -93,7 +93,7 @@ function Running({ sql }) {
   const [{ result, error }, setOutcome] = useState({});
   useLayoutEffect(() => {
     const request = new AbortController();
-    post("sql", { sql, tz }, request.signal).then(
+    post("sql", { sql, tz, times_as_text: true }, request.signal).then(
       (result) => setOutcome({ result }),
       (error) => setOutcome({ error }),
     );
@@ -101,5 +101,5 @@ function Running({ sql }) {
   }, []);
   if (error) return html`<${Failure} error=${error} />`;
   if (!result) return html`<${Loading} text=${t("sql.running")} />`;
-  return html`<${Warnings} warnings=${result.warnings} /><${Result} sql=${sql} result=${result} />`;
+  return html`<${Warnings} notices=${result.notices} /><${Result} sql=${sql} result=${result} />`;
 }

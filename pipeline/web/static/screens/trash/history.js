@@ -1,7 +1,7 @@
 // Every run that changed the home, from this window or from the command line.
 
 import { ActionButton } from "../../changes/buttons.js";
-import { Items } from "../../changes/items.js";
+import { Items, nameOf } from "../../changes/items.js";
 import { useAnswer } from "../../core/answers.js";
 import { joined, moment, size } from "../../core/format.js";
 import { html, useState } from "../../core/preact.js";
@@ -32,8 +32,8 @@ function Run({ run }) {
     <li>
       <details class="grow" onToggle=${(event) => setOpen(event.target.open)}>
         <summary>
-          <b>${run.actions.map((action) => named("action", action)).join(", ")}</b>
-          ${run.first_title && html`<span class="name">${run.first_title}${run.items > 1 && " …"}</span>`}
+          <b>${run.actions.map((action) => named("action", action)).join(t("common.comma"))}</b>
+          <span class="name">${nameOf(run.first)}${run.items > 1 && " …"}</span>
           <span class="dim small">${joined(t("count.items", { count: run.items }), run.bytes && size(run.bytes), moment(run.time))}</span>
           ${run.unfinished > 0 && html`<${Badge} kind="bad">${t("problem.unfinished")}<//>`}
         </summary>
@@ -46,8 +46,5 @@ function Run({ run }) {
 
 function RunItems({ run }) {
   const answer = useAnswer(`runs/${encodeURIComponent(run.run)}`, { every: 10_000 });
-  // For a run that is known only from the journal, the reason is the name of the item's action.
-  const readable = (item) =>
-    run.actions.includes(item.reason) ? { ...item, reason: named("action", item.reason) } : item;
-  return html`<${Answer} answer=${answer}>${({ items }) => html`<${Items} items=${items.map(readable)} />`}<//>`;
+  return html`<${Answer} answer=${answer}>${({ items }) => html`<${Items} items=${items} />`}<//>`;
 }
