@@ -20,6 +20,7 @@ import click
 from .. import user_files
 from ..errors import Refused
 from ..job import OnProgress
+from ..notices import notice
 from ..render.terminal.formats import Table, render, to_json
 from ..render.text import inert
 from ..service.context import Context
@@ -114,7 +115,7 @@ class App:
             return
         outputs.check_output(self.context, path, [other for other in self._named_files() if other is not path])
         if _is_standard_input(path):
-            raise Refused(f"{path} is the file on standard input. Choose another file.")
+            raise Refused(notice("option.output_is_input", path=path))
 
     def check_output_against_sql(self, query: str, values: Iterable[str]) -> None:
         """SQL can read a file that it names, as in `from 'notes.csv'`."""

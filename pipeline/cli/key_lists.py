@@ -8,20 +8,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ..errors import BadInput
+from ..notices import notice
 from ..render.terminal.formats import FORMULA_STARTS, ID_COLUMNS
-from ..units import plural
 
 _Row = list[tuple[str, object]]  # columns and values; a header can hold a name twice
 _SEPARATORS = ",;\t"  # a spreadsheet saves with the one of its country
 _HEADER_WITHIN = 10  # lines, since people put a title above it
 _RULE = re.compile(r"─[─\s]*")
-_LAID_OUT = re.compile(r"\S {2,}\S|^  \w+( #\d+)?( in \S+)?: ")  # aligned columns, or a search hit
+_LAID_OUT = re.compile(r"\S {2,}\S|^  \w+( #\d+)?( \w+ \S+)?: ")  # aligned columns, or a search hit
 _JSON_KEY = re.compile(r'"(session_)?key" ?:')
-_FOR_PEOPLE = (
-    "the list is a table for people, whose keys may be cut short. Nothing was changed. "
-    "Make it with --format ids, csv or json."
-)
-_NO_KEYS = "the list has no column called session_key or key. Nothing was changed."
+_FOR_PEOPLE = notice("option.list_for_people")
+_NO_KEYS = notice("option.list_without_keys")
 
 
 @dataclass(frozen=True)
@@ -58,7 +55,7 @@ def _is_header(cells: list[str]) -> bool:
 
 def _of_lines(lines: list[str]) -> KeyList:
     if any(map(_JSON_KEY.search, lines)):
-        raise BadInput(f"the list is not valid JSON: it starts with {lines[0][:40]!r}. Nothing was changed.")
+        raise BadInput(notice("option.list_before_json", start=repr(lines[0][:40])))
     if any(_RULE.fullmatch(line) or _LAID_OUT.search(line) for line in lines):
         raise BadInput(_FOR_PEOPLE)
     has_columns = any(sum(mark in line.strip() for line in lines) * 2 > len(lines) for mark in _SEPARATORS)
@@ -92,10 +89,11 @@ def _csv_rows(lines: list[str], separator: str) -> Iterator[_Row]:
             elif any(cell.strip() for cell in cells):
                 # With a cell too many or too few, a keep_reason could pass for empty, or other text for a key.
                 if len(cells) < len(header) or any(cell.strip() for cell in cells[len(header) :]):
-                    raise csv.Error(f"it has {plural(len(cells), 'cell')}, and the header has {len(header)}")
+                    detail = notice("option.list_cell_count", cells=len(cells), columns=len(header))
+                    raise BadInput(notice("option.list_bad_csv", row=str(reader.line_num), detail=detail))
                 yield [(name, _without_apostrophe(cell)) for name, cell in zip(header, cells, strict=False)]
     except csv.Error as error:
-        raise BadInput(f"row {reader.line_num} of the list is not valid CSV ({error}). Nothing was changed.") from None
+        raise BadInput(notice("option.list_bad_csv", row=str(reader.line_num), detail=error)) from None
 
 
 def _without_apostrophe(cell: str) -> str:
@@ -117,4 +115,4 @@ def _json_values(text: str) -> Iterator[object]:
             value, at = decoder.raw_decode(text, start.start())
             yield value
     except ValueError as error:
-        raise BadInput(f"the list is not valid JSON ({error}). Nothing was changed.") from None
+        raise BadInput(notice("option.list_bad_json", detail=error)) from None

@@ -12,32 +12,33 @@ import click
 
 from ..errors import Cancelled, DshdbError, Hint
 from ..notices import Notice
-from ..render.words import _, language, speaking, told
+from ..render.words import N_, _, language, speaking, told
 from ..service.context import typed_errors
 from .app import App, say
+from .help import translate_click
 from .language import chosen_language
 from .options import Group
 from .streams import prepared
 
 # Only the module of the command that runs is loaded.
 _SECTIONS = {
-    "Window": {"serve": "serve users", "plugin": "plugin"},
-    "Query": {
+    N_("Window"): {"serve": "serve users", "plugin": "plugin"},
+    N_("Query"): {
         "catalog": "sql schema sync status",
         "browse": "list search",
         "show": "show attachment",
         "report": "report",
         "mcp": "mcp",
     },
-    "Measure": {"billing": "usage prices forget", "measure": "du retention", "orphans": "orphans doctor"},
-    "Clean up": {
+    N_("Measure"): {"billing": "usage prices forget", "measure": "du retention", "orphans": "orphans doctor"},
+    N_("Clean up"): {
         "clean": "clean policy",
         "cleanup": "delete prune trash gc",
         "lifecycle": "compress decompress",
         "changes": "undo history apply recover",
         "vouch": "vouch",
     },
-    "Organise": {
+    N_("Organise"): {
         "tags": "tag untag",
         "lifecycle": "pin unpin archive unarchive rename export import",
         "homes": "sources parquet",
@@ -79,11 +80,12 @@ class _Remarks(logging.Handler):
             message = told(values[0]) if values and isinstance(values[0], Notice) else record.getMessage()
             if message not in self._said:
                 self._said.add(message)
-                say(_("Warning: {message}").format(message=message) if record.levelno >= logging.WARNING else message)
+                say(_("Warning: {message}", message=message) if record.levelno >= logging.WARNING else message)
 
 
 class _Root(Group):
     def main(self, args: Sequence[str] | None = None, *more: Any, **settings: Any) -> Any:
+        translate_click()
         with speaking(chosen_language(sys.argv[1:] if args is None else args)):
             return super().main(args, *more, **settings)
 
@@ -93,7 +95,8 @@ class _Root(Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        module = importlib.import_module(f".commands.{_MODULES[cmd_name]}", __package__)
+        with speaking("en"):  # click words some things as they are defined, and a module is loaded only once
+            module = importlib.import_module(f".commands.{_MODULES[cmd_name]}", __package__)
         return next(
             value for value in vars(module).values() if isinstance(value, click.Command) and value.name == cmd_name
         )
@@ -101,7 +104,7 @@ class _Root(Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, modules in _SECTIONS.items():
             commands = (self.get_command(ctx, name) for names in modules.values() for name in names.split())
-            with formatter.section(title):
+            with formatter.section(_(title)):
                 formatter.write_dl(
                     [(f"{c.name:<10}", c.get_short_help_str(formatter.width - 16)) for c in commands if c]
                 )
@@ -124,7 +127,7 @@ class _Root(Group):
             message = told(error.notice)
             separator = "\n" if "\n" in message else " "
             hint = separator + _HINTS[error.hint] if error.hint else ""
-            say(_("Error: {message}").format(message=message + hint))
+            say(_("Error: {message}", message=message + hint))
             ctx.exit(1)
         finally:
             logger.removeHandler(handler)

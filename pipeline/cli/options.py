@@ -11,12 +11,13 @@ from typing import Any, TypeVar, get_args
 import click
 
 from .. import units, user_files
-from ..notices import notice
+from ..notices import Notice, notice
 from ..render.terminal.formats import FORMATS
-from ..render.words import told
+from ..render.words import _, counted, told
 from ..service.browse.conversations import Filters, Status
 from ..service.cleanup.retention import AgeBy
 from .app import App, say
+from .help import Translated
 from .language import language_named
 from .swallowing import refuse_swallowed_options
 
@@ -34,6 +35,15 @@ class Typed(click.ParamType[Any]):
             self.fail(told(error.notice), param, ctx)
 
 
+class Place(click.Path):
+    """A file or a directory. An empty value, as from a script's variable that was never set, would name `.`."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if isinstance(value, str) and not value.strip():
+            self.fail(_("it is empty."), param, ctx)
+        return super().convert(value, param, ctx)
+
+
 def _moment(text: str) -> datetime:
     """One clock serves the whole command, so that `30d` typed twice is the same moment."""
     context = click.get_current_context()
@@ -46,7 +56,7 @@ AGE = Typed("age", units.parse_age)
 TIME = Typed("date", _moment)
 COUNT = Typed("count", functools.partial(units.parse_count, least=0, most=2**53))
 POSITIVE = Typed("count", functools.partial(units.parse_count, least=1, most=2**31))
-FILE = click.Path(dir_okay=False, path_type=Path)
+FILE = Place(dir_okay=False, path_type=Path)
 
 
 def _language(text: str) -> None:
@@ -64,7 +74,7 @@ def shared_options(hidden: bool) -> list[click.Parameter]:
 
     def store(context: click.Context, parameter: click.Parameter, value: object) -> None:
         if isinstance(value, str) and not value.strip():  # as when a script's variable was never set
-            raise click.BadParameter("it is empty. Leave the option out to use the default.")
+            raise click.BadParameter(_("it is empty. Leave the option out to use the default."))
         if value and parameter.name and str(value) != "-":
             setattr(context.ensure_object(App), parameter.name, value)
 
@@ -97,7 +107,7 @@ def shared_options(hidden: bool) -> list[click.Parameter]:
     ]
 
 
-class Command(click.Command):
+class Command(Translated):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.params += shared_options(hidden=True)
@@ -120,7 +130,7 @@ class Command(click.Command):
         ctx.exit(status or 0)
 
 
-class Group(click.Group):
+class Group(click.Group, Translated):
     command_class = Command
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -162,7 +172,7 @@ def once(*names: str, default: object = None, **settings: Any) -> Callable[[Any]
 
     def only(context: click.Context, parameter: click.Parameter, values: tuple[object, ...]) -> object:
         if len(set(values)) > 1:
-            raise click.BadParameter("it is given more than once, with different values. Give it once.")
+            raise click.BadParameter(_("it is given more than once, with different values. Give it once."))
         return values[0] if values else None
 
     defaults: dict[str, Any] = {} if default is None else {"default": [default], "show_default": True}
@@ -232,7 +242,7 @@ vouch = click.option(
 prices = click.option("--prices", type=FILE, help="Default: $DSHDB_PRICES, else prices.toml in your config directory.")
 
 
-def read_text(path: Path, what: str, limit: int = user_files.TYPED_LIMIT) -> str:
+def read_text(path: Path, what: Notice | str, limit: int = user_files.TYPED_LIMIT) -> str:
     """A file that a person wrote, or standard input."""
     return user_files.read_text(sys.stdin.buffer if str(path) == "-" else path, what, limit)
 
@@ -245,11 +255,17 @@ def read_keys(names: tuple[str, ...], with_kept: bool = False) -> tuple[tuple[st
     if "-" not in names:
         return names, False
     if len(names) > 1:
-        raise click.UsageError("Give either keys or -, not both.")
+        raise click.UsageError(_("Give either keys or -, not both."))
     from .key_lists import parse_key_list
 
-    listed = parse_key_list(read_text(Path("-"), "the list of keys", user_files.LIST_LIMIT))
+    listed = parse_key_list(read_text(Path("-"), notice("option.key_list"), user_files.LIST_LIMIT))
     if with_kept or not listed.kept:
         return listed.keys, True
-    say(f"Leaving out {units.plural(len(listed.kept), 'row')} that the list gives a keep_reason for.")
+    say(
+        counted(
+            "Leaving out {count} row that the list gives a keep_reason for.",
+            "Leaving out {count} rows that the list gives a keep_reason for.",
+            len(listed.kept),
+        )
+    )
     return tuple(key for key in listed.keys if key not in listed.kept), True

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ..job import OnProgress
+from ..render.words import language, speaking, told
+from ..stages import Stage
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -17,6 +19,7 @@ class _Bar:
     def __init__(self) -> None:
         self._stage, self._since = "", 0.0
         self._drawn: Progress | None = None
+        self._language = language()  # progress may come from another thread
 
     def advance(self, stage: str, done: int, total: int) -> None:
         if stage != self._stage or done >= total:
@@ -27,7 +30,8 @@ class _Bar:
             from rich.progress import Progress
 
             self._drawn = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-            self._drawn.add_task(stage)
+            with speaking(self._language):
+                self._drawn.add_task(told(stage.notice) if isinstance(stage, Stage) else stage)
             self._drawn.start()
         if self._drawn:
             self._drawn.update(self._drawn.task_ids[0], completed=done, total=total)

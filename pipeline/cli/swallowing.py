@@ -1,8 +1,11 @@
 """Stops a command line in which an option would be taken for something else, and so have no effect."""
 
 import re
+from itertools import islice
 
 import click
+
+from ..render.words import _, sentences
 
 # The name of a project directory both starts and ends with two dashes.
 _LIKE_AN_OPTION = re.compile(r"--|-[A-Za-z]+|--[A-Za-z][\w-]*(?<!--)(=.*)?", re.DOTALL)
@@ -17,17 +20,18 @@ def refuse_swallowed_options(context: click.Context, arguments: list[str]) -> No
     for argument in remaining:
         if argument == "--":
             if "--dry-run" in options and "--dry-run" in remaining:
-                raise click.UsageError("--dry-run stands after --, where it has no effect. Move it before.", context)
+                raise click.UsageError(_("--dry-run stands after --, where it has no effect. Move it before."), context)
             return
         _refuse_other_dashes(context, argument, options)
         if option := _awaiting_values(argument, options):
-            for _, value in zip(range(option.nargs), remaining, strict=False):
+            for value in islice(remaining, option.nargs):
                 _refuse_other_dashes(context, value, options)
                 # Several values cannot be given with =, so there only a real option is refused.
                 if value in options or (option.nargs == 1 and _LIKE_AN_OPTION.fullmatch(value)):
                     name = max(option.opts, key=len)
-                    advice = f" If that is the value, write {name}={value}." if option.nargs == 1 else ""
-                    raise click.UsageError(f"{argument} needs a value, but {value} follows it.{advice}", context)
+                    fault = _("{option} needs a value, but {value} follows it.", option=argument, value=value)
+                    advice = _("If that is the value, write {option}={value}.", option=name, value=value)
+                    raise click.UsageError(sentences(fault, advice) if option.nargs == 1 else fault, context)
         elif isinstance(context.command, click.Group) and not argument.startswith("-"):
             return  # the rest is the subcommand's
 
@@ -42,4 +46,6 @@ def _awaiting_values(argument: str, options: dict[str, click.Option]) -> click.O
 def _refuse_other_dashes(context: click.Context, argument: str, options: dict[str, click.Option]) -> None:
     plain = re.sub(f"[{_OTHER_DASHES}]", "-", argument)
     if plain != argument and plain.startswith("-") and (meant := f"--{plain.lstrip('-')}") in options:
-        raise click.UsageError(f"{argument} has another kind of dash. Type it as {meant}.", context)
+        raise click.UsageError(
+            _("{typed} has another kind of dash. Type it as {meant}.", typed=argument, meant=meant), context
+        )

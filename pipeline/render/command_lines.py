@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from ..units import DAY
+from .words import counted
 
-_AGE_UNITS = ((DAY, "d", "day"), (3_600, "h", "hour"), (60, "min", "minute"), (1, "s", "second"))
+_AGE_UNITS = ((DAY, "d"), (3_600, "h"), (60, "min"), (1, "s"))
 _EXPANDS_IN_DOUBLE_QUOTES = re.compile('[$`"“”„]|%.*%')
 
 
@@ -27,17 +28,22 @@ def _for_windows(word: str) -> str:
     return f'"{word}"'
 
 
-def _in_largest_unit(seconds: float) -> tuple[str, str, str]:
-    size, short, name = next((unit for unit in _AGE_UNITS if seconds % unit[0] == 0), _AGE_UNITS[-1])
-    return f"{(Decimal(str(seconds)) / size).normalize():f}", short, name
+def _in_largest_unit(seconds: float) -> tuple[str, str]:
+    size, unit = next((unit for unit in _AGE_UNITS if seconds % unit[0] == 0), _AGE_UNITS[-1])
+    return f"{(Decimal(str(seconds)) / size).normalize():f}", unit
 
 
 def age_option(seconds: float) -> str:
     """An age as an option takes it, exactly."""
-    amount, unit, _ = _in_largest_unit(seconds)
-    return amount + unit
+    return "".join(_in_largest_unit(seconds))
 
 
 def age_in_words(seconds: float) -> str:
-    amount, _, unit = _in_largest_unit(seconds)
-    return f"{amount} {unit}{'' if amount == '1' else 's'}"
+    amount, unit = _in_largest_unit(seconds)
+    count = 1 if amount == "1" else 2  # the amount itself may be a fraction
+    return {
+        "d": counted("{amount} day", "{amount} days", count, amount=amount),
+        "h": counted("{amount} hour", "{amount} hours", count, amount=amount),
+        "min": counted("{amount} minute", "{amount} minutes", count, amount=amount),
+        "s": counted("{amount} second", "{amount} seconds", count, amount=amount),
+    }[unit]

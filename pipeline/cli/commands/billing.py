@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from ...errors import DshdbError
+from ...notices import notice
 from ...render.terminal.formats import Table, render
+from ...render.words import _, counted, sentences
 from ...service.homes import forgetting
 from ...service.measure import prices as prices_service
 from ...service.measure import usage as usage_service
-from ...units import plural
 from .. import options
 from ..app import App, say
 from ..options import command
@@ -45,17 +46,27 @@ def usage(app: App, by: tuple[str, ...], example_prices: bool, **selection: Any)
     """
     if example_prices:
         app.write([resources.files(__package__).joinpath("prices.example.toml").read_text("utf-8")])
-        app.note(f"dshdb looks for this file at {prices_service.default_prices_path()}.")
+        app.note(_("dshdb looks for this file at {path}.", path=prices_service.default_prices_path()))
         return
     found = usage_service.usage(app.context, by, **selection)
     shown, rows = _usage_columns(found, by), found.rows
     if app.format == "table" and rows:
-        rows = [*rows, dict.fromkeys(found.columns) | found.total | {shown[0]: "total"}]
+        rows = [*rows, dict.fromkeys(found.columns) | found.total | {shown[0]: _("total")}]
     app.show(Table.of(rows, found.columns, shown))
-    origins = [f"your prices in {found.own_prices}"] if found.own_prices else []
-    origins += [f"the list prices of {found.list_prices}"] if found.list_prices else []
-    if origins and app.format == "table":
-        app.note(f"Costs are at {', and otherwise at '.join(origins)}. `dshdb prices` shows them.")
+    if (found.own_prices or found.list_prices) and app.format == "table":
+        app.note(sentences(_origin_of_costs(found), _("`dshdb prices` shows them.")))
+
+
+def _origin_of_costs(found: usage_service.Usage) -> str:
+    if not found.list_prices:
+        return _("Costs are at your prices in {path}.", path=found.own_prices)
+    if not found.own_prices:
+        return _("Costs are at the list prices of {edition}.", edition=found.list_prices)
+    return _(
+        "Costs are at your prices in {path}, and otherwise at the list prices of {edition}.",
+        path=found.own_prices,
+        edition=found.list_prices,
+    )
 
 
 def _usage_columns(found: usage_service.Usage, by: tuple[str, ...]) -> list[str]:
@@ -85,9 +96,9 @@ def prices(app: App, **selection: Any) -> None:
     app.show_rows(found, ["model", "provider", "currency", *rates, "calls", "first_at", "origin"])
     if app.format == "table":
         if edition := prices_service.list_edition(found.rows):
-            app.note(f"list: {edition}")
+            app.note(_("list: {edition}", edition=edition))
         if path := prices_service.file_in_use(found.rows):
-            app.note(f"file: {path}")
+            app.note(_("file: {path}", path=path))
 
 
 @command()
@@ -106,8 +117,14 @@ def forget(app: App, keys: tuple[str, ...], yes: bool, dry_run: bool) -> None:
     if listed and not dry_run:
         if not yes:
             say("".join(render(Table.of(found.rows, found.columns), "table")))
-            if not ask(f"Forget the usage of {plural(len(listed), 'conversation')} for good?"):
-                raise DshdbError("nothing was changed.")
+            if not ask(
+                counted(
+                    "Forget the usage of {count} conversation for good?",
+                    "Forget the usage of {count} conversations for good?",
+                    len(listed),
+                )
+            ):
+                raise DshdbError(notice("option.declined"))
         found = forgetting.forget(app.context, *listed)
     app.show_rows(found)
-    app.note("Nothing was changed." if dry_run or not found.rows else "These are forgotten.")
+    app.note(_("Nothing was changed.") if dry_run or not found.rows else _("These are forgotten."))

@@ -5,10 +5,10 @@ import re
 import click
 
 from ...render.terminal.hits import hit_lines, ranked_lines
+from ...render.words import _, counted, sentences
 from ...service.browse import conversations
 from ...service.browse import search as search_service
 from ...service.browse.conversations import Filters
-from ...units import plural
 from .. import options
 from ..app import App
 from ..options import command
@@ -50,9 +50,17 @@ def list_groups(
     shown = ["session_key", "title", "workspace", "last_active_at", "bytes", "subagents", "flags"]
     app.show_rows(found, [*shown, "tags"] if any(row["tags"] for row in found.rows) else shown)
     if not found.total and older_than is not None and not found.warnings:
-        app.note("No conversation was last used that long ago.")
+        app.note(_("No conversation was last used that long ago."))
     if found.total > (last := skipped + len(found.rows)):
-        app.note(f"Showing {skipped + 1} to {last} of {found.total:,}. --page {(page or 1) + 1} has more.")
+        app.note(
+            _(
+                "Showing {first} to {last} of {total:,}. --page {page} has more.",
+                first=skipped + 1,
+                last=last,
+                total=found.total,
+                page=(page or 1) + 1,
+            )
+        )
 
 
 @command()
@@ -80,9 +88,9 @@ def search(
     """
     words, text = words or bool(more), " ".join((text, *more))
     if not text:
-        raise click.UsageError("Give some text to search for.")
+        raise click.UsageError(_("Give some text to search for."))
     if words and switches["regex"]:
-        raise click.UsageError("--regex takes one pattern, in quotation marks, and does not go with --words.")
+        raise click.UsageError(_("--regex takes one pattern, in quotation marks, and does not go with --words."))
     if app.format == "table":
         limit = limit or (_CONVERSATIONS_SHOWN if words else _HITS_SHOWN)
     hits = search_service.search(app.context, text, words=words, filters=filters, limit=limit, **switches)
@@ -91,19 +99,30 @@ def search(
     else:
         app.write(ranked_lines(hits.rows, app.shows_colour) if words else hit_lines(hits.rows))
     if hits.has_more:
-        app.note(f"Showing the first {plural(len(hits.rows), 'conversation' if words else 'hit')}; --limit shows more.")
+        count = len(hits.rows)
+        shown = (
+            counted("{count} conversation", "{count} conversations", count)
+            if words
+            else counted("{count} hit", "{count} hits", count)
+        )
+        app.note(_("Showing the first {shown}; --limit shows more.", shown=shown))
     if not hits.rows:
-        app.note(f"No match{'' if filters == Filters() else ' within the filters'}. {_advice(hits, words)}")
+        miss = _("No match.") if filters == Filters() else _("No match within the filters.")
+        app.note(sentences(miss, _advice(hits, words)))
         if not hits.would_find and not switches["regex"] and _CHINESE_PHRASE.search(text):
-            app.note("With spaces between Chinese words, --words finds them apart and in any order.")
+            app.note(_("With spaces between Chinese words, --words finds them apart and in any order."))
     elif words and app.format == "table":
         best = (hit for row in hits.rows for hit in row["hits"] if hit["position"] is not None)
         if hit := next(best, None):
-            app.note(f"To read one: dshdb show {hit['found_in']} --around {hit['position']}")
+            reading = f"dshdb show {hit['found_in']} --around {hit['position']}"
+            app.note(_("To read one: {command}", command=reading))
 
 
 def _advice(hits: search_service.Hits, words: bool) -> str:
     flags = [f"--{switch}" for switch in hits.would_find or hits.may_find]
+    any_of = _(" or ").join(flags)
     if hits.would_find:
-        return f"There is one with {(' ' if hits.needs_all else ' or ').join(flags)}."
-    return f"Try {' or '.join(flags)}." if flags else f"Try {'fewer or other' if words else 'other'} words."
+        return _("There is one with {options}.", options=" ".join(flags) if hits.needs_all else any_of)
+    if flags:
+        return _("Try {options}.", options=any_of)
+    return _("Try fewer or other words.") if words else _("Try other words.")

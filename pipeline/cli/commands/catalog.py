@@ -7,8 +7,10 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
+from ...notices import notice
 from ...render.terminal import summaries
 from ...render.terminal.formats import Table
+from ...render.words import _
 from ...service.homes import syncing
 from ...service.sql import statements as sql_service
 from .. import options
@@ -32,7 +34,7 @@ def sync(app: App, rebuild: bool, no_limits: bool, default_limits: bool, **maxim
     """
     given = {name.removeprefix("max_"): value for name, value in maxima.items() if value is not None}
     if app.no_sync or no_limits + (default_limits or bool(given)) > 1:
-        raise click.UsageError("--no-limits goes with no other limit, and sync not with --no-sync.")
+        raise click.UsageError(_("--no-limits goes with no other limit, and sync not with --no-sync."))
     limits = dict.fromkeys(("compressed", "text", "frames")) if no_limits else given
     synced = syncing.sync(app.context, rebuild=rebuild, reset_limits=default_limits, limits=limits)
     otherwise = (
@@ -74,7 +76,7 @@ def schema(app: App, names: tuple[str, ...]) -> None:
     "--file",
     "-f",
     "path",
-    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    type=options.Place(dir_okay=False, allow_dash=True, path_type=Path),
     help="Read the SQL from a file, or - for standard input.",
 )
 @click.option(
@@ -99,9 +101,9 @@ def sql(
     dshdb sql 'from search($text)' -p text zstd --format json
     """
     if (query is None) == (path is None):
-        raise click.UsageError("Give either a QUERY or -f FILE.")
+        raise click.UsageError(_("Give either a QUERY or -f FILE."))
     if query is None or query == "-":
-        query = options.read_text(path or Path("-"), str(path or "standard input"))
+        query = options.read_text(path or Path("-"), str(path) if path else notice("option.standard_input"))
     app.check_output_against_sql(query, [value for _, value in parameters])
 
     def show(columns: list[str], rows: Iterator[list[Any]]) -> None:

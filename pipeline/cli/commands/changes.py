@@ -1,14 +1,17 @@
 """The steps that every change shares (plan, show, ask, apply), and apply, undo, recover and history."""
 
 import sys
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
 from ...errors import DshdbError
+from ...notices import Notice, notice
 from ...render.terminal import plans
 from ...render.text import inert
+from ...render.words import _, sentences
 from ...service.cleanup import changes
 from ...service.cleanup.changes import Applied, Plan, Result, requests
 from .. import options
@@ -17,6 +20,9 @@ from ..host_url import host_url
 from ..options import command
 from ..streams import is_terminal
 
+_YES = ("y", "yes", "是", "是的", "好", "好的", "对", "确定", "确认")
+_NO = ("", "n", "no", "否", "不", "不是", "不要", "不用", "不好", "取消")
+_NO_TERMINAL = notice("option.no_terminal")
 _ABOUT_SPACE = (
     requests.Delete
     | requests.Prune
@@ -47,32 +53,44 @@ _save_plan = click.option("--save-plan", type=options.FILE, help="Write the plan
 consent = options.bundle("consent", Consent, yes=_yes, dry_run=_dry_run, save_plan=_save_plan)
 
 
-def ask(question: str, without_terminal: str | None = None) -> bool:
+def _answer(typed: str) -> bool:
+    """A Chinese keyboard may type wide letters, and a full stop after them."""
+    answer = unicodedata.normalize("NFKC", typed).lower().strip().rstrip("。.!")
+    if answer not in (*_YES, *_NO):
+        raise click.UsageError(_("answer y or n."))
+    return answer in _YES
+
+
+def ask(question: str, without_terminal: Notice = _NO_TERMINAL) -> bool:
     """Standard input may have carried the keys, so the answer then comes from the terminal itself."""
+    prompt = f"{question} [y/N]"
     if is_terminal(sys.stdin):
-        return click.confirm(question, err=True)
+        return bool(click.prompt(prompt, default="n", show_default=False, value_proc=_answer, err=True))
     try:
         if is_terminal(sys.stderr):
-            with open("CONIN$" if sys.platform == "win32" else "/dev/tty") as terminal:
-                click.echo(f"{question} [y/N]: ", err=True, nl=False)
-                return terminal.readline().strip().lower() in ("y", "yes")
+            with open("CONIN$" if sys.platform == "win32" else "/dev/tty", errors="replace") as terminal:
+                click.echo(f"{prompt}: ", err=True, nl=False)
+                return _answer(terminal.readline())
+    except click.UsageError:
+        return False
     except OSError:
         pass
-    advice = without_terminal or "Add --yes to go ahead, or --dry-run to look."
-    raise DshdbError(f"nothing was changed: there is no terminal to ask on. {advice}")
+    raise DshdbError(without_terminal)
 
 
-def change(app: App, request: requests.AnyRequest, consent: Consent, without_terminal: str | None = None) -> int:
+def change(app: App, request: requests.AnyRequest, consent: Consent, without_terminal: Notice = _NO_TERMINAL) -> int:
     if app.no_sync:
-        raise click.UsageError("A change is never planned from stale data: leave out --no-sync.")
+        raise click.UsageError(_("A change is never planned from stale data: leave out --no-sync."))
     app.check_output(consent.save_plan)
     planned = changes.plan(app.context, request, recover_first=not consent.only_looks)
     return _carry_out(app, planned.plan, consent, without_terminal)
 
 
-def _carry_out(app: App, plan: Plan, consent: Consent, without_terminal: str | None = None) -> int:
+def _carry_out(app: App, plan: Plan, consent: Consent, without_terminal: Notice = _NO_TERMINAL) -> int:
     if app.format == "ids" and any(item.step == "compress" for item in plan.items):
-        raise click.UsageError("--format ids would mix the conversations that go with those that are only compressed.")
+        raise click.UsageError(
+            _("--format ids would mix the conversations that go with those that are only compressed.")
+        )
     is_settled = consent.yes and not consent.only_looks and all(item.effect for item in plan.items)
     shown = plan if is_settled else changes.preview(app.context, plan).plan
     is_doable = any(not item.outcome for item in shown.items)
@@ -83,13 +101,13 @@ def _carry_out(app: App, plan: Plan, consent: Consent, without_terminal: str | N
             app.show(plans.plan_table(shown.items, app.tz))
         if consent.save_plan:  # its items stay open, since what blocks one now may be gone when it is applied
             plan.save(consent.save_plan)
-        how_to_run = f" `dshdb apply {consent.save_plan}` runs the plan." if consent.save_plan else ""
-        app.note(f"{plans.question(shown)}: nothing was changed.{how_to_run}")
+        how_to_run = _("`dshdb apply {path}` runs the plan.", path=consent.save_plan) if consent.save_plan else ""
+        app.note(sentences(_("{plan}: nothing was changed.", plan=plans.question(shown)), how_to_run))
         return 1 if any(item.outcome == "failed" for item in shown.items) and not is_doable else 0
     if is_doable:
         say("".join(plans.plan_lines(shown, app.tz, sys.stderr.isatty())))
-        if not consent.yes and not ask(f"{inert(plans.question(shown))}?", without_terminal):
-            raise DshdbError("nothing was changed.")
+        if not consent.yes and not ask(_("{plan}?", plan=inert(plans.question(shown))), without_terminal):
+            raise DshdbError(notice("option.declined"))
     with changes.cancelling_on_ctrl_c() as cancel:
         applied = changes.apply(app.context.watched(app.on_progress, cancel), shown)
     _report_run(app, shown, applied)
@@ -106,15 +124,20 @@ def _report_run(app: App, plan: Plan, applied: Applied) -> None:
         _show_results(app, applied.results)
     if is_for_people and applied.can_be_undone:
         app.note(
-            f"`dshdb undo {applied.run}` reverses what can be reversed."
+            _("`dshdb undo {run}` reverses what can be reversed.", run=applied.run)
             if is_clean_up
-            else f"`dshdb undo {applied.run}` reverses this."
+            else _("`dshdb undo {run}` reverses this.", run=applied.run)
         )
-    is_held = any(result.outcome == "blocked" and "is in use" in (result.reason or "") for result in applied.results)
+    is_held = any(
+        result.outcome == "blocked" and result.notice and result.notice.code == changes.IN_USE
+        for result in applied.results
+    )
     if is_for_people and is_held and isinstance(plan.request, requests.Delete):
-        app.note("With --when-closed, it goes to the trash once the host lets go of it.")
+        app.note(_("With --when-closed, it goes to the trash once the host lets go of it."))
     if isinstance(plan.request, requests.Undo) and applied.run is None:
-        app.note(f"Nothing of the run {plan.request.run} was undone. For an earlier one, see `dshdb history`.")
+        app.note(
+            _("Nothing of the run {run} was undone. For an earlier one, see `dshdb history`.", run=plan.request.run)
+        )
     if is_clean_up or (is_for_people and applied.run and isinstance(plan.request, _ABOUT_SPACE)):
         app.note(plans.space_line(applied))
 
@@ -123,7 +146,7 @@ def _show_results(app: App, results: list[Result]) -> None:
     if results or app.format != "table":
         app.show(plans.results_table(results))
     else:
-        app.note("Nothing to do.")
+        app.note(_("Nothing to do."))
 
 
 def _status(results: list[Result]) -> int:

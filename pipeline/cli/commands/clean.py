@@ -1,16 +1,19 @@
 """The commands that work from a policy: clean and policy."""
 
-from collections import Counter
 from pathlib import Path
 
 import click
 import msgspec
 
 from ...errors import Refused
+from ...notices import notice
+from ...render.terminal.labels import label
+from ...render.terminal.summaries import kept_line
+from ...render.words import _, counted, sentences
 from ...service.cleanup import policies
 from ...service.cleanup.changes import requests
 from ...service.results import total_bytes
-from ...units import format_size, plural
+from ...units import format_size
 from .. import options
 from ..app import App, say
 from ..options import command
@@ -35,15 +38,13 @@ def clean(app: App, path: Path | None, vouch: tuple[str, ...], consent: Consent)
     dshdb clean --yes
     """
     in_force = policies.policy(app.context, path)
-    if in_force.is_starter:
-        if consent.yes and not consent.only_looks:
-            raise Refused(
-                f"nothing was changed: there is no policy at {in_force.path}, and without one, clean does not take "
-                "--yes. Run it at a terminal, or write a policy to edit with `dshdb policy --init`."
-            )
-        say(f"There is no policy at {in_force.path}, so the starter applies. `dshdb policy` shows it.")
-    without_terminal = "Write a policy with `dshdb policy --init`, and add --yes." if in_force.is_starter else None
-    return change(app, requests.Clean(in_force.policy, vouch), consent, without_terminal)
+    request = requests.Clean(in_force.policy, vouch)
+    if not in_force.is_starter:
+        return change(app, request, consent)
+    if consent.yes and not consent.only_looks:
+        raise Refused(notice("option.starter_must_ask", path=in_force.path))
+    say(_("There is no policy at {path}, so the starter applies. `dshdb policy` shows it.", path=in_force.path))
+    return change(app, request, consent, notice("option.no_terminal_for_starter"))
 
 
 @command()
@@ -53,9 +54,9 @@ def clean(app: App, path: Path | None, vouch: tuple[str, ...], consent: Consent)
 def policy(app: App, path: Path | None, init: bool, explain: bool) -> None:
     """Show the policy that `clean` follows, or start one."""
     if init and (path or explain):
-        raise click.UsageError("--init goes with neither --policy nor --explain.")
+        raise click.UsageError(_("--init goes with neither --policy nor --explain."))
     if app.format == "ids":
-        raise click.UsageError("--format ids would hand the kept sessions to whatever reads the list.")
+        raise click.UsageError(_("--format ids would hand the kept sessions to whatever reads the list."))
     in_force = policies.write_starter_policy(app.context) if init else policies.policy(app.context, path)
     if explain:
         _explain(app, policies.policy_verdicts(app.context, in_force.policy))
@@ -63,18 +64,29 @@ def policy(app: App, path: Path | None, init: bool, explain: bool) -> None:
         as_object = {"path": in_force.path, "is_starter": in_force.is_starter, "policy": in_force.policy}
         app.show_object(msgspec.to_builtins(as_object), [in_force.text.rstrip(), "\n"])
     if in_force.is_starter:
-        app.note(f"There is no policy at {in_force.path}. This is the starter, which `dshdb policy --init` puts there.")
+        app.note(
+            _(
+                "There is no policy at {path}. This is the starter, which `dshdb policy --init` puts there.",
+                path=in_force.path,
+            )
+        )
     else:
-        app.note(f"{'Wrote' if init else 'This is'} {in_force.path}. `dshdb clean --dry-run` shows what it would do.")
+        place = _("Wrote {path}.", path=in_force.path) if init else _("This is {path}.", path=in_force.path)
+        app.note(sentences(place, _("`dshdb clean --dry-run` shows what it would do.")))
 
 
 def _explain(app: App, verdicts: policies.PolicyVerdicts) -> None:
     if app.format == "table":  # one column leaves room for the workspace
         verdicts.columns.append("verdict")
         for row in verdicts.rows:
-            row["verdict"] = f"goes: {row['take_reason']}" if row["take_reason"] else row["keep_reason"]
+            reason = label("keep_reason", row["take_reason"] or row["keep_reason"] or "")
+            row["verdict"] = _("goes: {reason}", reason=reason) if row["take_reason"] else reason
     app.show_rows(verdicts, ("session_key", "title", "workspace", "last_active_at", "bytes", "verdict"))
     taken = [row for row in verdicts.rows if row["take_reason"]]
-    reasons = Counter(row["keep_reason"] for row in verdicts.rows if row["keep_reason"])
-    kept = ", ".join(f"{count} {reason}" for reason, count in reasons.items()) or "none"
-    app.note(f"{plural(len(taken), 'conversation')} ({format_size(total_bytes(taken))}) would go. Kept: {kept}.")
+    going = counted(
+        "{count} conversation ({size}) would go.",
+        "{count} conversations ({size}) would go.",
+        len(taken),
+        size=format_size(total_bytes(taken)),
+    )
+    app.note(sentences(going, kept_line(verdicts.rows)))

@@ -4,11 +4,12 @@ from typing import Any
 
 import click
 
+from ...render.words import _, counted
 from ...service.browse.conversations import Filters
 from ...service.cleanup import trash as trash_service
 from ...service.cleanup.changes import requests
 from ...service.cleanup.retention import AgeBy
-from ...units import format_size, plural
+from ...units import format_size
 from .. import options
 from ..app import App
 from ..options import command, read_keys
@@ -60,7 +61,7 @@ def delete(
     Attachments go only with --permanent, and only if nothing else uses them.
     """
     if cancel and (when_closed or disposal != requests.Disposal()):
-        raise click.UsageError("--cancel takes only keys.")
+        raise click.UsageError(_("--cancel takes only keys."))
     if cancel:
         return change(app, requests.CancelDelete(*read_keys(names)), consent)
     return change(app, requests.Delete(*read_keys(names), disposal=disposal, when_closed=when_closed), consent)
@@ -98,11 +99,23 @@ def list_trash(app: App, backups: bool, source: str | None) -> None:
     found = trash_service.trash(app.context, backups=backups, source=source)
     app.show_rows(found, shown)
     for row in found.waiting:
-        app.note(f"{row['session_key']} comes once the host closes it. `dshdb delete --cancel KEY` takes that back.")
-    for row in found.set_aside:
-        what = plural(row["count"], "attachment" if row["kind"] == "attachment" else "residue item")
         app.note(
-            f"Also set aside until `trash empty`: {what}, {format_size(row['bytes'])}. `dshdb undo` puts them back."
+            _(
+                "{key} comes once the host closes it. `dshdb delete --cancel KEY` takes that back.",
+                key=row["session_key"],
+            )
+        )
+    for row in found.set_aside:
+        if row["kind"] == "attachment":
+            what = counted("{count} attachment", "{count} attachments", row["count"])
+        else:
+            what = counted("{count} residue item", "{count} residue items", row["count"])
+        app.note(
+            _(
+                "Also set aside until `trash empty`: {what}, {size}. `dshdb undo` puts them back.",
+                what=what,
+                size=format_size(row["bytes"]),
+            )
         )
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from ...render.words import _
 from ...service.homes import exporting
 from ...service.homes import sources as sources_service
 from .. import options
@@ -32,9 +33,9 @@ def add(app: App, words: tuple[str, ...], name: str | None, writable: bool) -> N
     NAME defaults to the directory's name. Adding the same home again changes only --writable.
     """
     if len(words) + bool(name) > 2:
-        raise click.UsageError("Give one name and one directory.")
+        raise click.UsageError(_("Give one name and one directory."))
     if not words[-1].strip():
-        raise click.UsageError("DIR is empty.")
+        raise click.UsageError(_("DIR is empty."))
     chosen = words[0] if len(words) == 2 else name or None
     app.show_rows(sources_service.add_source(app.context, words[-1], chosen, writable=writable))
 
@@ -51,7 +52,7 @@ for _subcommand in (list_sources, add, remove):
 
 
 @command()
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=options.Place(file_okay=False, path_type=Path))
 @click.option(
     "--scheduler", metavar="ADDRESS", help="Read the logs on this Dask cluster, whose workers see the homes and DIR."
 )

@@ -7,6 +7,7 @@ from typing import Literal
 import click
 
 from ...notices import notice
+from ...render.words import _
 from ...service.cleanup.changes import requests
 from ...service.homes import exporting
 from ...units import BadValue
@@ -52,7 +53,7 @@ def rename(app: App, key: str, title: str, consent: Consent) -> int:
 
 def _require_one(names: tuple[str, ...], is_other_given: bool, other: str) -> None:
     if bool(names) == is_other_given:
-        raise click.UsageError(f"Give either keys or {other}.")
+        raise click.UsageError(_("Give either keys or {option}.", option=other))
 
 
 @command()
@@ -90,7 +91,7 @@ def export(app: App, names: tuple[str, ...], every: bool, source: str) -> int:
     """
     _require_one(names, every, "--all")
     if app.output is None:
-        raise click.UsageError("Give the package's name with --output FILE.")
+        raise click.UsageError(_("Give the package's name with --output FILE."))
     output, app.output = app.output, None
     keys, are_whole = read_keys(names, with_kept=True)
     exported = exporting.export(app.context, output, keys, whole_keys=are_whole, every=every, source=source)

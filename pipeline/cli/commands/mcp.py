@@ -2,6 +2,7 @@
 
 import click
 
+from ...render.words import _, speaking
 from ...service.context import Context, Opened
 from ..app import App
 from ..options import command
@@ -32,8 +33,9 @@ def mcp(
     This is a server of the Model Context Protocol, on standard input and output. Its tools only read.
     """
     if app.output:
-        raise click.UsageError("mcp takes no --output.")
+        raise click.UsageError(_("mcp takes no --output."))
     from ...mcp import server
 
     context = Context(app.home, app.db, auto_sync=not app.no_sync, tz=app.tz)
-    server.serve(server.make_server(context, Opened(workspaces, sources, trash, tables), not no_redact, app.tz))
+    with speaking("en"):  # its answers are for a model
+        server.serve(server.make_server(context, Opened(workspaces, sources, trash, tables), not no_redact, app.tz))

@@ -1,15 +1,17 @@
 """Commands that count and judge without changing anything: du and retention."""
 
-from collections import Counter
 from typing import Any
 
 import click
 
 from ...render.terminal.formats import Table
+from ...render.terminal.labels import disk_part
+from ...render.terminal.summaries import kept_line
+from ...render.words import _, counted, sentences
 from ...service.cleanup import retention as retention_service
 from ...service.measure import usage as usage_service
 from ...service.results import total_bytes
-from ...units import format_size, plural
+from ...units import format_size
 from .. import options
 from ..app import App
 from ..options import command
@@ -24,8 +26,15 @@ def du(app: App, source: str | None) -> None:
         app.show_rows(found)
         return
     catalog = {"category": "catalog", "name": found.catalog, "items": found.catalog_files, "bytes": found.catalog_bytes}
-    app.show(Table.of([*found.rows, dict.fromkeys(found.columns) | catalog], found.columns))
-    app.note(f"{format_size(found.total_bytes)} in all, and {format_size(found.catalog_bytes)} for dshdb's catalog.")
+    rows = [row | {"name": disk_part(row)} for row in found.rows]
+    app.show(Table.of([*rows, dict.fromkeys(found.columns) | catalog], found.columns))
+    app.note(
+        _(
+            "{home} in all, and {catalog} for dshdb's catalog.",
+            home=format_size(found.total_bytes),
+            catalog=format_size(found.catalog_bytes),
+        )
+    )
 
 
 @command()
@@ -39,7 +48,7 @@ def retention(app: App, with_kept: bool, **rule: Any) -> None:
     dshdb retention --keep 10 --older-than 30d --format ids | dshdb delete - --yes
     """
     if with_kept and app.format == "ids":
-        raise click.UsageError("--all with --format ids would hand the kept sessions to whatever reads the list.")
+        raise click.UsageError(_("--all with --format ids would hand the kept sessions to whatever reads the list."))
     judged = retention_service.retention(app.context, **rule)
     shown = ["session_key", "title", "workspace", "last_active_at", "subagents", "bytes"]
     if with_kept:
@@ -47,7 +56,11 @@ def retention(app: App, with_kept: bool, **rule: Any) -> None:
     else:
         app.show(Table.of(judged.candidates, judged.columns, shown))
     if app.format == "table":
-        reasons = Counter(row["keep_reason"] for row in judged.rows if row["keep_reason"])
-        kept = ", ".join(f"{count} {reason}" for reason, count in reasons.items()) or "none"
         freed = format_size(total_bytes(judged.candidates))
-        app.note(f"{plural(len(judged.candidates), 'candidate')} would free {freed}. Kept: {kept}.")
+        going = counted(
+            "{count} candidate would free {size}.",
+            "{count} candidates would free {size}.",
+            len(judged.candidates),
+            size=freed,
+        )
+        app.note(sentences(going, kept_line(judged.rows)))

@@ -8,14 +8,18 @@ import click
 from ...render.terminal.formats import Table
 from ...render.terminal.summaries import finding_lines
 from ...render.text import one_line
+from ...render.words import N_, _, counted, listed
 from ...service.cleanup import doctor as doctor_service
 from ...service.cleanup import orphans as service
-from ...units import format_size, plural
+from ...units import format_size
 from .. import options
 from ..app import App
 from ..options import command
 
-_WHY_KEPT = {"recent": "within the grace period (--grace)", "uploaded_file": "as uploaded files (--files)"}
+_WHY_KEPT = {
+    "recent": N_("{count:,} more unreferenced, kept within the grace period (--grace)."),
+    "uploaded_file": N_("{count:,} more unreferenced, kept as uploaded files (--files)."),
+}
 
 
 @click.group(cls=options.Group)
@@ -42,12 +46,25 @@ def orphan_attachments(app: App, **rule: Any) -> None:
     as_object = _totals(found) | {"kept_by_text": found.kept_by_text, "unfollowed_links": found.unfollowed_links}
     app.show_object(as_object, Table.of(found.items, ("attachment_id", "bytes", "kind", "changed_at")))
     if app.format == "table":
-        app.note(f"{plural(len(found.items), 'orphan')}, {format_size(found.total_bytes)}.")
+        app.note(
+            counted(
+                "{count} orphan, {size}.",
+                "{count} orphans, {size}.",
+                len(found.items),
+                size=format_size(found.total_bytes),
+            )
+        )
         for reason, why in _WHY_KEPT.items():
             if count := found.kept.get(reason):
-                app.note(f"{count:,} more unreferenced, kept {why}.")
+                app.note(_(why, count=count))
         for holder, count in Counter(holder for row in found.kept_by_text for holder in row["holders"]).most_common(10):
-            app.note(f"{count:,} kept only by text in {one_line(holder)} (--ignore-mentions discounts it).")
+            app.note(
+                _(
+                    "{count:,} kept only by text in {holder} (--ignore-mentions discounts it).",
+                    count=count,
+                    holder=one_line(holder),
+                )
+            )
 
 
 @command("subagents")
@@ -68,9 +85,22 @@ def orphan_subagents(app: App, **rule: Any) -> None:
     )
     if app.format == "table":
         for project in found.projects:
-            sessions = plural(project["sessions"], "session")
-            app.note(f"{one_line(project['project_dir'])}: {sessions}, {format_size(project['bytes'])}")
-        app.note(f"{plural(len(found.items), 'orphaned group')}, {format_size(found.total_bytes)}.")
+            sessions = counted("{count} session", "{count} sessions", project["sessions"])
+            app.note(
+                _(
+                    "{name}: {value}",
+                    name=one_line(project["project_dir"]),
+                    value=listed((sessions, format_size(project["bytes"]))),
+                )
+            )
+        app.note(
+            counted(
+                "{count} orphaned group, {size}.",
+                "{count} orphaned groups, {size}.",
+                len(found.items),
+                size=format_size(found.total_bytes),
+            )
+        )
 
 
 @command("residue")
@@ -84,10 +114,17 @@ def orphan_residue(app: App, **rule: Any) -> None:
     to be residue is listed with the reason it is kept.
     """
     found = service.residue(app.context, **rule)
-    listed = found.items if app.format == "ids" else sorted(found.items + found.kept, key=lambda row: row["key"])
-    app.show_object(_totals(found) | {"kept": found.kept}, Table.of(listed, ("key", "kind", "bytes", "keep_reason")))
+    rows = found.items if app.format == "ids" else sorted(found.items + found.kept, key=lambda row: row["key"])
+    app.show_object(_totals(found) | {"kept": found.kept}, Table.of(rows, ("key", "kind", "bytes", "keep_reason")))
     if app.format == "table":
-        app.note(f"{plural(len(found.items), 'item')} can go, {format_size(found.total_bytes)}.")
+        app.note(
+            counted(
+                "{count} item can go, {size}.",
+                "{count} items can go, {size}.",
+                len(found.items),
+                size=format_size(found.total_bytes),
+            )
+        )
 
 
 for _subcommand in (orphan_attachments, orphan_subagents, orphan_residue):

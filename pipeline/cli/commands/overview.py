@@ -5,13 +5,14 @@ import msgspec
 
 from ...render.command_lines import command_line
 from ...render.terminal.overview import overview_lines
+from ...render.words import _
 from ...service.measure import overview as overview_service
 from ..app import App
 
 
 def show_overview(app: App) -> None:
     if app.format not in ("table", "json"):
-        raise click.UsageError("The overview is text, or with --format json one object.")
+        raise click.UsageError(_("The overview is text, or with --format json one object."))
     app.check_output(app.output)
     found = overview_service.overview(app.context)
     given = [*(["--home", found.home] if app.home else []), *(["--db", app.db] if app.db else [])]

@@ -5,6 +5,7 @@ from typing import Literal
 
 import click
 
+from ...render.words import N_, _
 from ...service.cleanup import plugin as plugin_service
 from ...service.cleanup.changes import requests
 from .. import options
@@ -14,7 +15,7 @@ from ..streams import is_terminal
 from .changes import Consent, ask, change, consent
 
 _Only = Literal["plugin", "mcp"] | None
-_OPEN_TO_THE_MODEL = (
+_OPEN_TO_THE_MODEL = N_(
     "Also let the model read your past conversations, in every workspace? What it reads goes to its provider."
 )
 _only = click.option("--only", type=options.choice("plugin", "mcp"), help="Just the plugin, or just the MCP server.")
@@ -43,11 +44,11 @@ def install(app: App, only: _Only, workspaces: tuple[str, ...], all_workspaces: 
     """
     if not (only or workspaces or all_workspaces or consent.yes or consent.only_looks) and is_terminal(sys.stdin):
         is_first_install = all(row["state"] == "absent" for row in plugin_service.plugin_status(app.context).rows)
-        all_workspaces = is_first_install and ask(_OPEN_TO_THE_MODEL)
+        all_workspaces = is_first_install and ask(_(_OPEN_TO_THE_MODEL))
     choice = plugin_service.plugin_request(app.context, only=only, workspaces=workspaces, all_workspaces=all_workspaces)
     status = change(app, choice.request, consent)
     if status == 0 and not consent.only_looks and app.format == "table":
-        app.note("If DSH is running and does not show the change, restart it.")
+        app.note(_("If DSH is running and does not show the change, restart it."))
     return status
 
 

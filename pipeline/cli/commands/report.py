@@ -7,6 +7,7 @@ import click
 from click.core import ParameterSource
 
 from ...render.html.report import report_page
+from ...render.words import _
 from ...service.measure import report as report_service
 from .. import options
 from ..app import App
@@ -30,4 +31,4 @@ def report(app: App, path: Path, **rule: Any) -> None:
     app.output = path
     app.check_output(path)
     app.write([report_page(report_service.report(app.context, **rule))])
-    app.note(f"Wrote {path}.")
+    app.note(_("Wrote {path}.", path=path))

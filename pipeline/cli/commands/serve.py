@@ -9,6 +9,7 @@ import click
 
 from ...notices import notice
 from ...render.terminal.formats import Table
+from ...render.words import _, language, speaking
 from ...service.context import Context
 from ...service.homes import outputs
 from ...units import BadValue
@@ -52,16 +53,24 @@ def serve(
     from ...web import server
 
     if app.no_sync or app.output or (users and (app.home or app.db)):
-        raise click.UsageError("serve takes neither --no-sync nor --output, and with --users neither --home nor --db.")
+        raise click.UsageError(
+            _("serve takes neither --no-sync nor --output, and with --users neither --home nor --db.")
+        )
     if not listen.strip():
-        raise click.UsageError("--listen is empty. Leave it out to listen on this machine only.")
+        raise click.UsageError(_("--listen is empty. Leave it out to listen on this machine only."))
 
+    @speaking(language())
     def announce(url: str) -> None:
         click.echo(f"dshdb serve: {url}")
         if users:
-            say("Each user puts their own secret at the end of that address.")
+            say(_("Each user puts their own secret at the end of that address."))
         if listen not in ("127.0.0.1", "localhost", "::1"):
-            say("Warning: other machines may be able to connect, and nothing is encrypted. Prefer a tunnel or a proxy.")
+            say(
+                _(
+                    "Warning: other machines may be able to connect, and nothing is encrypted. "
+                    "Prefer a tunnel or a proxy."
+                )
+            )
         if not (no_browser or users):
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
@@ -69,7 +78,7 @@ def serve(
     if not users:
         outputs.check_home(context)
     chosen = server.Options(listen, port, allow_host, embed_in, read_only, until_stdin_closes)
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), speaking("en"):  # each window has a language of its own
         server.serve(users or context, chosen, announce)
 
 
@@ -94,7 +103,7 @@ def add(app: App, name: str, homes: tuple[str, ...], path: Path) -> None:
 
     secret = accounts.add_account(path, name, homes)
     app.show_object({"name": name, "secret": secret}, [f"{secret}\n"])
-    app.note(f"That is the secret of {name}. {path} holds only its hash.")
+    app.note(_("That is the secret of {name}. {path} holds only its hash.", name=name, path=path))
 
 
 @command()
@@ -105,7 +114,7 @@ def remove(app: App, name: str, path: Path) -> None:
     from ...service.homes import accounts
 
     accounts.remove_account(path, name)
-    app.note(f"{name} is removed.")
+    app.note(_("{name} is removed.", name=name))
 
 
 @command("list")

@@ -7,6 +7,7 @@ from ...render import documents
 from ...render.terminal import transcript
 from ...render.terminal.formats import Table
 from ...render.text import inert
+from ...render.words import N_, _, sentences, told
 from ...service.browse import reading
 from ...units import parse_count
 from .. import options
@@ -50,7 +51,7 @@ def show(
     dshdb show 7e62 --all --redact --output conversation.html
     """
     if around is not None and (whole or before is not None):
-        raise click.UsageError("--around chooses the page, so it cannot go with --before or --all.")
+        raise click.UsageError(_("--around chooses the page, so it cannot go with --before or --all."))
     file = app.output if app.format == "table" and app.output and (whole or documents.is_document(app.output)) else None
     has_page_size = click.get_current_context().get_parameter_source("blocks") is not ParameterSource.DEFAULT
     if file and before is None and around is None and not has_page_size:
@@ -71,18 +72,19 @@ def show(
         app.show_object(as_object, Table.of(page.rows, page.columns))
     elif file:
         app.write([documents.document(page, file, expand)])
-        app.note(f"Wrote {file}.")
+        app.note(_("Wrote {path}.", path=file))
     else:
         app.write(map(inert, transcript.markdown(page) if whole else transcript.for_terminal(page, expand)))
         if whole and any(part["kind"] == "image" for block in page.rows for part in block["attachments"]):
-            app.note("To keep the pictures, add --output FILE.md or --output FILE.html.")
+            app.note(_("To keep the pictures, add --output FILE.md or --output FILE.html."))
     if app.format == "table":
-        verb = "add" if before is None and around is None else "use"
-        for side, cursor in (("Earlier", page.older_cursor), ("Later", page.newer_cursor)):
+        is_first_call = before is None and around is None
+        advice = N_("{side}: add --before {cursor}.") if is_first_call else N_("{side}: use --before {cursor}.")
+        for side, cursor in ((_("Earlier blocks"), page.older_cursor), (_("Later blocks"), page.newer_cursor)):
             if cursor:
-                app.note(f"{side} blocks: {verb} --before {cursor}.")
+                app.note(_(advice, side=side, cursor=cursor))
     if page.masked:
-        app.note(f"{page.masked.notice} Read it before you share it.")
+        app.note(sentences(told(page.masked.notice), _("Read it before you share it.")))
 
 
 @command()
@@ -93,5 +95,5 @@ def attachment(app: App, attachment_id: str) -> None:
     ID is its digest or an unambiguous prefix, with or without `sha256:`.
     """
     if app.is_on_terminal:
-        raise click.UsageError("Attachments are binary: add --output FILE, or use a pipe.")
+        raise click.UsageError(_("Attachments are binary: add --output FILE, or use a pipe."))
     app.write_bytes(reading.attachment(app.context, attachment_id).content)

@@ -3,9 +3,11 @@
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
-from ...units import format_size, plural
+from ...units import format_size
 from ..terminal.formats import readable
+from ..terminal.labels import label
 from ..text import one_line
+from ..words import _, counted, told
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -26,6 +28,7 @@ def template(name: str, **filters: Any) -> "Template":
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: one_line(value) if type(value) is str else "" if value is None else value,
     )
-    environment.filters |= {"size": format_size, "plural": plural, "readable": lambda value: readable("", value)}
+    environment.filters |= {"size": format_size, "readable": lambda value: readable("", value)}
     environment.filters |= filters
+    environment.globals |= {"_": _, "counted": counted, "told": told, "label_of": label}
     return environment.from_string(shipped(name))

@@ -8,7 +8,9 @@ from ...service.measure.report import Report
 from ...service.results import Row
 from ..command_lines import age_in_words, age_option, command_line
 from ..pictures import data_url
+from ..terminal.labels import disk_part
 from ..terminal.plans import EFFECTS, STEPS
+from ..words import _, language
 from .pages import shipped, template
 from .report_charts import BUCKETS, by_month, charts
 
@@ -17,7 +19,7 @@ _PREVIEW_SIDE = 800
 
 
 def report_page(report: Report) -> str:
-    return template("report.html.jinja", short=_short, age=age_in_words).render(
+    return template("report.html.jinja", short=_short, age=age_in_words, disk_part=disk_part).render(
         msgspec.structs.asdict(report),
         style=Markup(shipped("page.css") + shipped("report.css")),
         charts=charts(report.days),
@@ -28,7 +30,8 @@ def report_page(report: Report) -> str:
         step_names=STEPS,
         effects=EFFECTS,
         program=_command(report),
-        buckets=BUCKETS,
+        buckets={name: _(heading) for name, heading in BUCKETS.items()},
+        language="zh-Hans" if language() == "zh" else "en",
         max_rows=MAX_ROWS,
     )
 

@@ -5,12 +5,13 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from ...service.results import Row
+from ..words import N_, _
 
 BUCKETS = {
-    "cache_read_tokens": "Cache read",
-    "cache_write_tokens": "Cache write",
-    "input_tokens": "Input",
-    "output_tokens": "Output",
+    "cache_read_tokens": N_("Cache read"),
+    "cache_write_tokens": N_("Cache write"),
+    "input_tokens": N_("Input"),
+    "output_tokens": N_("Output"),
 }
 _COUNTS = (*BUCKETS, "total_tokens")
 _MAX_BARS = 120
@@ -18,18 +19,20 @@ _RECENT_DAYS = 60
 
 
 class _Period(NamedTuple):
-    name: str
+    title: str
     longest: int  # in days
     start_of: Callable[[date], date]
     label: Callable[[date], str]
 
 
-_DAY = _Period("day", 1, lambda day: day, str)
+_DAY = _Period(N_("Tokens per day"), 1, lambda day: day, str)
 _PERIODS = (
     _DAY,
-    _Period("week", 7, lambda day: day - timedelta(day.weekday()), lambda day: f"Week of {day}"),
-    _Period("month", 31, lambda day: day.replace(day=1), lambda day: str(day)[:7]),
-    _Period("year", 366, lambda day: day.replace(month=1, day=1), lambda day: str(day.year)),
+    _Period(
+        N_("Tokens per week"), 7, lambda day: day - timedelta(day.weekday()), lambda day: _("Week of {day}", day=day)
+    ),
+    _Period(N_("Tokens per month"), 31, lambda day: day.replace(day=1), lambda day: str(day)[:7]),
+    _Period(N_("Tokens per year"), 366, lambda day: day.replace(month=1, day=1), lambda day: str(day.year)),
 )
 
 
@@ -45,11 +48,11 @@ def charts(days: list[Row]) -> list[Chart]:
         return []
     first, last = days[0]["day"], days[-1]["day"]
     period = next((each for each in _PERIODS if (last - first).days < each.longest * _MAX_BARS), _PERIODS[-1])
-    whole = Chart(f"Tokens per {period.name}", _bars(days, first, period))
+    whole = Chart(_(period.title), _bars(days, first, period))
     if period is _DAY:
         return [whole]
     recent = _bars(days, last - timedelta(_RECENT_DAYS - 1), _DAY)
-    return [whole, Chart(f"Tokens per day, in the {_RECENT_DAYS} days up to {last}", recent)]
+    return [whole, Chart(_("Tokens per day, in the {days} days up to {last}", days=_RECENT_DAYS, last=last), recent)]
 
 
 def _bars(days: list[Row], first: date, period: _Period) -> list[Row]:

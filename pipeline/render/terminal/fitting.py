@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from .layout import GAP, Column, table_lines, width_of, wrapped
+from ..text import width_of
+from ..words import _, listed
+from .labels import label
+from .layout import GAP, Column, chopped, table_lines
 from .short_forms import HEADERS, short_dates, short_keys, short_number, without_trash_stamps
 
 # The least width that is still useful, and the width that is worth shortening other columns for.
@@ -51,7 +54,8 @@ class _Fitting:
         self._share_out()
         yield from table_lines(self._columns, self._remarks, self._room)
         if self._left_out:
-            yield from (f"{line}\n" for line in wrapped(f"Left out to fit: {', '.join(self._left_out)}.", self._room))
+            remark = _("Left out to fit: {columns}.", columns=listed(label("heading", name) for name in self._left_out))
+            yield from (f"{line}\n" for line in chopped(remark, self._room))
 
     def _wanted(self, column: Column) -> int:
         return min(column.full_width, _TEXT_WIDTHS[column.name][1] if column.name in _TEXT_WIDTHS else self._room)
@@ -73,7 +77,7 @@ class _Fitting:
 
     def _shorten_headers(self) -> None:
         for column in self._columns:
-            column.header = HEADERS.get(column.name, column.header)
+            column.header = HEADERS.get(column.header, column.header)  # a translated one is short already
 
     def _move_reasons_below(self) -> None:
         """A reason is a sentence, and none of it may be lost."""

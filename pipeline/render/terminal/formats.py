@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import msgspec
 
 from ...units import format_size
 from ..text import inert, inert_json, line_width, one_line
+from ..words import _, listed, told
+from .labels import label
 
 FORMATS = ("table", "json", "jsonl", "csv", "ids")
 ID_COLUMNS = ("session_key", "key", "attachment_id")
@@ -24,15 +26,26 @@ _encode = msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode
 
 @dataclass
 class Table:
-    """`shown` picks the columns for people, who also get sizes and counts in readable form."""
+    """`shown` picks the columns for people, who also get sizes, counts and identifiers in readable form.
+
+    `notices` has the codes of each row's sentences. JSON adds them, and people read them in place of the English.
+    """
 
     columns: Sequence[str]
     rows: Iterable[Sequence[Any]]
     shown: Sequence[str] | None = None
+    notices: Sequence[dict[str, Any]] = ()
 
     @classmethod
     def of(cls, rows: Sequence[dict[str, Any]], columns: Sequence[str], shown: Sequence[str] | None = None) -> "Table":
-        return cls(columns, [[row[column] for column in columns] for row in rows], shown or columns)
+        columns = [name for name in columns if not _is_notice(name)]
+        coded = [name for name in rows[0] if _is_notice(name)] if rows else []
+        notices = [{name: row.get(name) for name in coded} for row in rows] if coded else []
+        return cls(columns, [[row[column] for column in columns] for row in rows], shown or columns, notices)
+
+
+def _is_notice(column: str) -> bool:
+    return column.rpartition("_")[2] == "notice"
 
 
 def to_json(value: object, indent: int = 0) -> str:
@@ -67,14 +80,22 @@ def readable(column: str, value: object) -> str:
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M}"
     if isinstance(value, bool):
-        return "yes" if value else ""
+        return _("yes") if value else ""
     if isinstance(value, int):
         return format_size(value) if column.endswith("bytes") else f"{value:,}"
     if isinstance(value, float):
         return f"{value:.0%}" if column == "cache_hit_rate" else f"{value:,.4f}"
     if column == "costs" and isinstance(value, dict):
         return " + ".join(f"{currency} {readable('', cost)}" for currency, cost in value.items())
-    return ", ".join(map(_plain, value)) if isinstance(value, list) else _plain(value)
+    if isinstance(value, str):
+        return label(column, value)
+    return listed(map(_plain, value)) if isinstance(value, list) else _plain(value)
+
+
+def _cells_for_people(table: Table, name: str, values: list[Any]) -> Iterator[str]:
+    coded = "notice" if name == "reason" else f"{name}_notice"
+    for value, notices in zip(values, table.notices or repeat({}), strict=False):
+        yield one_line(told(notices[coded]) if notices.get(coded) else readable(name, value))
 
 
 def _csv_cell(value: object) -> str:
@@ -103,10 +124,11 @@ def _aligned(table: Table, room: int | None) -> Iterator[str]:
         name = table.columns[at]
         values[name] = [row[at] for row in rows]
         if table.shown:
-            cells = [one_line(readable(name, value)) for value in values[name]]
+            cells = list(_cells_for_people(table, name, values[name]))
         else:
             cells = ["NULL" if value is None else one_line(_plain(value)) for value in values[name]]
-        column = layout.Column(name, one_line(name), cells, is_numeric=any(map(_is_number, values[name])))
+        heading = label("heading", name) if table.shown else one_line(name)
+        column = layout.Column(name, heading, cells, is_numeric=any(map(_is_number, values[name])))
         column.width = column.full_width
         if not (column.is_numeric or name in _UNCUT_COLUMNS or name.endswith("_at")):
             if room:
@@ -123,7 +145,10 @@ def _aligned(table: Table, room: int | None) -> Iterator[str]:
 
 def render(table: Table, format_name: str, fit: bool = False) -> Iterator[str]:
     """`fit` says that the table goes to a terminal."""
-    objects = (to_json(dict(zip(table.columns, row, strict=True))) for row in table.rows)
+    objects = (
+        to_json(dict(zip(table.columns, row, strict=True)) | notices)
+        for row, notices in zip(table.rows, table.notices or repeat({}), strict=False)
+    )
     if format_name == "jsonl":
         yield from (f"{line}\n" for line in objects)
     elif format_name == "json":

@@ -5,7 +5,9 @@ from itertools import groupby
 
 from ...service.results import Row
 from ..text import one_line
+from ..words import _
 from .formats import readable
+from .labels import label
 
 _COLOURED = "\x1b[1;31m{}\x1b[0m"
 _PLAIN = "«{}»"
@@ -13,8 +15,8 @@ _PLAIN = "«{}»"
 
 def _place(key: str, hit: Row) -> str:
     position = "" if hit["position"] is None else f" #{hit['position']}"
-    where = "" if hit["found_in"] == key else f" in {hit['found_in']}"
-    return one_line(f"  {hit['kind']}{position}{where}: ")
+    where = "" if hit["found_in"] == key else _(" in {key}", key=hit["found_in"])
+    return one_line(f"  {label('block', hit['kind'])}{position}{where}: ")
 
 
 def hit_lines(hits: list[Row]) -> Iterator[str]:
@@ -32,7 +34,7 @@ def ranked_lines(conversations: list[Row], in_colour: bool) -> Iterator[str]:
     for number, row in enumerate(conversations):
         facts = (row["workspace"], readable("", row["last_active_at"])[:10])
         yield "\n" if number else ""
-        yield f"{marked(row['title_parts']) or '(no title)'}\n"
+        yield (marked(row["title_parts"]) or _("(no title)")) + "\n"
         yield one_line("  ".join(filter(None, (row["session_key"], *facts)))) + "\n"
         for hit in row["hits"]:
             yield f"{_place(row['session_key'], hit)}{marked(hit['snippet_parts'])}\n"

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.cells import chop_cells, set_cell_size
+
+from ..text import width_of, wrapped
 
 GAP = 2
 _REMARK_START = "  → "
@@ -35,31 +37,20 @@ class Column:
         return max(width_of(self.header), self._widest_cell)
 
 
-def width_of(text: str) -> int:
-    """On a terminal, where a Chinese character takes two columns."""
-    return len(text) if text.isascii() else cell_len(text)
-
-
 def cut(text: str, width: int) -> str:
     return text if width_of(text) <= width else set_cell_size(text, width - 1).rstrip() + "…"
 
 
-def wrapped(text: str, width: int) -> list[str]:
-    """Broken between words where it can be, and otherwise anywhere, as Chinese and long paths need."""
-    lines: list[str] = []
-    for word in text.split():
-        if lines and width_of(f"{lines[-1]} {word}") <= width:
-            lines[-1] += f" {word}"
-        else:
-            lines += chop_cells(word, max(width, 2))
-    return lines
+def chopped(text: str, width: int) -> list[str]:
+    """Wrapped, and broken within a word where it must be, as long paths need."""
+    return [piece for line in wrapped(text, width) for piece in chop_cells(line, max(width, 2))]
 
 
 def _cell_lines(column: Column, cell: str) -> list[str]:
     if column.overflow == "spill" or width_of(cell) <= column.width:
         return [cell]
     if column.overflow == "wrap":
-        return wrapped(cell, column.width)
+        return chopped(cell, column.width)
     if column.overflow == "cut_start" and ("/" in cell or "\\" in cell):  # the end of a path tells more
         return [cut(cell[::-1], column.width)[::-1]]
     return [cut(cell, column.width)]
@@ -80,5 +71,5 @@ def table_lines(columns: Sequence[Column], remarks: Sequence[str] = (), room: in
     yield (" " * GAP).join("─" * column.width for column in columns) + "\n"
     for cells, remark in zip_longest(zip(*(column.cells for column in columns), strict=True), remarks):
         yield from _row_lines(columns, cells)
-        for number, line in enumerate(wrapped(remark or "", room - len(_REMARK_START))):
+        for number, line in enumerate(chopped(remark or "", room - len(_REMARK_START))):
             yield f"{' ' * len(_REMARK_START) if number else _REMARK_START}{line}\n"

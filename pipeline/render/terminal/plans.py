@@ -5,8 +5,10 @@ from datetime import tzinfo
 
 import msgspec
 
+from ...service.cleanup import changes
 from ...service.cleanup.changes import Applied, Effect, Item, Plan, Result, Step, requests
-from ...units import format_size, plural
+from ...units import format_size
+from ..words import N_, _, counted, sentences, told
 from .formats import Table, render
 
 _COLUMNS = (
@@ -15,64 +17,30 @@ _COLUMNS = (
 )
 _SHOWN = ("key", "title", "workspace", "last_active_at", "subagents", "bytes", "effect", "outcome", "reason")
 STEPS: dict[Step, str] = {
-    "purge": "Remove from the trash for good",
-    "trash": "Move to the trash",
-    "compress": "Compress",
-    "set_aside": "Set orphans aside",
-    "remove": "Remove residue for good",
+    "purge": N_("Remove from the trash for good"),
+    "trash": N_("Move to the trash"),
+    "compress": N_("Compress"),
+    "set_aside": N_("Set orphans aside"),
+    "remove": N_("Remove residue for good"),
 }
 EFFECTS: dict[Effect | None, str] = {
-    "reversible": "This can be undone.",
-    "lossless": "This cannot be undone, but nothing is lost.",
-    "destructive": "This cannot be undone.",
+    "reversible": N_("This can be undone."),
+    "lossless": N_("This cannot be undone, but nothing is lost."),
+    "destructive": N_("This cannot be undone."),
 }
-_WITH_THE_SIZE = {"compress": " saved", "purge": ", and any caches and attachments that only they used"}
+_DONE: dict[Step, str] = {
+    "compress": N_("{step}: done for {amount} saved."),
+    "purge": N_("{step}: done for {amount}, and any caches and attachments that only they used."),
+}
 _MOST_LISTED = 10  # of the steps that touch no conversation's text
 
 
-def amount(items: Sequence[Item | Result]) -> str:
-    size = sum(item.bytes for item in items)
-    return plural(len(items), "item") + (f" ({format_size(size)})" if size else "")
+def items(count: int) -> str:
+    return counted("{count} item", "{count} items", count)
 
 
 def question(plan: Plan) -> str:
-    """Whatever the request, it names what is destroyed."""
-    doable = [item for item in plan.items if not item.outcome]
-    words, destroyed = _request_in_words(plan, amount(doable)), [i for i in doable if i.effect == "destructive"]
-    return f"{words}, deleting {amount(destroyed)} PERMANENTLY" if destroyed and "PERMANENTLY" not in words else words
-
-
-def _request_in_words(plan: Plan, what: str) -> str:
-    match request := plan.request:
-        case requests.Delete(when_closed=True):
-            backup = ", after a backup" if request.disposal.backup else ""
-            return f"Move {what} to the trash, now or once the host closes it{backup}"
-        case requests.CancelDelete():
-            return f"Take back the waiting delete of {what}"
-        case requests.Delete() | requests.Prune() | requests.CollectSubagents():
-            words = f"Delete {what} PERMANENTLY" if request.disposal.permanent else f"Move {what} to the trash"
-            return words + (", after a backup" if request.disposal.backup else "")
-        case requests.CollectAttachments() | requests.CollectResidue():
-            return f"Delete {what} PERMANENTLY" if request.permanent else f"Set {what} aside until `trash empty`"
-        case requests.Purge() | requests.EmptyTrash():
-            return f"Delete {what} PERMANENTLY"
-        case requests.Flag():
-            return f"{request.verb.capitalize()} {what}"
-        case requests.Rename():
-            return f"Rename {what} to {request.title!r}"
-        case requests.Tag():
-            return f"Tag {what} as {request.tag}" if request.verb == "tag" else f"Take the tag {request.tag} off {what}"
-        case requests.Clean():
-            return f"Clean up {what}"
-        case requests.InstallPlugin():
-            reads = any(item.key == "mcp" and not item.outcome for item in plan.items)
-            return f"Install {what} in DSH" + (", letting the model read past conversations" if reads else "")
-        case requests.RemovePlugin():
-            return f"Take {what} out of DSH"
-        case requests.Undo():
-            return f"Undo {what} of the run {request.run}"
-        case _:
-            return f"{type(request).__name__} {what}"
+    return told(changes.plan_title(plan))
 
 
 def plan_table(items: Sequence[Item], zone: tzinfo | None) -> Table:
@@ -108,14 +76,17 @@ def plan_lines(plan: Plan, zone: tzinfo | None, fit: bool) -> Iterator[str]:
         return
     at_a_glance = []
     for step, heading in STEPS.items():
-        items = sorted((item for item in plan.items if item.step == step), key=lambda item: not item.outcome)
-        listed = items if step in ("purge", "trash") else items[:_MOST_LISTED]
-        if listed:
-            yield f"{heading}:\n"
-            yield from render(plan_table(listed, zone), "table", fit)
-            yield f"… and {len(items) - len(listed):,} more.\n\n" if len(items) > len(listed) else "\n"
-        if doable := [item for item in items if not item.outcome]:
-            at_a_glance.append(f"{heading}: {amount(doable)}. {EFFECTS.get(doable[0].effect, '')}\n")
+        taken = sorted((item for item in plan.items if item.step == step), key=lambda item: not item.outcome)
+        shown = taken if step in ("purge", "trash") else taken[:_MOST_LISTED]
+        if shown:
+            yield _("{step}:", step=_(heading)) + "\n"
+            yield from render(plan_table(shown, zone), "table", fit)
+            if more := len(taken) - len(shown):
+                yield _("… and {count:,} more.", count=more) + "\n"
+            yield "\n"
+        if doable := [item for item in taken if not item.outcome]:
+            total = _("{step}: {amount}.", step=_(heading), amount=told(changes.amount(doable)))
+            at_a_glance.append(sentences(total, _(EFFECTS.get(doable[0].effect, ""))) + "\n")
     yield from at_a_glance
 
 
@@ -139,12 +110,17 @@ def clean_result_lines(plan: Plan, applied: Applied, fit: bool) -> Iterator[str]
     steps = {item.key: item.step for item in plan.items}
     for step, heading in STEPS.items():
         if done := [result for result in applied.results if result.outcome == "done" and steps.get(result.key) == step]:
-            yield f"{heading}: done for {amount(done)}{_WITH_THE_SIZE.get(step, '')}.\n"
+            line = _DONE.get(step, N_("{step}: done for {amount}."))
+            yield _(line, step=_(heading), amount=told(changes.amount(done))) + "\n"
 
 
 def space_line(applied: Applied) -> str:
-    line = f"Freed {format_size(applied.freed_bytes)}. The trash holds {format_size(applied.trash_bytes)}"
-    line += ", until `dshdb trash empty`." if applied.trash_bytes else "."
+    sizes = {"freed": format_size(applied.freed_bytes), "trash": format_size(applied.trash_bytes)}
+    if applied.trash_bytes:
+        line = _("Freed {freed}. The trash holds {trash}, until `dshdb trash empty`.", **sizes)
+    else:
+        line = _("Freed {freed}. The trash holds {trash}.", **sizes)
     if applied.reserved_bytes:
-        return f"dshdb has put {format_size(applied.reserved_bytes)} by, so that it works on a full disk.\n{line}"
+        reserved = format_size(applied.reserved_bytes)
+        return _("dshdb has put {size} by, so that it works on a full disk.", size=reserved) + f"\n{line}"
     return line

@@ -1,12 +1,12 @@
 """Labels, headings and help in the reader's language. Reasons, warnings and errors are notices instead.
 
-English stands in the source, marked with `_`, `ngettext` or `pgettext`. Chinese is in the .po files beside this one,
+English stands in the source, marked with `_`, `counted` or `pgettext`. Chinese is in the .po files beside this one,
 which `python -m tests.words` checks and compiles into zh.mo.
 """
 
 import functools
 import gettext
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import resources
@@ -43,8 +43,24 @@ def _translations(chosen: Language) -> gettext.NullTranslations:
         return gettext.GNUTranslations(file)
 
 
-def _(english: str) -> str:
-    return english and _translations(language()).gettext(english)  # the empty text stands for the file's header
+def _(english: str, /, **values: object) -> str:
+    """The text in the reader's language, with `values` in its {placeholders}."""
+    text = english and _translations(language()).gettext(english)  # the empty text stands for the file's header
+    return text.format(**values) if values else text
+
+
+def counted(one: str, several: str, count: int, /, **values: object) -> str:
+    """Like `_`, for a text that holds {count}."""
+    return ngettext(one, several, count).format(count=f"{count:,}", **values)
+
+
+def listed(items: Iterable[str]) -> str:
+    return pgettext("between the items of a list", ", ").join(items)
+
+
+def sentences(*parts: str) -> str:
+    """Chinese puts no space between them."""
+    return (" " if language() == "en" else "").join(filter(None, parts))
 
 
 def ngettext(one: str, several: str, count: int) -> str:
