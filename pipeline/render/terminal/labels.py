@@ -5,7 +5,7 @@ English shows them as they are, since they are then the names that SQL and the o
 
 from collections.abc import Callable
 
-from ...notices import Notice, entry_of
+from ...notices import Notice
 from ...service.cleanup import labels
 from ...service.results import Row
 from ..words import language, listed, pgettext, told
@@ -58,9 +58,9 @@ def label(context: str, identifier: str) -> str:
     if language() == "en":
         return identifier
     if context == "flags":
-        return listed(label("log_status", pgettext(context, flag)) for flag in identifier.split(", "))
-    if context in _NOTICES and entry_of((said := _NOTICES[context](identifier)).code):
-        return told(said)
+        return listed(pgettext(context, flag) for flag in identifier.split(", "))
+    if context in _NOTICES:
+        return told(_NOTICES[context](identifier))
     return pgettext(context, identifier) if context in IDENTIFIERS else identifier
 
 
