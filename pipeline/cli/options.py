@@ -242,7 +242,7 @@ vouch = click.option(
 prices = click.option("--prices", type=FILE, help="Default: $DSHDB_PRICES, else prices.toml in your config directory.")
 
 
-def read_text(path: Path, what: Notice | str, limit: int = user_files.TYPED_LIMIT) -> str:
+def read_text(path: Path, what: Notice, limit: int = user_files.TYPED_LIMIT) -> str:
     """A file that a person wrote, or standard input."""
     return user_files.read_text(sys.stdin.buffer if str(path) == "-" else path, what, limit)
 

@@ -38,7 +38,7 @@ SLIPS = [
     *("list --sort 无", "list --limit 0", "list -o .", "list --workspace 无", "list --min-size 5", "search 没有这句话"),
     *("serve --port 无", "serve --port 99999", "users list", "list --no-sync=1", "delete -", "usage --prices 无"),
 ]
-# What stays as it is: commands, options, variables, placeholders, values that click quotes, paths and names with digits.
+# What stays as it is: commands, options, variables, placeholders, quoted values, paths and names with digits.
 VERBATIM = re.compile(
     r"`[^`]*`|'[^']*'|dshdb( [a-z]+)*|(?<!\w)--?[a-z][a-z-]*|\$?\b[A-Z_]{2,}\b|\S*[/\\]\S*|[\w:.-]*[\d_.][\w:.-]*",
     re.ASCII,
