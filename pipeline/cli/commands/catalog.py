@@ -103,7 +103,9 @@ def sql(
     if (query is None) == (path is None):
         raise click.UsageError(_("Give either a QUERY or -f FILE."))
     if query is None or query == "-":
-        query = options.read_text(path or Path("-"), notice("option.sql_file", path=path) if path else notice("option.standard_input"))
+        query = options.read_text(
+            path or Path("-"), notice("option.sql_file", path=path) if path else notice("option.standard_input")
+        )
     app.check_output_against_sql(query, [value for _, value in parameters])
 
     def show(columns: list[str], rows: Iterator[list[Any]]) -> None:
