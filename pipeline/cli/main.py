@@ -10,10 +10,11 @@ from typing import Any
 
 import click
 
-from ..errors import Cancelled, DshdbError, Hint
+from ..errors import Cancelled, DshdbError
 from ..notices import Notice
 from ..render.words import N_, _, language, speaking, told
 from ..service.context import typed_errors
+from ..service.homes.missing import with_other_homes
 from .app import App, say
 from .help import translate_click
 from .language import chosen_language
@@ -46,23 +47,6 @@ _SECTIONS = {
 }
 _MODULES = {
     name: module for section in _SECTIONS.values() for module, names in section.items() for name in names.split()
-}
-
-
-_HINTS: dict[Hint, str] = {
-    "home": "Point to yours with --home DIR or $DSH_HOME "
-    r"(the Windows desktop app keeps it in %APPDATA%\dsh-desktop\harness).",
-    "plan_home": "Give that one with --home.",
-    "db": "Choose another place with --db.",
-    "sync": "Run `dshdb sync`, or leave out --no-sync.",
-    "rebuild": "If the catalog is corrupt, `dshdb sync --rebuild` moves it aside and builds a new one from the logs.",
-    "vouch": "If you are sure that one holds no conversation, add --vouch PATH, or run `dshdb vouch add PATH`.",
-    "skip_existing": "--skip-existing imports the rest.",
-    "new_plan": "Make a new one with --save-plan.",
-    "prices": "`dshdb usage --example-prices` prints a valid one.",
-    "parameter": "Add -p NAME VALUE.",
-    "remembered": "`dshdb forget --dry-run` lists what is.",
-    "write": "Add --write to change it.",
 }
 
 
@@ -124,10 +108,7 @@ class _Root(Group):
             say(_("Interrupted."))
             ctx.exit(130)
         except DshdbError as error:
-            message = told(error.notice)
-            separator = "\n" if "\n" in message else " "
-            hint = separator + _HINTS[error.hint] if error.hint else ""
-            say(_("Error: {message}", message=message + hint))
+            say(_("Error: {message}", message=told(with_other_homes(error))))
             ctx.exit(1)
         finally:
             logger.removeHandler(handler)

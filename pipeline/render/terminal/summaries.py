@@ -85,7 +85,9 @@ def kept_line(verdicts: list[Row]) -> str:
 
 
 def finding_heading(row: Row) -> str:
-    return _("{name}: {value}", name=label("problem", row["problem"]), value=row["subject"])
+    """The subject stays beside a conversation's title, since the remedy may need it."""
+    subject = _("{title} ({key})", title=row["title"], key=row["subject"]) if row["title"] else row["subject"]
+    return _("{name}: {value}", name=label("problem", row["problem"]), value=subject)
 
 
 def finding_lines(findings: list[Row]) -> Iterator[str]:

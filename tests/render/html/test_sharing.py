@@ -132,7 +132,7 @@ def test_a_picture_is_kept_or_said_to_be_absent(client, tmp_path, name):
     assert list(map(decoded, page.values("src"))) == [RED]
     for why in ("is missing", "was set aside", "is damaged", "not in a format"):
         assert page.text.count(why) == 1
-    assert shared.warnings == ["3 pictures could not be included. See `dshdb doctor`."]
+    assert shared.warnings == ["3 pictures could not be included."]
 
 
 def test_a_photo_is_turned_upright_and_loses_its_metadata():
