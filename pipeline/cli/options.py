@@ -16,6 +16,7 @@ from ..render.terminal.formats import FORMATS
 from ..render.words import _, counted, told
 from ..service.browse.conversations import Filters, Status
 from ..service.cleanup.retention import AgeBy
+from ..service.homes import outputs
 from .app import App, say
 from .help import Translated
 from .language import language_named
@@ -108,8 +109,9 @@ def shared_options(hidden: bool) -> list[click.Parameter]:
 
 
 class Command(Translated):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, output_kind: str | None = outputs.TEXT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self._output_kind = output_kind
         self.params += shared_options(hidden=True)
         self.epilog = (
             self.epilog
@@ -124,7 +126,7 @@ class Command(Translated):
 
     def invoke(self, ctx: click.Context) -> None:
         app = ctx.ensure_object(App)
-        app.check_output(app.output)
+        app.check_output(app.output, self._output_kind)
         status = super().invoke(ctx)
         app.flush()
         ctx.exit(status or 0)
@@ -142,9 +144,12 @@ class Group(click.Group, Translated):
         return super().parse_args(ctx, args)
 
 
-def command(name: str | None = None) -> Callable[[Callable[..., Any]], Command]:
-    """A command whose first argument is the App, and whose return value is the exit status."""
-    return lambda function: click.command(name, cls=Command)(click.pass_obj(function))
+def command(name: str | None = None, output_kind: str | None = outputs.TEXT) -> Callable[[Callable[..., Any]], Command]:
+    """A command whose first argument is the App, and whose return value is the exit status.
+
+    One that may write something other than text to --output gives None as `output_kind`, and checks the kind itself.
+    """
+    return lambda function: click.command(name, cls=Command, output_kind=output_kind)(click.pass_obj(function))
 
 
 def stack(*decorators: Callable[[F], F]) -> Callable[[F], F]:

@@ -13,9 +13,13 @@ def is_document(path: Path) -> bool:
     return path.suffix.lower() in (*_HTML, *_MARKDOWN)
 
 
+def is_page(path: Path) -> bool:
+    return path.suffix.lower() in _HTML
+
+
 def document(page: Transcript, path: Path, expand: bool = False) -> str:
     """A web page if the file's name says so, and otherwise Markdown."""
-    if path.suffix.lower() in _HTML:
+    if is_page(path):
         from .html.conversation import conversation_page  # here, since it loads a Markdown parser and a highlighter
 
         return conversation_page(page, expand)

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from itertools import cycle
+from pprint import pformat
 
 import msgspec
 import pytest
@@ -46,7 +47,21 @@ VERBATIM = re.compile(
     r"`[^`]*`|'[^']*'|dshdb( [a-z]+)*|(?<!\w)--?[a-z][a-z-]*|\$?\b[A-Z_]{2,}\b|\S*[/\\]\S*|[\w:.-]*[\d_.][\w:.-]*",
     re.ASCII,
 )
-NAMES = {"kib", "mib", "gib", "token", "local", "python", "mcp", "plugin", "genai", "prices", "duckdb", "parquet"}
+NAMES = {
+    "kib",
+    "mib",
+    "gib",
+    "token",
+    "local",
+    "keep",
+    "python",
+    "mcp",
+    "plugin",
+    "genai",
+    "prices",
+    "duckdb",
+    "parquet",
+}
 
 
 @pytest.fixture
@@ -61,8 +76,8 @@ def words_in(text):
 
 
 def english_in(dsh, lines):
-    """The English words that each command prints. The user's titles and texts are taken out first."""
-    titles = dsh.column("select distinct unnest([title, workspace, cwd]) from sessions")
+    """The lines with English words, each with a command that prints it. The user's texts are taken out first."""
+    titles = dsh.column("select distinct unnest([title, label, workspace, cwd]) from sessions")
     names = dsh.column("select name from tool_calls union select model from calls union select provider from calls")
     own = sorted(filter(None, {*titles, *names}), key=len, reverse=True)
     found = {}
@@ -72,9 +87,10 @@ def english_in(dsh, lines):
             printed = re.sub(r"(?m)^(    |  [▸←] ).*|(?<=: ).*|(?<=上下文 · )\S+", "", printed)
         if line == "trash":
             printed = re.sub(r"(?m)^  [a-z]+ ", "", printed)  # the names of its commands
+        if not line:
+            printed = re.sub("下一步.*", "", printed)  # a command to copy
         printed = VERBATIM.sub(" ", re.sub("|".join(map(re.escape, own)), "0", printed))
-        if english := words_in(printed) - NAMES:
-            found[line] = (sorted(english), [each for each in printed.splitlines() if words_in(each) & english][:3])
+        found |= {" ".join(each.split()): line for each in printed.splitlines() if words_in(each) - NAMES}
     return found
 
 
@@ -84,7 +100,8 @@ def test_every_command_is_tried():
 
 
 def test_no_command_speaks_english(lived):
-    assert english_in(lived, ["", *READS, *SLIPS, *CHANGES]) == {}
+    found = english_in(lived, ["", *READS, *SLIPS, *CHANGES])
+    assert not found, pformat(found, width=200)
 
 
 def test_no_mishap_is_told_in_english(lived, home):
@@ -97,7 +114,8 @@ def test_no_mishap_is_told_in_english(lived, home):
         found = english_in(lived, ["", *READS, "show session-2", "delete session-1 -y", "gc attachments -y"])
     home.write("dshdb/policy.toml", b"keep = -1")
     home.write("storages/workspace.json", b"{")
-    assert found | english_in(lived, ["", "doctor", "list", "clean -y", f"pin {LONG} -y"]) == {}
+    found |= english_in(lived, ["", "doctor", "list", "clean -y", f"pin {LONG} -y"])
+    assert not found, pformat(found, width=200)
 
 
 def test_what_programs_read_never_changes_with_the_language(lived):

@@ -14,6 +14,7 @@ from ...render.text import inert
 from ...render.words import _, sentences
 from ...service.cleanup import changes
 from ...service.cleanup.changes import Applied, Plan, Result, requests
+from ...service.homes import outputs
 from .. import options
 from ..app import App, say
 from ..host_url import host_url
@@ -81,7 +82,7 @@ def ask(question: str, without_terminal: Notice = _NO_TERMINAL) -> bool:
 def change(app: App, request: requests.AnyRequest, consent: Consent, without_terminal: Notice = _NO_TERMINAL) -> int:
     if app.no_sync:
         raise click.UsageError(_("A change is never planned from stale data: leave out --no-sync."))
-    app.check_output(consent.save_plan)
+    app.check_output(consent.save_plan, outputs.PLAN)
     planned = changes.plan(app.context, request, recover_first=not consent.only_looks)
     return _carry_out(app, planned.plan, consent, without_terminal)
 

@@ -79,7 +79,7 @@ def decompress(app: App, names: tuple[str, ...], every: bool, consent: Consent) 
     return change(app, requests.Decompress(*read_keys(names), every=every), consent)
 
 
-@command()
+@command(output_kind=None)
 @some_keys
 @click.option("--all", "every", is_flag=True, help="Every session and attachment of one home.")
 @options.one_source

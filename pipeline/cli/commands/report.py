@@ -8,6 +8,7 @@ from click.core import ParameterSource
 
 from ...render.html.report import report_page
 from ...render.words import _
+from ...service.homes import outputs
 from ...service.measure import report as report_service
 from .. import options
 from ..app import App
@@ -29,6 +30,6 @@ def report(app: App, path: Path, **rule: Any) -> None:
     source_of = click.get_current_context().get_parameter_source
     rule = {name: value for name, value in rule.items() if source_of(name) is not ParameterSource.DEFAULT}
     app.output = path
-    app.check_output(path)
+    app.check_output(path, outputs.PAGE)
     app.write([report_page(report_service.report(app.context, **rule))])
     app.note(_("Wrote {path}.", path=path))

@@ -9,6 +9,7 @@ from ...render.terminal.formats import Table
 from ...render.text import inert
 from ...render.words import N_, _, sentences, told
 from ...service.browse import reading
+from ...service.homes import outputs
 from ...units import parse_count
 from .. import options
 from ..app import App
@@ -17,7 +18,7 @@ from ..options import command
 _POSITION = options.Typed("position", lambda text: parse_count(text.removeprefix("#"), least=0, most=2**53))
 
 
-@command()
+@command(output_kind=None)
 @click.argument("key")
 @click.option("--before", type=options.COUNT, metavar="N", help="The page that ends before block N.")
 @click.option("--around", type=_POSITION, metavar="N", help="The page around block N, such as a hit of `search`.")
@@ -53,6 +54,7 @@ def show(
     if around is not None and (whole or before is not None):
         raise click.UsageError(_("--around chooses the page, so it cannot go with --before or --all."))
     file = app.output if app.format == "table" and app.output and (whole or documents.is_document(app.output)) else None
+    app.check_output(app.output, outputs.PAGE if file and documents.is_page(file) else outputs.TEXT)
     has_page_size = click.get_current_context().get_parameter_source("blocks") is not ParameterSource.DEFAULT
     if file and before is None and around is None and not has_page_size:
         whole = True
@@ -87,7 +89,7 @@ def show(
         app.note(sentences(told(page.masked.notice), _("Read it before you share it.")))
 
 
-@command()
+@command(output_kind=None)
 @click.argument("attachment_id", metavar="ID")
 def attachment(app: App, attachment_id: str) -> None:
     """Write an attachment's bytes to --output or a pipe.
@@ -96,4 +98,6 @@ def attachment(app: App, attachment_id: str) -> None:
     """
     if app.is_on_terminal:
         raise click.UsageError(_("Attachments are binary: add --output FILE, or use a pipe."))
-    app.write_bytes(reading.attachment(app.context, attachment_id).content)
+    content = reading.attachment(app.context, attachment_id).content
+    app.check_output(app.output, outputs.kind_of(content))
+    app.write_bytes(content)
