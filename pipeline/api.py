@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Client(Context):
-    """Everything that the command line can do, for one home. Any number of threads can share it."""
+    """What the command line can do with one home, apart from serving it. Any number of threads can share it."""
 
     overview = overview.overview
     workspaces = conversations.workspaces
@@ -68,7 +68,8 @@ class Client(Context):
 
         The options are those of `read`. Without `blocks` or `around`, the whole conversation is written.
         """
-        outputs.check_output(self, Path(output))
+        is_page = Path(output).suffix.lower().startswith(".htm")
+        outputs.check_output(self, Path(output), kind=outputs.PAGE if is_page else outputs.TEXT)
         whole = {"blocks": None} if options.get("around") is None else {}
         page = reading.read(self, key, **{"pictures": True, **whole, **options})
         with typed_errors(), user_files.replacing(output) as file:
@@ -77,7 +78,7 @@ class Client(Context):
 
     def report(self, output: PathName, **options: Any) -> Report:
         """Write the page, and return its figures."""
-        outputs.check_output(self, Path(output), [options["prices"]] if options.get("prices") else [])
+        outputs.check_output(self, Path(output), [options["prices"]] if options.get("prices") else [], outputs.PAGE)
         figures = report.report(self, **options)
         with typed_errors(), user_files.replacing(output) as file:
             file.write(report_page(figures).encode())

@@ -57,7 +57,7 @@ class _Answerer:
     def _message(self, error: DshdbError) -> str:
         """What went wrong in the home or the catalog may name a file of any workspace or home."""
         is_about_the_call = isinstance(error, BadInput | NotFound | Ambiguous | Busy | Cancelled)
-        if not is_about_the_call or error.hint == "home":
+        if not is_about_the_call or error.notice.code == "home.missing":
             logging.getLogger("dshdb").warning("%s", self._masked(str(error)))
             return str(notice("mcp.ask_the_user"))
         return str(error)

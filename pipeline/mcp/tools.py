@@ -15,7 +15,7 @@ from ..service.context import Context
 from ..service.measure import usage
 from ..service.results import Row
 from ..service.sql.isolated_sql import Limits, isolated_sql
-from ..units import parse_moment
+from ..units import BadValue, parse_moment
 from .answers import MOST_CHARACTERS, Reply, clipped_value, start_of
 
 _SQL_LIMITS = Limits(rows=200, result_bytes=2 << 20, memory_bytes=2 << 30)
@@ -35,8 +35,8 @@ class Access:
     def moment(self, text: str | None) -> datetime | None:
         try:
             return parse_moment(text, self.now) if text else None
-        except ValueError as error:
-            raise BadInput(str(error)) from None
+        except BadValue as error:
+            raise BadInput(error.notice) from None
 
 
 class Tool(Struct, forbid_unknown_fields=True):

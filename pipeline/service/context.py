@@ -3,8 +3,6 @@
 import copy
 import functools
 import os
-import re
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,11 +15,12 @@ from ..catalog import shipped
 from ..catalog.confinement import Opened as Opened
 from ..catalog.confinement import confine
 from ..catalog.health import warn_of_faults
-from ..errors import BadInput, Cancelled, DshdbError, describe
+from ..errors import BadInput, DshdbError, describe
 from ..job import Job, OnProgress
 from ..notices import notice
 from ..scan.scope import LOGS, Scope
 from ..units import BadValue, parse_zone, zone_of_posix_rule
+from .duckdb_errors import from_duckdb
 from .results import Answer
 
 if TYPE_CHECKING:
@@ -34,7 +33,6 @@ P = ParamSpec("P")
 A = TypeVar("A", bound=Answer)
 
 # Any client can run our macros, so what they pass to error() is English, with its code at the end.
-_RAISED_BY_OUR_SQL = re.compile(r"(?P<detail>.*) \[catalog\.sql_(?P<name>orphans|argument)\]", re.DOTALL)
 
 
 class Context:
@@ -208,23 +206,6 @@ def typed_errors() -> Iterator[None]:
     except RecursionError:
         raise BadInput(notice("file.nested_too_deeply")) from None
     except Exception as error:
-        if typed := _from_duckdb(error):
+        if typed := from_duckdb(error):
             raise typed from error
         raise
-
-
-def _from_duckdb(error: Exception) -> DshdbError | None:
-    duckdb = sys.modules.get("duckdb")
-    if "Query interrupted" in str(error):  # Ctrl-C during a query arrives as a plain RuntimeError
-        return Cancelled(notice("common.cancelled"))
-    if not (duckdb and isinstance(error, duckdb.Error)):
-        return None
-    if isinstance(error, duckdb.InterruptException):
-        return Cancelled(notice("common.cancelled"))
-    if "corrupt" in str(error).lower() or isinstance(error, duckdb.SerializationException):
-        return DshdbError(notice("catalog.may_be_corrupt", detail=error))
-    is_the_querys_fault = isinstance(error, duckdb.ProgrammingError | duckdb.DataError)
-    said = notice("catalog.duckdb_error", detail=error)
-    if raised := _RAISED_BY_OUR_SQL.fullmatch(str(error)):
-        said = notice(f"catalog.sql_{raised['name']}", detail=raised["detail"])
-    return BadInput(said) if is_the_querys_fault else DshdbError(said)

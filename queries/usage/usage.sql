@@ -32,7 +32,7 @@ by_currency as (
         and (in_source is null or source = in_source::varchar)
         and case
             when list_has_all(['day', 'week', 'month', 'model', 'workspace', 'session'], list_prepend(grain, and_by)) then true
-            else error('grain is day, week, month, model, workspace or session')
+            else error('grain is day, week, month, model, workspace or session [catalog.sql_argument]')
         end
     group by 1, 2, 3, 4, 5, 6, 7
 ),

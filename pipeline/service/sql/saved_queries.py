@@ -12,7 +12,8 @@ from ...notices import notice
 from ...sync.store import side_files
 from ..context import Call, service
 from ..results import Answer
-from .cookbook import Recipe, recipes
+from .cookbook import Recipe as Recipe
+from .cookbook import recipes
 
 MOST_SAVED = 500
 
@@ -33,7 +34,9 @@ def _path(call: Call) -> Path:
 
 def _read(path: Path) -> dict[str, str]:
     try:
-        return msgspec.json.decode(user_files.read_text(path, "it", user_files.LIST_LIMIT), type=dict[str, str])
+        return msgspec.json.decode(
+            user_files.read_text(path, notice("file.named", path=path), user_files.LIST_LIMIT), type=dict[str, str]
+        )
     except FileNotFoundError:
         return {}
     except (msgspec.DecodeError, BadInput) as error:

@@ -16,17 +16,12 @@ from ...masking.masker import Masker
 from ...notices import Notice, notice
 from ...sync.store import database
 from ...units import format_size
+from ..duckdb_errors import why_it_failed
 from ..results import columns_of
 from .extract import Copy, Extract, masked_json
 from .statements import bound_parameters, distinct_names, fetch_rows
 
 _READING = ("SELECT", "EXPLAIN", "MULTI")  # a PIVOT is several statements to DuckDB
-_LONGEST_ERROR = 4_000
-_FAILURES: dict[type[Exception], str] = {
-    duckdb.ParserException: "sql.syntax",
-    duckdb.CatalogException: "sql.unknown_name",
-    duckdb.BinderException: "sql.unbound",
-}
 _SEALED = """
     set enable_external_access = false;
     set disabled_filesystems = 'LocalFileSystem';
@@ -163,7 +158,7 @@ def _serve() -> None:
     except DshdbError as error:
         reply = Reply(error=error.notice)
     except (duckdb.Error, ValueError, OverflowError, RecursionError, TypeError) as error:
-        reply = Reply(error=notice(_FAILURES.get(type(error), "sql.failed"), detail=str(error)[:_LONGEST_ERROR]))
+        reply = Reply(error=why_it_failed(error))
     _reply_and_end(reply, replying)
 
 
