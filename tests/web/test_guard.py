@@ -59,7 +59,7 @@ def test_who_gets_in(serve, home):
 def test_a_read_only_server_and_every_get_leave_the_home_alone(serve, home, dsh):
     picture = home.image(png("red"))
     home.add(Log("session-a").start_turn().say("Look", picture).answer("A picture").end_turn())
-    home.add(Log("session-b").chat())
+    home.add(Log("session-b").turn())
     dsh.change("pin", "session-b")
     before, api = home.files(), serve(is_read_only=True)
     assert api.tell("plans", 403, action="delete", keys=["session-a"])["type"] == "forbidden"
