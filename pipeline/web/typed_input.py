@@ -7,6 +7,7 @@ from typing import Annotated, TypeVar
 from msgspec import Meta
 
 from ..errors import BadInput
+from ..notices import NoticeError
 from ..service.context import Context, in_zone
 from ..units import parse_moment, parse_zone
 from .user_state import UserState
@@ -27,8 +28,8 @@ Zone = Annotated[
 def parsed(parse: Callable[[str], T], text: str | None) -> T | None:
     try:
         return None if text is None else parse(text)
-    except ValueError as error:
-        raise BadInput(str(error)) from None
+    except NoticeError as error:
+        raise BadInput(error.notice) from None
 
 
 def moment(text: str | None, zone: str | None) -> datetime | None:

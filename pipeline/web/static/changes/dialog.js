@@ -25,7 +25,7 @@ function Stage({ action, choices, plan, run, error, isApplying, isCancelling, is
   if (error) {
     // Applying a plan again only finds its run, so this is safe after a lost connection.
     const retry = plan && error.type === "offline" ? apply : () => planAgain();
-    return html`<div class="dialog-body"><${Failure} error=${error} retry=${retry} /></div>`;
+    return html`<div class="dialog-body"><${Failure} error=${error} retry=${error.type !== "bad_input" && retry} /></div>`;
   }
   if (!plan) return html`<div class="dialog-body"><${Loading} text=${t("plan.making")} /></div>`;
   if (isOver) return html`<${ResultView} action=${action} run=${run} />`;

@@ -13,7 +13,7 @@ const digestOf = (item) => item.key.slice(item.key.indexOf("sha256:"));
 
 /** Attachments have no names, so the start of the digest tells them apart. */
 export function nameOf(item) {
-  if (item.key.includes("sha256:")) return `${said(item.title_notice)} ${digestOf(item).slice(7, 15)}`;
+  if (item.key.includes("sha256:")) return `${said(item.title_notice) ?? t("attachment.file")} ${digestOf(item).slice(7, 15)}`;
   return said(item.title_notice) || item.title || (item.kind === "conversation" ? t("common.untitled") : item.key);
 }
 
@@ -52,5 +52,5 @@ export function Items({ items, skipped, onToggle, destroys }) {
 }
 
 export function Reason({ notice }) {
-  return html`<p class="reason small">${said(notice)}</p>`;
+  return html`<p class="reason sentence small">${said(notice)}</p>`;
 }

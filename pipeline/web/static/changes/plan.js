@@ -13,6 +13,8 @@ import { isInUse, OfferWhenClosed } from "./when-closed.js";
 const OPTIONS = { delete: ["backup", "permanent"], import: ["skip_existing"] };
 const WHEN_CLOSED_OPTIONS = ["backup"];
 
+const BEFORE_COMMENT = /^(?:"(?:\\.|[^"\\])*"|'[^']*'|[^#])*/;
+
 const destroys = (item) => !item.outcome && item.effect === "destructive";
 
 export function amount(items) {
@@ -21,7 +23,10 @@ export function amount(items) {
 }
 
 function NewPolicy({ text }) {
-  const rules = text.split("\n").filter((line) => !/^\s*(#|$)/.test(line));
+  const rules = text
+    .split("\n")
+    .map((line) => line.match(BEFORE_COMMENT)[0].trim())
+    .filter(Boolean);
   return html`<p>${t("policy.willRead")}</p><p class="detail"><code>${rules.join("\n")}</code></p>`;
 }
 

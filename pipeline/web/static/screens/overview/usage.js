@@ -134,7 +134,7 @@ function OverTime({ usage: { rows, total, list_prices }, models, measure, since,
       ${figures.map(([key, text]) => html`<span><span class="dim small">${t(key)}</span><b>${text}</b></span>`)}
     </a>
     <${Columns} label=${t("usage.title")} columns=${columns} write=${measure.write} />
-    <p class="dim small" title=${list_prices}>${caveats.filter(Boolean).join(" ")}</p>
+    <p class="dim small">${caveats.filter(Boolean).join(" ")}</p>
   `;
 }
 

@@ -75,7 +75,7 @@ function Schema({ relations, onInsert }) {
           <button class="choice" onClick=${() => onInsert(signature)}><code>${signature}</code></button>
           ${columns.map(
             (column) => html`
-            <button class="choice" title=${column.comment} onClick=${() => onInsert(column.name)}>
+            <button class="choice" lang="en" title=${column.comment} onClick=${() => onInsert(column.name)}>
               <code>${column.name}</code><span class="dim small clip">${column.type}</span>
             </button>`,
           )}
