@@ -74,9 +74,12 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     items: list[Item]
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        from ..sync.store.earlier_output import PLAN
         from ..sync.store.outputs import check_output
 
-        check_output(path, Path(self.home), None, self.request.files if isinstance(self.request, Import) else ())
+        check_output(
+            path, Path(self.home), None, self.request.files if isinstance(self.request, Import) else (), kind=PLAN
+        )
         with user_files.replacing(path, is_private=True) as file:
             file.write(msgspec.json.format(msgspec.json.encode(self), indent=2) + b"\n")
 

@@ -72,3 +72,9 @@ def test_a_bad_package_is_called_what_the_user_calls_it(client, tmp_path):
 def test_a_backup_is_named_as_the_reason_why_a_permanent_delete_can_be_undone(client):
     planned = client.plan(requests.Delete(("session-b",), disposal=requests.Disposal(backup=True, permanent=True)))
     assert [said.code for said in planned.notices] == ["trash.backup_stays"]
+
+
+def test_a_key_that_has_gone_to_the_trash_is_named_by_its_title(client):
+    client.apply(client.plan(requests.Delete(("session-b",))))
+    (item,) = client.plan(requests.Flag(("session-b",), whole_keys=True)).plan.items
+    assert "'session-b'" in item.reason and "「Bread」" in word(item.notice, "zh", "window")

@@ -204,7 +204,7 @@ def trash_when_closed(page):
 def history_in_chinese_and_dark(page):
     frame = open_history(page, "历史")
     expect(frame.locator("html")).to_have_attribute("lang", re.compile("^zh"))
-    frame.get_by_role("navigation").get_by_role("link", name="对话").click()
+    frame.get_by_role("navigation").get_by_role("link", name="会话").click()
     expect(frame.get_by_text("Naming").first).to_be_visible()
     expect(frame.locator("html")).to_have_attribute("data-theme", "dark")
     page.emulate_media(color_scheme="light")

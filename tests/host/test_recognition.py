@@ -20,7 +20,7 @@ def test_its_watch_on_the_home_is_enough(dsh, home, tmp_path, monkeypatch):
     home.add(Log("s").turn())
     other = Home(tmp_path / "other")
     with holding(home):
-        sign = hosts.running_host(home.path)
+        sign = str(hosts.running_host(home.path))
         assert sign.startswith("deepseek-harness-sdk-runtime")
         assert hosts.running_host(other.path) is None
 

@@ -141,8 +141,14 @@ class Sessions:
             try:
                 keys[(names or self.names).resolve(name, request.whole_keys)] = None
             except DshdbError as error:
-                failures.append(decided(name, "failed", error.notice))
+                failures.append(decided(name, "failed", self._with_title(name, error.notice)))
         return list(keys), failures
+
+    def _with_title(self, name: str, refusal: Notice) -> Notice:
+        """A key from a list that is out of date may belong to a session that is now elsewhere, as in the trash."""
+        known = (row for row in self.by_key.values() if name in (row["session_key"], row["session_id"]))
+        title = next((row["title"] for row in known), None)
+        return Notice(refusal.code, refusal.params | {"name": conversation(repr(name), title)}) if title else refusal
 
     def outermost(self, keys: list[str]) -> list[str]:
         """Without the subagents that go with another of these keys anyway."""

@@ -41,8 +41,8 @@ def doctor(call: Call) -> Rows:
     with call.reading(EVERYTHING, warn=False) as connection:
         findings, stored = findings_in(connection), rows(connection, _STORED)
         directories = rows(connection, _DIRECTORIES)
-    if fault := fault_of_own_file():
-        call.job.warn(notice("finding.bad_prices", fault=fault))
+    if bad_prices := fault_of_own_file():
+        call.job.warn(notice("finding.bad_prices", fault=bad_prices))
     for done, attachment in enumerate(stored, 1):
         call.job.stop_if_cancelled()
         if fault := _fault_of(attachment):

@@ -240,7 +240,7 @@ def test_a_failure_to_list_the_processes_blocks_a_pin(dsh, home, monkeypatch):
 
 def test_a_directory_that_cannot_be_listed_may_hold_an_open_session(start, home, monkeypatch):
     monkeypatch.setattr(hosts.os, "listdir", raising(PermissionError(errno.EACCES, "Denied", "sessions")))
-    why = f"{home / 'sessions'}: it cannot be read: Denied"
+    why = f"{home / 'sessions'}: it cannot be read: Permission denied"
     assert str(running_host(home.path)) == f"or may be: dshdb cannot check every session's lock: {why}"
 
 

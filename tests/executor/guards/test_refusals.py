@@ -13,6 +13,7 @@ from ...builder import Home, Log, digest_of, package, packed_file, packed_sessio
 from ...client import held_open
 from ...faults import failing
 from ...platforms import needs_links
+from ..advice import advised
 from ..moments import at_the_last_moment, before_creating
 from ..scenes import after_rename
 
@@ -61,7 +62,9 @@ def test_a_session_in_two_projects_is_not_deleted(dsh, home):
 
 def test_a_permanent_delete_leaves_the_trash_to_purge(dsh, home):
     home.write(f"{ENTRY}/{S.name()}", S.data())
-    assert "trash purge" in refused(dsh, "delete", dsh.value("select session_key from sessions"), "--permanent")
+    command = ("delete", dsh.value("select session_key from sessions"), "--permanent")
+    assert refused(dsh, *command) == "it is in the trash"
+    assert "trash purge" in advised(dsh, *command)
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes in a directory")
