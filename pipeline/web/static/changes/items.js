@@ -9,11 +9,15 @@ import { Badge } from "../parts/states.js";
 const AT_A_TIME = 100;
 const BADGES = { done: "good", pending: "accent", blocked: "warn", failed: "bad" };
 
+const isPicture = (item) => ["image", "image_and_file"].includes(item.kind);
 const digestOf = (item) => item.key.slice(item.key.indexOf("sha256:"));
 
 /** Attachments have no names, so the start of the digest tells them apart. */
 export function nameOf(item) {
-  if (item.key.includes("sha256:")) return `${said(item.title_notice) ?? t("attachment.file")} ${digestOf(item).slice(7, 15)}`;
+  if (item.key.includes("sha256:")) {
+    const kind = isPicture(item) ? t("attachment.picture") : (said(item.title_notice) ?? t("attachment.file"));
+    return `${kind} ${digestOf(item).slice(7, 15)}`;
+  }
   return said(item.title_notice) || item.title || (item.kind === "conversation" ? t("common.untitled") : item.key);
 }
 
@@ -24,7 +28,6 @@ export function Items({ items, skipped, onToggle, destroys }) {
   return html`
     <ul class="items">
       ${items.slice(0, shown).map((item) => {
-        const isPicture = ["image", "image_and_file"].includes(item.kind);
         const name = nameOf(item);
         const facts = joined(
           item.action && named("action", item.action),
@@ -35,7 +38,7 @@ export function Items({ items, skipped, onToggle, destroys }) {
         return html`
           <li>
             ${onToggle && !item.outcome && html`<input type="checkbox" aria-label=${t("plan.include", { title: name })} checked=${!skipped.has(item.key)} onChange=${() => onToggle(item.key)} />`}
-            ${isPicture && !item.outcome && html`<${Attachment} attachment=${{ attachment_id: digestOf(item), kind: "image", bytes: null }} isThumbnail />`}
+            ${isPicture(item) && !item.outcome && html`<${Attachment} attachment=${{ attachment_id: digestOf(item), kind: "image", bytes: null }} isThumbnail />`}
             <div class="grow">
               <p class="clip" title=${item.key}>${name}</p>
               ${facts && html`<p class="dim small">${facts}</p>`}
