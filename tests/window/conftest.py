@@ -7,6 +7,7 @@ import pytest
 from dshdb.service.context import Context
 from dshdb.web.authenticators import OneUser
 
+from .. import lived_in
 from ..web.conftest import serving
 
 QUIET = [
@@ -39,6 +40,18 @@ def shared_page(browser):
     from .window import new_page
 
     return new_page(browser)
+
+
+@pytest.fixture(scope="session")
+def lived_in_original(tmp_path_factory):
+    return lived_in.write(tmp_path_factory.mktemp("lived-in") / "home")
+
+
+@pytest.fixture
+def lived_in_home(lived_in_original, home):
+    """Fills the test's home with a copy, which takes far less time than writing it."""
+    shutil.copytree(lived_in_original, home, dirs_exist_ok=True)
+    return home
 
 
 @pytest.fixture

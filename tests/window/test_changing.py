@@ -35,7 +35,9 @@ def test_a_delete_shows_its_plan_its_result_and_can_be_undone(home, open_window)
     window = open_window("/conversations")
     window.field("Select this page").check()
     window.button("Move to trash").click()
-    expect(window.dialog.get_by_role("listitem").filter(has_text="Blocked")).to_contain_text("Unpin it first.")
+    expect(window.dialog.get_by_role("listitem").filter(has_text="Blocked")).to_contain_text(
+        "is pinned (unpin it first)"
+    )
     window.field("Include Skipped").uncheck()
     assert home.files("sessions") == before
 
@@ -54,7 +56,7 @@ def test_a_conversation_in_use_can_go_when_closed_and_be_taken_back(home, open_w
     window = open_window("/conversations")
     window.field("Select Open").check()
     window.button("Move to trash").click()
-    expect(window.dialog).to_contain_text("DSH has it open.")
+    expect(window.dialog).to_contain_text("a running host holds its lock (close DSH, and try again)")
     window.button("Move to trash when closed").click()
     window.finish("Waiting until closed: 1")
     badge = window.page.get_by_text("Goes to the trash when closed")
@@ -89,7 +91,7 @@ def test_a_run_can_be_cancelled(home, open_window, monkeypatch):
     window.button("Apply to 2 items").click()
     expect(window.dialog.get_by_role("progressbar")).to_be_visible()
     window.button("Cancel").click()
-    expect(window.dialog).to_contain_text("The run was cancelled before its turn.")
+    expect(window.dialog).to_contain_text("interrupted before it was started")
     assert home.present() != set()
 
 

@@ -74,7 +74,7 @@ def test_archiving_a_pinned_conversation_says_that_the_pin_goes(home, open_windo
     window = open_window("/conversations")
     window.field("Select Pinned").check()
     window.button("Archive").click()
-    expect(window.dialog).to_contain_text("It loses its pin")
+    expect(window.dialog).to_contain_text("it loses its pin")
 
 
 def test_an_orphan_picture_is_shown_in_its_plan(home, open_window, monkeypatch):

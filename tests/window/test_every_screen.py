@@ -1,12 +1,10 @@
-"""What holds on every screen: it is accessible, fits a phone, speaks Chinese, and runs nothing from a conversation."""
+"""What holds on every screen: it is accessible, fits a phone, and runs nothing from a conversation."""
 
 import json
-import shutil
 
 import pytest
 
 from ..builder import Log
-from ..conftest import ROOT
 from .window import DESKTOP, PHONE, expect
 
 pytestmark = pytest.mark.slow
@@ -15,7 +13,7 @@ HOSTILE = '<img src="/probe" onerror="window.ran=1"><script>window.ran=1</script
 
 
 def tour(window):
-    """Stops at each screen of the example home."""
+    """Stops at each screen of the lived-in home."""
     page = window.page
 
     def follow(selector):
@@ -36,6 +34,12 @@ def tour(window):
     follow(".step summary:has(b:text-is('edit'))")
     expect(page.locator(".difference")).to_be_visible()
     yield "reader"
+    follow("nav [href='/conversations']")
+    page.locator("#search").fill("雾笛")
+    expect(window.titles).to_have_text(["调整灯塔的关卡"])
+    follow(".hit")
+    expect(page.locator(".sought")).to_be_visible()
+    yield "a long answer"
     follow("nav [href='/cleanup']")
     follow(".switch button:last-child")
     expect(page.locator(".items")).to_be_visible()
@@ -51,9 +55,8 @@ def tour(window):
     yield "sql"
 
 
-def test_every_screen_is_accessible_in_both_themes_and_fits_a_phone_in_chinese(dsh, open_window):
+def test_every_screen_is_accessible_in_both_themes_and_fits_a_phone_in_chinese(lived_in_home, open_window):
     """One tour serves for both looks, since a second would take as long again."""
-    shutil.copytree(ROOT / "fixtures" / "home", dsh.home, dirs_exist_ok=True)
     window = open_window(color_scheme="dark", locale="zh-CN", viewport=PHONE)
     page = window.page
 

@@ -49,6 +49,7 @@ def test_a_tab_that_has_not_heard_of_the_new_policy_cannot_act_on_the_old(home, 
     save(f"keep = 0\n{EXCEPTION}")
     window.button("Apply to 2 items").click()
     expect(window.dialog.get_by_role("alert")).to_contain_text("policy")
+    expect(window.button("Make the plan again")).to_be_visible()
     window.page.keyboard.press("Escape")
 
     window.field("Compress logs after").fill("9000d")

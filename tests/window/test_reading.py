@@ -159,10 +159,11 @@ def test_the_first_sync_an_empty_home_and_a_missing_conversation_are_explained(h
     expect(window.field("Selection").get_by_role("button")).to_have_text(["", "Export"])
 
     # A small home is read too quickly to see it happen.
-    syncing = {"generation": 0, "is_ready": False, "stage": "Reading logs", "done": 1, "total": 4}
+    stage = {"code": "log.stage_reading", "text": {"en": "Reading logs"}}
+    syncing = {"generation": 0, "is_ready": False, "stage_notice": stage, "done": 1, "total": 4}
     page.route("**/api/v1/status*", lambda route: route.fulfill(json=syncing))
     window.refusals.add(404)
     page.goto(page.url.replace("/conversations", "/read/nothing"))
     expect(page.get_by_text("Reading logs · 25%")).to_be_visible()
-    syncing.update(is_ready=True, stage=None)
+    syncing.update(is_ready=True, stage_notice=None)
     expect(page.get_by_role("alert")).to_contain_text("That was not found.")
