@@ -94,9 +94,8 @@ class Run(Answered, kw_only=True):
 
 def _run(run: runs_service.Run) -> Run:
     state, (stage, done, total) = run.state, run.progress
-    shown = Run(
-        id=run.id, state=state, stage=str(stage) if stage else None, stage_notice=stage, done=done, total=total, items=[]
-    )
+    english = str(stage) if stage else None
+    shown = Run(id=run.id, state=state, stage=english, stage_notice=stage, done=done, total=total, items=[])
     if state in ("waiting", "running") or run.applied is None:
         shown.items = [shaped(item.saying(None), RunItem) for item in run.plan.items]
         shown.error = problem_of(run.error) if run.error and state == "failed" else None
