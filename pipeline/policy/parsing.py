@@ -12,7 +12,7 @@ from typing import Any, get_args
 from .. import user_files
 from ..catalog.filters import AgeBy
 from ..errors import BadInput
-from ..notices import Notice, NoticeError, notice
+from ..notices import Language, Notice, NoticeError, notice
 from ..units import parse_age, parse_count, parse_size_with_unit
 from .rules import Policy, WorkspaceRules
 
@@ -68,8 +68,9 @@ _GENERAL: _Parsers = _RULES | {"collect_orphans": _switch, "age_by": _age_by}
 _IN_A_WORKSPACE: _Parsers = _RULES | {"match": _pattern, "optional": _switch}
 
 
-def starter_text() -> str:
-    return resources.files(__package__).joinpath("starter.toml").read_text("utf-8")
+def starter_text(language: Language = "en") -> str:
+    name = "starter.zh.toml" if language == "zh" else "starter.toml"
+    return resources.files(__package__).joinpath(name).read_text("utf-8")
 
 
 def parse_policy(content: bytes, name: Notice | str) -> Policy:

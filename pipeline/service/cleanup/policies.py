@@ -9,7 +9,7 @@ from ...dsh import disk, layout, paths
 from ...errors import BadInput, NotFound, Refused
 from ...executor import requests
 from ...journal import places
-from ...notices import notice
+from ...notices import Language, notice
 from ...policy.rules import Policy as Policy
 from ...policy.rules import warnings_about
 from ..context import Call, Context, PathName, service
@@ -33,7 +33,7 @@ class PolicyVerdicts(Rows):
     """Every conversation, oldest first, with its `take_reason` or its `keep_reason`."""
 
 
-def policy_in_force(call: Call, given: PathName | None = None) -> PolicyInForce:
+def policy_in_force(call: Call, given: PathName | None = None, language: Language = "en") -> PolicyInForce:
     from ...policy.parsing import starter_text
     from ...policy.saved import misnamed_policy, read_policy, starter_policy
 
@@ -43,7 +43,7 @@ def policy_in_force(call: Call, given: PathName | None = None) -> PolicyInForce:
     if given is None and not disk.exists(path):
         if advice := misnamed_policy(call.catalog.home):
             call.job.warn(advice)
-        return PolicyInForce(starter_policy(), starter_text(), str(path), is_starter=True)
+        return PolicyInForce(starter_policy(), starter_text(language), str(path), is_starter=True)
     try:
         return PolicyInForce(*read_policy(path), str(path), is_starter=False)
     except FileNotFoundError:
@@ -51,9 +51,9 @@ def policy_in_force(call: Call, given: PathName | None = None) -> PolicyInForce:
 
 
 @service
-def policy(call: Call, path: PathName | None = None) -> PolicyInForce:
-    """The policy in a file, by default the home's own. `requests.Clean` takes it."""
-    return policy_in_force(call, path)
+def policy(call: Call, path: PathName | None = None, *, language: Language = "en") -> PolicyInForce:
+    """The policy in a file, by default the home's own. `requests.Clean` takes it. `language` is the starter's."""
+    return policy_in_force(call, path, language)
 
 
 @service
@@ -74,7 +74,7 @@ def policy_verdicts(call: Call, policy: Policy) -> PolicyVerdicts:
 
 
 @service
-def write_starter_policy(call: Call) -> PolicyInForce:
+def write_starter_policy(call: Call, *, language: Language = "en") -> PolicyInForce:
     """Give the home a commented policy that takes only reversible steps, unless it has one."""
     from ...executor import applying, planning
     from ...policy.parsing import starter_text
@@ -82,7 +82,7 @@ def write_starter_policy(call: Call) -> PolicyInForce:
     layout.require_home(call.catalog.home)
     if os.path.lexists(paths.for_disk(path := call.catalog.home / places.POLICY)):
         raise Refused(notice("policy.exists", path=path))
-    plan = planning.make_plan(call.catalog, requests.SavePolicy(starter_text(), replaces=""))
+    plan = planning.make_plan(call.catalog, requests.SavePolicy(starter_text(language), replaces=""))
     for result in applying.apply_plan(call.catalog, plan).results:
         if result.outcome not in ("done", "already_done"):
             raise Refused(notice("policy.not_written", path=path, cause=result.notice))
