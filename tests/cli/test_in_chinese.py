@@ -44,24 +44,13 @@ SLIPS = [
 ]
 # What stays as it is: commands, options, variables, placeholders, quoted values, paths and names with digits.
 VERBATIM = re.compile(
-    r"`[^`]*`|'[^']*'|dshdb( [a-z]+)*|(?<!\w)--?[a-z][a-z-]*|\$?\b[A-Z_]{2,}\b|\S*[/\\]\S*|[\w:.-]*[\d_.][\w:.-]*",
+    r"`[^`]*`|'[^']*'|dshdb( [a-z]+)*|(?<!\w)--?[a-z][a-z-]*|\$?\b[A-Z_]{2,}\b"
+    r"|[^\s`]*[/\\][\w/\\.%~-]*|[\w:.-]*[\d_.][\w:.-]*",
     re.ASCII,
 )
-NAMES = {
-    "kib",
-    "mib",
-    "gib",
-    "token",
-    "local",
-    "keep",
-    "python",
-    "mcp",
-    "plugin",
-    "genai",
-    "prices",
-    "duckdb",
-    "parquet",
-}
+NAMES = {"kib", "mib", "gib", "token", "local", "keep", "python", "mcp", "plugin", "duckdb", "parquet", "windows"}
+# Still English: the price list's edition, a parser's complaint, a project's directory, and a plan item's key.
+QUOTED = re.compile(r"genai-prices \S+ \(.*?\)|Input data was truncated|--D-Games\S+|^orphaned attachments", re.M)
 
 
 @pytest.fixture
@@ -87,9 +76,11 @@ def english_in(dsh, lines):
             printed = re.sub(r"(?m)^(    |  [▸←] ).*|(?<=: ).*|(?<=上下文 · )\S+", "", printed)
         if line == "trash":
             printed = re.sub(r"(?m)^  [a-z]+ ", "", printed)  # the names of its commands
+        if line == "policy --init":
+            printed = re.sub(r"(?m)^(# )?(\w+ = \S+|\[\[\w+\]\])", "", printed)  # its settings
         if not line:
             printed = re.sub("下一步.*", "", printed)  # a command to copy
-        printed = VERBATIM.sub(" ", re.sub("|".join(map(re.escape, own)), "0", printed))
+        printed = VERBATIM.sub(" ", re.sub("|".join(map(re.escape, own)), "0", QUOTED.sub("", printed)))
         found |= {" ".join(each.split()): line for each in printed.splitlines() if words_in(each) - NAMES}
     return found
 

@@ -9,7 +9,7 @@ from ...errors import Refused
 from ...notices import notice
 from ...render.terminal.labels import label
 from ...render.terminal.summaries import kept_line
-from ...render.words import _, counted, sentences
+from ...render.words import _, counted, language, sentences
 from ...service.cleanup import policies
 from ...service.cleanup.changes import requests
 from ...service.results import total_bytes
@@ -57,7 +57,11 @@ def policy(app: App, path: Path | None, init: bool, explain: bool) -> None:
         raise click.UsageError(_("--init goes with neither --policy nor --explain."))
     if app.format == "ids":
         raise click.UsageError(_("--format ids would hand the kept sessions to whatever reads the list."))
-    in_force = policies.write_starter_policy(app.context) if init else policies.policy(app.context, path)
+    spoken = language() if app.format == "table" else "en"  # of the starter's remarks
+    if init:
+        in_force = policies.write_starter_policy(app.context, language=spoken)
+    else:
+        in_force = policies.policy(app.context, path, language=spoken)
     if explain:
         _explain(app, policies.policy_verdicts(app.context, in_force.policy))
     else:
