@@ -1,33 +1,12 @@
 """Errors meant for people."""
 
 import errno
-from typing import Literal
 
-from .notices import Message, Notice, NoticeError, notice
-
-# What the caller could give, or do, to get further. Each front end says that in its own words.
-Hint = Literal[
-    "home",
-    "plan_home",
-    "db",
-    "sync",
-    "rebuild",
-    "vouch",
-    "skip_existing",
-    "new_plan",
-    "prices",
-    "parameter",
-    "write",
-    "remembered",
-]
+from .notices import Notice, NoticeError, notice
 
 
 class DshdbError(NoticeError):
     """A failure whose `notice` names the cause and, where it can, the remedy."""
-
-    def __init__(self, said: Message, hint: Hint | None = None) -> None:
-        super().__init__(said)
-        self.hint = hint
 
 
 class NotFound(DshdbError):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from threading import Event
 
 from .errors import Cancelled
-from .notices import Message, Notice, as_notice, notice
+from .notices import Notice, notice
 from .stages import Stage
 
 OnProgress = Callable[[Stage, int, int], None]  # what is being done, how much of it is done, and how much there is
@@ -24,14 +24,14 @@ class Job:
         if self.on_progress:
             self.on_progress(stage, done, total)
 
-    def warn(self, message: Message, level: int = logging.WARNING) -> None:
+    def warn(self, said: Notice, level: int = logging.WARNING) -> None:
         """The result will carry it. It is logged at once too, since it may explain a wait."""
-        if (said := as_notice(message)) not in self.notices:
+        if said not in self.notices:
             self.notices.append(said)
             _log.log(level, "%s", said)
 
-    def remark(self, message: Message) -> None:
-        self.warn(message, logging.INFO)
+    def remark(self, said: Notice) -> None:
+        self.warn(said, logging.INFO)
 
     @property
     def is_cancelled(self) -> bool:

@@ -45,19 +45,12 @@ class Notice(Struct):
 Parameter = str | int | float | Notice | list[str | int | Notice] | None
 
 
-Message = Notice | str
-
-
-def as_notice(message: Message) -> Notice:
-    return message if isinstance(message, Notice) else notice("common.unworded", text=message)
-
-
 class NoticeError(Exception):
     """An error that may end up in front of a person."""
 
-    def __init__(self, said: Message) -> None:
+    def __init__(self, said: Notice) -> None:
         super().__init__(said)
-        self.notice = as_notice(said)
+        self.notice = said
 
     def __str__(self) -> str:
         return str(self.notice)
