@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from ...errors import Refused
-from ...notices import notice
+from ...notices import Notice, notice
 from ...service.browse import finding
 from ...service.browse.conversations import ConversationPage, Filters, Status
+from ...service.cleanup import labels
 from ...service.cleanup import trash as trash_service
 from ...units import parse_size_with_unit
 from ..routing import Answered, Asked, Routes, shaped
@@ -166,6 +167,7 @@ class Trashed(Struct):
 
 class SetAside(Struct):
     kind: str
+    kind_notice: Notice
     count: int
     bytes: int
 
@@ -188,6 +190,6 @@ def trash(user: UserState, query: TrashQuery) -> Trash:
         total=len(found.rows),
         total_bytes=found.total_bytes,
         next_offset=next_offset(query.offset, len(page), len(found.rows)),
-        set_aside=shaped(found.set_aside, list[SetAside]),
+        set_aside=[shaped(row | {"kind_notice": labels.kind(row["kind"])}, SetAside) for row in found.set_aside],
         notices=found.notices,
     )

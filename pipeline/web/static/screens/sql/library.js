@@ -53,7 +53,7 @@ function Saved({ saved, onOpen, onForget }) {
       doomed &&
       html`
       <${Dialog} title=${t("sql.forget", { name: doomed.name })} kind="narrow" onClose=${() => setDoomed(null)}>
-        <div class="dialog-body" tabindex="0"><p class="detail">${doomed.sql}</p></div>
+        <div class="dialog-body" tabindex="0"><p class="detail" lang="en">${doomed.sql}</p></div>
         <div class="dialog-foot"><button class="destructive" onClick=${forget}>${t("action.purge")}</button></div>
       <//>`
     }

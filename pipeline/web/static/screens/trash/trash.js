@@ -7,7 +7,7 @@ import { joined, moment, size, titleOf } from "../../core/format.js";
 import { html } from "../../core/preact.js";
 import { readerUrl, setQuery, wholeNumber } from "../../core/router.js";
 import { store } from "../../core/store.js";
-import { named, t } from "../../core/words.js";
+import { said, t } from "../../core/words.js";
 import { Pager, useLastPage } from "../../parts/controls.js";
 import { SelectionBar, SelectOne, SelectPage, useSelection } from "../../parts/selection.js";
 import { Answer, Empty, Failure } from "../../parts/states.js";
@@ -64,7 +64,7 @@ export function Trash({ place }) {
       html`
       <section class="card">
         <h2>${t("trash.setAside")}</h2>
-        ${set_aside.map(({ kind, count, bytes }) => html`<p>${joined(named("disk", kind), t("count.items", { count }), size(bytes))}</p>`)}
+        ${set_aside.map(({ kind_notice, count, bytes }) => html`<p>${joined(said(kind_notice), t("count.items", { count }), size(bytes))}</p>`)}
         <p class="dim small">${t("trash.setAsideHint")}</p>
       </section>`
     }
