@@ -1,4 +1,4 @@
-// Puts a passage from dshdb's reader, with its source, into the composer. What the user has typed there stays.
+// Puts a passage into the composer, with its source if it is from dshdb's reader. What the user has typed there stays.
 window.__ModuleLoader__.load({
   id: 'dsh-dshdb',
   chunk: 'client.quote.js',
@@ -11,7 +11,8 @@ window.__ModuleLoader__.load({
       const when = moment.getTime() && moment.toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' })
       const where = Number.isInteger(position) && t('position', { position })
       const details = [title && `“${title}”`, when, sessionKey, where].filter(Boolean).join(', ')
-      const lines = `${text.trim()}\n\n${t('source', { details })}`.split(/\r\n?|\n/)
+      const source = details && `\n\n${t('source', { details })}`
+      const lines = (text.trim() + source).split(/\r\n?|\n/)
       return `${lines.map((line) => `> ${line}`.trimEnd()).join('\n')}\n\n`
     }
 
