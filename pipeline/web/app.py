@@ -20,6 +20,7 @@ from ..render.html.pages import shipped
 from . import openapi
 from .authenticators import Authenticator
 from .guard import Guard
+from .labels import merged_labels
 from .problems import Rejected, failure
 from .routes import changing, cleaning, home, listing, querying, reading
 from .routing import PREFIX, Endpoint
@@ -70,7 +71,8 @@ def _files() -> dict[str, bytes]:
             )
         return found
 
-    return below(resources.files(__package__) / "static", "") | {"code.css": shipped("code.css").encode()}
+    found = below(resources.files(__package__) / "static", "")
+    return found | merged_labels(found) | {"code.css": shipped("code.css").encode()}
 
 
 async def _window(request: Request) -> Response:
