@@ -24,6 +24,8 @@ KEY = "'session-2217bead-dbc4-46cb-8e81-973e0becd7b0'"
 POLICY = """policy := '{"max_size": 9000, "compress_after": 0, "workspaces": [{"match": "*shop", "keep": 1}]}'"""
 ARGUMENTS = {
     "_searched_texts": "['title', 'user', 'tool'], false, false",
+    "_changed_files": "'file_changes'",
+    "_file_evidence": "'/srv/shop/shop/cart.py'",
     "_session_costs": KEY,
     "_workspace_totals": "'session_groups'",
     "attachment_verdicts": "grace_hours := 0",

@@ -1,0 +1,1 @@
+"""What happened to a file, across conversations."""
