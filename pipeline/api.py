@@ -7,6 +7,7 @@ from . import user_files
 from .render.documents import document
 from .render.html.report import report_page
 from .service.browse import conversations, reading, redacting, search
+from .service.browse.files import history as file_service
 from .service.browse.reading import Transcript
 from .service.cleanup import changes, doctor, orphans, plugin, policies, retention, trash
 from .service.cleanup.changes import Interrupted, Plan, Result, requests
@@ -28,6 +29,9 @@ class Client(Context):
     conversations = conversations.conversations
     read = reading.read
     attachment = reading.attachment
+    files = file_service.files
+    file_history = file_service.file_history
+    file_change = file_service.file_change
     redact = redacting.redact
     search = search.search
     schema = statements.schema

@@ -28,6 +28,7 @@ _SECTIONS = {
         "catalog": "sql schema sync status",
         "browse": "list search",
         "show": "show attachment",
+        "files": "files",
         "report": "report",
         "mcp": "mcp",
     },

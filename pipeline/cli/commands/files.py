@@ -14,7 +14,7 @@ from .. import options
 from ..app import App
 from ..options import command
 
-_SHOWN = ("number", "time", "operation", "lines_added", "lines_removed", "conversation", "prompt")
+_SHOWN = ("number", "time", "operation", "lines_added", "lines_removed", "title", "prompt")
 
 
 @command()

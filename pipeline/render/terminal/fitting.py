@@ -13,6 +13,7 @@ from .short_forms import HEADERS, short_dates, short_keys, short_number, without
 # The least width that is still useful, and the width that is worth shortening other columns for.
 _TEXT_WIDTHS = {
     "title": (22, 60),
+    "prompt": (22, 60),
     "model": (22, 40),
     "name": (22, 60),
     "workspace": (12, 24),

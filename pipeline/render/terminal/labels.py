@@ -23,6 +23,7 @@ IDENTIFIERS = {
         *("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "reasoning_tokens"),
         *("total_tokens", "cache_hit_rate", "cost", "costs", "currency", "origin"),
         *("input", "output", "cache_read", "cache_write"),
+        *("number", "operation", "changes", "lines_added", "lines_removed", "prompt"),
     ),
     "flags": ("pinned", "archived", "trashed", "missing", "fork", "subagent", "delete pending"),
     "log_status": ("ok", "torn", "damaged", "over_limit", "unsupported", "unreadable"),
@@ -32,6 +33,7 @@ IDENTIFIERS = {
         *("projections", "cache", "storages"),
     ),
     "origin": ("list", "file"),
+    "operation": ("write", "edit", "delete"),
     "block": (
         *("user", "assistant", "reasoning", "tool", "system", "injection", "compaction"),
         *("title", "tool_call", "tool_result"),

@@ -12,6 +12,8 @@ HEADERS = {
     "changed_at": "changed",
     "first_at": "first",
     "subagents": "subs",
+    "lines_added": "added",
+    "lines_removed": "removed",
     "keep_reason": "kept",
     "currency": "cur",
     "input_tokens": "input",
