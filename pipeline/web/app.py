@@ -22,11 +22,12 @@ from .authenticators import Authenticator
 from .guard import Guard
 from .labels import merged_labels
 from .problems import Rejected, failure
-from .routes import changing, cleaning, home, listing, querying, reading
+from .routes import changing, cleaning, files, home, listing, querying, reading
 from .routing import PREFIX, Endpoint
 
-ENDPOINTS = [endpoint for part in (home, listing, reading, changing, cleaning, querying) for endpoint in part.routes]
-_SCREENS = ("/", "/conversations", "/read/{key:path}", "/cleanup", "/trash", "/history", "/sql")
+_ROUTES = (home, listing, reading, files, changing, cleaning, querying)
+ENDPOINTS = [endpoint for part in _ROUTES for endpoint in part.routes]
+_SCREENS = ("/", "/conversations", "/read/{key:path}", "/files", "/cleanup", "/trash", "/history", "/sql")
 # Windows takes these from its registry, where other programs set them to anything.
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 

@@ -13,6 +13,7 @@ import { Icon } from "./parts/icons.js";
 import { Badge, Failure, Loading, Notice, Progress } from "./parts/states.js";
 import { Cleanup } from "./screens/cleanup/cleanup.js";
 import { Conversations } from "./screens/conversations/conversations.js";
+import { Files } from "./screens/files/files.js";
 import { Overview } from "./screens/overview/overview.js";
 import { Reader } from "./screens/reader/reader.js";
 import { SignIn } from "./screens/sign-in.js";
@@ -24,6 +25,7 @@ const SCREENS = {
   "": Overview,
   conversations: Conversations,
   read: Reader,
+  files: Files,
   cleanup: Cleanup,
   trash: Trash,
   history: History,
@@ -33,6 +35,7 @@ const CHANGING_SCREENS = ["conversations", "cleanup", "trash", "history"];
 const TABS = [
   { name: "overview", href: "/", screens: [""] },
   { name: "conversations", href: "/conversations", screens: ["conversations", "read"] },
+  { name: "files", href: "/files", screens: ["files"] },
   { name: "cleanup", href: "/cleanup", screens: ["cleanup"] },
   { name: "trash", href: "/trash", screens: ["trash", "history"] },
   { name: "sql", href: "/sql", screens: ["sql"] },

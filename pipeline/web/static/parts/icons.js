@@ -5,6 +5,7 @@ import { html } from "../core/preact.js";
 const PATHS = {
   overview: "M5 20v-8M12 20V4M19 20V9",
   conversations: "M4 5h16v11H10l-4 4v-4H4z",
+  files: "M6 3h8l4 4v14H6zM14 3v4h4M9 13h6M9 17h6",
   cleanup: "M10 4l2 6 6 2-6 2-2 6-2-6-6-2 6-2zM19 3v4M17 5h4",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13M10 11v5M14 11v5",
   sql: "M5 7l5 5-5 5M13 18h6",
