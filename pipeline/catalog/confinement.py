@@ -9,7 +9,7 @@ from ..job import Job
 from ..notices import notice
 from . import definitions, shipped
 from .filter_names import ANY_STATUS, with_directories
-from .filters import FILTERED_GROUPS, Filters, each
+from .filters import FILTERED_AS_LISTED, Filters, each
 from .query import column, identifier, rows, strings
 from .settings import LOCAL
 
@@ -33,7 +33,7 @@ _OF_A_SOURCE = "source in (select source from _allowed_sources)"
 _OF_A_WORKSPACE = """(
     lower(workspace) in (select lower(name) from _allowed_workspaces) or {key} in (select name from _allowed_workspaces)
 )"""
-_GROUPS = f"select session_key from {FILTERED_GROUPS}"
+_GROUPS = f"select session_key from {FILTERED_AS_LISTED}"
 _COUNTED_SESSIONS = f"""
     select session_key, source, $trash or state <> 'trashed' as is_readable from sessions
     where {_OF_A_SOURCE} and ($is_whole or root_key in (select unnest({strings("keys")})))

@@ -37,5 +37,7 @@ def each(given: str | tuple[str, ...] | None) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given or ())
 
 
-_ARGUMENTS = (f"{name} := {strings(name) if name in _REPEATABLE else f'${name}'}" for name in Filters.__struct_fields__)
+_ARGUMENTS = [f"{name} := {strings(name) if name in _REPEATABLE else f'${name}'}" for name in Filters.__struct_fields__]
 FILTERED_GROUPS = f"find_groups({', '.join(_ARGUMENTS)})"
+# For retention and for what a model may read, where a workspace's name must not take in its orphaned subagents.
+FILTERED_AS_LISTED = f"find_groups({', '.join(_ARGUMENTS)}, as_listed := true)"

@@ -6,7 +6,7 @@ from ..errors import BadInput
 from ..notices import Notice, notice
 from ..units import DAY
 from .filter_names import require_sources
-from .filters import FILTERED_GROUPS, AgeBy, Filters
+from .filters import FILTERED_AS_LISTED, AgeBy, Filters
 from .query import Row, rows
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _FILTERED = f"""
     select * from retention_all(keep := $keep, days := $days, age_by := $age_by)
-    where session_key in (select session_key from {FILTERED_GROUPS})
+    where session_key in (select session_key from {FILTERED_AS_LISTED})
     order by last_active_at, modified_at, session_key
 """
 

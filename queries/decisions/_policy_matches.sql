@@ -3,7 +3,10 @@
 -- `former` is JSON: the `cwd` and `workspace` of conversations that are no longer in the home.
 create macro _policy_matches(policy := '{}', in_source := 'local', former := '[]') as table
 with heads as (
-    select session_key, state, cwd, workspace from sessions where root_key = session_key and source = in_source::varchar
+    select session_key, state, cwd, listed.workspace
+    from sessions
+    join _listed_workspaces as listed using (session_key)
+    where root_key = session_key and source = in_source::varchar
     union all
     select 'former:' || row_number() over (), 'former', place.cwd, place.workspace
     from (select unnest(from_json(former::json, '[{"cwd": "varchar", "workspace": "varchar"}]')) as place)

@@ -27,24 +27,25 @@ marked as (
         session_key in (select session_key from _protected_by_tag()) as is_tagged_keep,
         source in (select source from problems where kind = 'bad_tags') as are_tags_unknown
     from session_groups
+    join (select session_key, workspace_key as ranked_in from _listed_workspaces) using (session_key)
     where state <> 'trashed'
 ),
 ranked as (
     select
         *,
         case when is_ranked then row_number() over (
-            partition by workspace_key, is_ranked
+            partition by ranked_in, is_ranked
             order by last_active_at desc nulls last, modified_at desc nulls last, lower(session_key), session_key
         ) end as rank,
         -- Neither a conversation that was left without a turn nor an orphaned subagent may push out one with work in it.
         case when is_ranked and was_used then row_number() over (
-            partition by workspace_key, is_ranked, was_used
+            partition by ranked_in, is_ranked, was_used
             order by last_active_at desc nulls last, modified_at desc nulls last, lower(session_key), session_key
         ) end as rank_among_used
     from marked
 )
 select
-    ranked.*,
+    ranked.* exclude (ranked_in),
     case
         when state = 'missing' then 'missing'
         when not is_writable then 'read_only'

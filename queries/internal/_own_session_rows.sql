@@ -1,6 +1,7 @@
 -- What `sessions` holds about each session by itself, from the directory listing and the logs read so far.
 -- key_prefix: What the keys of its source start with.
 -- trash_stamp: The stamp that the members of a trashed group share.
+-- is_in_workspace: A workspace lists it.
 create view _own_session_rows as
 with listed as (
     select
@@ -50,5 +51,6 @@ select
     last_active_at,
     header_id as logged_id,
     key_prefix,
-    trash_stamp
+    trash_stamp,
+    workspace_id is not null as is_in_workspace
 from listed;

@@ -1,4 +1,5 @@
 -- What `sessions` should hold: each session's own facts, with its parent and the head of its group.
+-- No workspace lists an orphaned subagent, so its group gets the workspace of the conversations in its directory.
 create view _session_rows as
 with recursive listed as (select * from _own_session_rows),
 parents as (
@@ -24,11 +25,27 @@ members as (
     select parents.session_key, members.root_key
     from members
     join parents on parents.parent_key = members.session_key and parents.is_member
+),
+projects as (
+    select distinct on (source, directory) source, _directory_key(cwd) as directory, workspace, workspace_key
+    from listed
+    where is_in_workspace
+    order by kind = 'subagent', state <> 'present', workspace_key
+),
+orphans as (
+    select head.session_key, projects.workspace, projects.workspace_key
+    from listed as head
+    join projects on projects.source = head.source and projects.directory = _directory_key(head.cwd)
+    where head.kind = 'subagent' and not head.is_in_workspace
 )
 select
-    listed.* exclude (key_prefix, trash_stamp),
+    listed.* exclude (key_prefix, trash_stamp, is_in_workspace) replace (
+        coalesce(orphans.workspace, listed.workspace) as workspace,
+        coalesce(orphans.workspace_key, listed.workspace_key) as workspace_key
+    ),
     coalesce(parents.parent_key, key_prefix || parent_id) as parent_key,
     coalesce(members.root_key, listed.session_key) as root_key  -- a cycle has no head
 from listed
 left join parents on parents.session_key = listed.session_key
-left join members on members.session_key = listed.session_key;
+left join members on members.session_key = listed.session_key
+left join orphans on orphans.session_key = members.root_key;

@@ -6,12 +6,14 @@
 -- cost: At your price, else the list price. NULL if the call is unmetered or has no price.
 -- currency: The currency of that cost.
 -- session_id: The session or subagent that made the call.
--- is_subagent: A subagent made it.
+-- is_subagent: A subagent made it, an orphaned one too.
 create view calls as
 select
     made.time, made.root_key as conversation, coalesce(head.title, head.label) as title, made.workspace,
     model, provider, purpose, columns('_tokens$'), cost::double as cost, currency,
-    made.session_id <> coalesce(head.logged_id, head.session_id, made.root_key[instr(made.root_key, ':') + 1:]) as is_subagent,
+    head.kind is not distinct from 'subagent'
+        or made.session_id <> coalesce(head.logged_id, head.session_id, made.root_key[instr(made.root_key, ':') + 1:])
+        as is_subagent,
     made.session_id, turn, step, made.workspace_key, made.source
 from priced_calls as made
 left join sessions as head on head.session_key = made.root_key;
