@@ -14,7 +14,7 @@ create table sessions (
     depth bigint, -- Delegation depth: 0 unless a subagent.
     label varchar, -- A subagent's task label.
     cwd varchar, -- The directory the session started in.
-    workspace varchar, -- The workspace's title, else the working directory.
+    workspace varchar, -- The workspace's title, else the working directory. An orphaned subagent has that of its directory.
     workspace_key varchar, -- The workspace's id, else `disk:` and the project directory.
     title varchar, -- The last title, a user's before any automatic one. The id if the log is incomplete.
     title_source varchar, -- `user`, `provider` or `fallback`.
@@ -63,7 +63,7 @@ create table blocks (
     kind varchar, -- `user`, `injection`, `assistant`, `reasoning`, `system`, `compaction` or `tool`.
     source_kind varchar, -- Who produced a `user` or `injection` block.
     text varchar using compression zstd, -- The whole text. NULL for a tool block: see tool_calls.
-    is_human boolean not null, -- Typed by a person, to a subagent or in answer to a question too. A subagent's brief is not.
+    is_human boolean not null, -- Typed by a person: in DSH, in a chat app, to a subagent or in answer to a question. A subagent's brief is not.
     is_inherited boolean not null, -- A fork's copy of its source's history.
     is_provisional boolean not null, -- From a torn tail: it may change as the log grows.
     is_replaced boolean not null -- Rewound or compacted, so that the model no longer sees it. Never a system prompt.
@@ -90,6 +90,7 @@ create table tool_calls (
     finished_at timestamptz, -- When its result was logged.
     is_inherited boolean not null, -- A fork's copy of its source's history.
     is_provisional boolean not null, -- Still open, or from a torn tail: it may change as the log grows.
+    approval_wait_ms bigint, -- How long it waited for a person to approve it. NULL if no approval was decided.
     args json as (case when has_json_arguments then try_cast(arguments as json) end) -- The arguments as JSON; NULL if invalid.
 );
 
@@ -443,7 +444,9 @@ create table _wishes (
     source varchar, -- The home.
     session_id varchar, -- The session.
     wished_at timestamptz, -- When the user asked for that.
-    activity bigint -- The sum of last_active_at over it and its subagents then, in milliseconds.
+    activity bigint, -- The sum of last_active_at over it and its subagents then, in milliseconds.
+    prompts bigint, -- How many prompts they had been given then, queued ones included. NULL from an earlier release.
+    may_release boolean -- The host may be asked to close it once it is idle.
 );
 
 -- The paths that the settings vouch for.
@@ -477,6 +480,23 @@ create table _remembered_calls (
     turn bigint, -- As in model_calls.
     step bigint, -- As in model_calls.
     purpose varchar, -- As in model_calls.
+    provider varchar, -- As in model_calls.
+    model varchar, -- As in model_calls.
+    input_tokens bigint, -- As in model_calls.
+    output_tokens bigint, -- As in model_calls.
+    cache_read_tokens bigint, -- As in model_calls.
+    cache_write_tokens bigint, -- As in model_calls.
+    reasoning_tokens bigint, -- As in model_calls.
+    total_tokens bigint -- As in model_calls.
+);
+
+-- Each record of a side chat's model call. A call can have several.
+create table _side_calls (
+    source varchar, -- The home that holds the record.
+    call_id varchar, -- The same in all records of one call.
+    session_id varchar, -- The session that was asked about.
+    created_at timestamptz, -- When that session was created. NULL if the host could not read it.
+    time timestamptz, -- When the record was written.
     provider varchar, -- As in model_calls.
     model varchar, -- As in model_calls.
     input_tokens bigint, -- As in model_calls.

@@ -24,7 +24,7 @@ def warn_of_faults(connection: "DuckDBPyConnection", job: Job, session_key: str 
     )
     problems = connection.execute(
         "select kind, home, path, detail_notice from problems join sources using (source) "
-        "where hides_sessions or kind in ('bad_index', 'bad_tags') order by kind, home, path, detail"
+        "where hides_sessions or kind in ('bad_index', 'bad_tags', 'bad_side_calls') order by kind, home, path, detail"
     ).fetchall()
     for kind, home, path, detail in problems[:5]:
         if kind == "no_sessions":

@@ -25,7 +25,7 @@ from .scope import SIDE_FILE_TABLES, Scope
 
 TABLES = (
     *("_folders", "attachments", "set_aside", "sources", "problems", "shelved_sessions"),
-    *("purged_calls", "history", "_aside_residue", "_vouched", "_former_keys", "tags", "_wishes"),
+    *("purged_calls", "history", "_aside_residue", "_vouched", "_former_keys", "tags", "_wishes", "_side_calls"),
 )
 WHOLE_HOME_TABLES = ("_unfollowed_links",)
 FILES = "_files"

@@ -17,6 +17,7 @@ from ..notices import notice
 from .inventory import Inventory, Survey
 from .scope import Scope
 from .survey_sessions import placed, survey_present, survey_shelves, survey_trash
+from .survey_side_calls import survey_side_calls
 from .survey_stores import survey_aside_residue, survey_attachments, survey_side_chats, survey_spills, survey_storages
 from .whole_home import survey_whole_home
 
@@ -73,6 +74,7 @@ def _survey_home(survey: Survey, cited_spills: list[tuple[str, str]]) -> int:
     survey_shelves(survey)
     survey_attachments(survey, journal)
     survey_aside_residue(survey)
+    survey_side_calls(survey)
     purged_ids = _survey_journal(survey, journal)
     if survey.inventory.scope.side_files:
         survey_storages(survey)

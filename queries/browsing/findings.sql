@@ -27,6 +27,7 @@ with remedies (problem, remedy) as (values
     ('segments', 'dshdb cannot read the SQLite backend, and changes nothing in this home.'),
     ('bad_index', 'The host will not start. Repair the file while it is stopped.'),
     ('bad_tags', 'Repair the file, or rename it, and the tags are taken from the journal.'),
+    ('bad_side_calls', 'Upgrade dshdb if a newer one wrote the records. Otherwise remove the damaged lines, or check the permissions.'),
     ('bad_journal', 'Upgrade dshdb if a newer one wrote the journal. Otherwise restore it from a backup, or rename it.'),
     ('unfinished', 'Run `dshdb recover`.')
 )

@@ -1,4 +1,5 @@
 -- Every model call ever made, once: trashed, purged and removed sessions count, and copies are not repeated.
+-- purpose: As in model_calls, or `side` for a side chat, which no log holds.
 -- root_key: The head of the calling session's group. Once that is gone, `purged:` or `removed:` and its id.
 create view counted_calls as
 with copies as (select *, count(*) over (partition by session_id, created_at) > 1 as is_copied from _holders),
@@ -36,4 +37,6 @@ counted as (
 select
     source, session_id, root_key, workspace_key, workspace, time, turn, step, purpose, provider, model,
     input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, total_tokens
-from counted;
+from counted
+union all
+select * from _counted_side_calls;

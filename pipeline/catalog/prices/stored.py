@@ -21,6 +21,7 @@ _NOT_LOOKED_UP = """
         union select provider, model from _inherited_calls
         union select provider, model from purged_calls
         union select provider, model from _remembered_calls
+        union select provider, model from _side_calls
     )
     where model is not null
     except select provider, model from _prices where origin = 'list'
