@@ -6,7 +6,9 @@ from hashlib import sha256
 
 import dshdb
 import duckdb
+import msgspec
 import pytest
+from msgspec import structs
 
 from ..builder import Home, Log
 from ..client import Client
@@ -174,7 +176,9 @@ def test_plans_load_with_every_field(untouched):
         plan = dshdb.Plan.load(untouched.path / "plans" / f"{name}.json")
         assert type(plan.request) is getattr(dshdb.requests, then["class"])
         assert lost(then["request"], plain(plan.request), name) == []
-        assert_same_rows([plain(item) for item in plan.items], then["items"])
+        # A release prints null for what its plan does not store.
+        stored = [{key: value for key, value in item.items() if value is not None} for item in then["items"]]
+        assert_same_rows([msgspec.to_builtins(structs.asdict(item)) for item in plan.items], stored)
 
 
 def test_plans_that_need_no_file_revision_apply(release):
