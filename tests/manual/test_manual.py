@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import dshdb
 import pytest
 from dshdb import requests
 from dshdb.policy.parsing import parse_policy
@@ -66,6 +67,18 @@ def test_the_first_command(example, page, monkeypatch):
     monkeypatch.chdir(ROOT)
     command = blocks(page, "bash")[0].removeprefix("pip install .; ")
     assert "deepseek-flash" in subprocess.check_output(command, shell=True, encoding="utf-8")
+
+
+@pytest.mark.thorough
+def test_the_readmes_clean_and_undo_do_something_in_a_fresh_clone(example):
+    before = example.home.present()
+    assert blocks("README.md", "bash")[2].splitlines()[1] == "dshdb tag keep 7e62"
+    assert list(example.change("tag", "keep", "7e62").values()) == ["done"]
+    assert len(example.ids("clean", "--dry-run")) == 2
+    example.do(requests.Clean(dshdb.Client().policy().policy))
+    assert len(before - example.home.present()) == 2
+    example.change("undo")
+    assert example.home.present() == before
 
 
 def test_every_cookbook_query_returns_rows(example):
