@@ -14,7 +14,7 @@ _FROM_THE_LOG = (
 
 
 def derive_sessions(connection: DuckDBPyConnection) -> None:
-    shipped.use(connection, ["_bare_id", "_key_prefix", "_own_session_rows", "_session_rows"])
+    shipped.use(connection, ["_bare_id", "_directory_key", "_key_prefix", "_own_session_rows", "_session_rows"])
     connection.execute(
         "delete from sessions; insert into sessions by name select * from _session_rows order by session_key;"
         "insert into _seen_keys select session_key from sessions anti join _seen_keys using (session_key)"
