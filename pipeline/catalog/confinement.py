@@ -77,6 +77,7 @@ def allowed_rows(connection: "DuckDBPyConnection", opened: Opened, job: Job) -> 
         union select lower(model) from {real}._inherited_calls where {_OF_A_COUNTED_SESSION}
         union select lower(model) from {real}.purged_calls where {conditions["purged_calls"]}
         union select lower(model) from {real}._remembered_calls where {conditions["_remembered_calls"]}
+        union select lower(model) from {real}._side_calls where {conditions["_side_calls"]}
     )"""
     queries = {}
     for name, table in definitions.tables().items():
@@ -105,13 +106,19 @@ def _note_what_is_allowed(connection: "DuckDBPyConnection", opened: Opened, job:
 
 
 def _of_workspaces(real: str) -> dict[str, str]:
-    remembered = _OF_A_WORKSPACE.format(key="_key_prefix(source) || workspace_id")
+    purged = f"{_OF_A_SOURCE} and {_OF_A_WORKSPACE.format(key='workspace_key')}"
+    remembered = f"{_OF_A_SOURCE} and {_OF_A_WORKSPACE.format(key='_key_prefix(source) || workspace_id')}"
     return {
         "sources": _OF_A_SOURCE,
         "problems": f"{_OF_A_SOURCE} and kind = 'bad_journal'",
         "history": "key in (select session_key from _allowed_sessions)",
-        "purged_calls": f"{_OF_A_SOURCE} and {_OF_A_WORKSPACE.format(key='workspace_key')}",
-        "_remembered_calls": f"{_OF_A_SOURCE} and {remembered}",
+        "purged_calls": purged,
+        "_remembered_calls": remembered,
+        "_side_calls": f"""{_OF_A_SOURCE} and session_id in (
+            select coalesce(logged_id, session_id) from {real}.sessions where {_OF_A_COUNTED_SESSION}
+            union select session_id from {real}.purged_calls where {purged}
+            union select session_id from {real}._remembered_calls where {remembered}
+        )""",
         "attachments": f"""{_OF_A_SOURCE}
             and attachment_id in (select attachment_id from {real}.attachment_refs where {_OF_A_SESSION})""",
     }
@@ -120,7 +127,7 @@ def _of_workspaces(real: str) -> dict[str, str]:
 def _of_whole_homes(real: str, opened: Opened) -> dict[str, str]:
     """What belongs to no session goes with its home."""
     of_a_home = ("sources", "purged_calls", "_remembered_calls", "set_aside", "_other_disk_use", "_aside_residue")
-    conditions = dict.fromkeys((*of_a_home, "_unfollowed_links", "_wishes"), _OF_A_SOURCE)
+    conditions = dict.fromkeys((*of_a_home, "_unfollowed_links", "_wishes", "_side_calls"), _OF_A_SOURCE)
     is_outside_the_trash = "true" if opened.trash else f"not starts_with(coalesce(path, ''), '{layout.TRASH}/')"
     for name in ("problems", "scan_gaps", "_leftovers", "shelved_sessions"):
         conditions[name] = f"{_OF_A_SOURCE} and {is_outside_the_trash}"
