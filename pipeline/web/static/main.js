@@ -11,8 +11,10 @@
 import { followServer } from "./core/live.js";
 import { html, render } from "./core/preact.js";
 import { startSession } from "./core/session.js";
+import { returnToReader } from "./screens/reader/returning.js";
 import { Shell } from "./shell.js";
 
 startSession();
 followServer();
+returnToReader();
 render(html`<${Shell} />`, document.getElementById("window"));

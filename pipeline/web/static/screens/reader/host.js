@@ -1,4 +1,4 @@
-// The reader's two buttons inside DSH.
+// The reader's buttons inside DSH.
 
 import { tellHost } from "../../core/embedding.js";
 import { titleOf } from "../../core/format.js";
@@ -18,7 +18,7 @@ function selectedPosition() {
   return block ? Number(block.dataset.position) : null;
 }
 
-export function QuoteInHost({ summary, blocks }) {
+export function QuoteInHost({ session, summary, blocks }) {
   const [position, setPosition] = useState(null);
   useLayoutEffect(() => {
     const notice = () => setPosition(selectedPosition());
@@ -38,6 +38,17 @@ export function QuoteInHost({ summary, blocks }) {
     });
     getSelection().removeAllRanges();
   }
+
+  function ask() {
+    // DSH can read only what is in its own home, and not the trash.
+    const isInHome = session.state === "present" && session.source === "local";
+    tellHost("ask", { text: getSelection().toString().trim(), sessionId: session.session_id, isInHome });
+    getSelection().removeAllRanges();
+  }
+
   // Pressing the mouse button would otherwise end the selection before the click.
-  return html`<button class="primary" onMouseDown=${(event) => event.preventDefault()} onClick=${quote}>${t("host.quote")}</button>`;
+  const keepSelection = (event) => event.preventDefault();
+  return html`
+    ${session && html`<button class="primary" onMouseDown=${keepSelection} onClick=${ask}>${t("host.ask")}</button>`}
+    <button class="primary" onMouseDown=${keepSelection} onClick=${quote}>${t("host.quote")}</button>`;
 }
