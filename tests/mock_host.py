@@ -17,7 +17,8 @@ TOKEN, SECRET, COOKIE = "token-5f2c81d7", "secret-90be44a1", "dsh-auth-x=granted
 
 
 class MockHost:
-    def __init__(self, home, folder, pid, port):
+    def __init__(self, home, folder, process, pid, port):
+        self._process = process
         self.home, self.folder, self.pid, self.port = Path(home), folder, pid, port
         self.url = f"http://127.0.0.1:{port}/?token={TOKEN}"
 
@@ -25,6 +26,12 @@ class MockHost:
         link = {"version": 1, "pid": self.pid, "url": f"http://127.0.0.1:{self.port}/link", "secret": SECRET}
         (self.home / "dshdb").mkdir(exist_ok=True)
         (self.home / "dshdb/host-link.json").write_text(json.dumps(link | changes))
+
+    def open(self, session_id):
+        """It holds the session's lock, as after a look at it, until it is asked to release it."""
+        self._process.stdin.write(f"{session_id}\n".encode())
+        self._process.stdin.flush()
+        assert self._process.stdout.readline().strip() == b"open"
 
     def behave(self, how):
         (self.folder / "behaviour").write_text(how)
@@ -40,7 +47,7 @@ def mock_host(home, folder):
         (folder / name).touch()
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": os.environ | {"DSH_HOME": os.fspath(home)}}
     with subprocess.Popen([sys.executable, "-P", __file__, folder], **options) as process:
-        host = MockHost(home, folder, *json.loads(process.stdout.readline()))
+        host = MockHost(home, folder, process, *json.loads(process.stdout.readline()))
         with _owning_its_port(host):
             yield host
 
@@ -77,6 +84,28 @@ def _rename(home, session_id, title):
         file.write(json.dumps(event).encode() + b"\n")
 
 
+_locks = {}
+
+
+def _holding(home, verb, session_id, behaviour):
+    """A behaviour such as "busy job" names its activities, and "busy later" shows none until the release."""
+    if session_id not in _locks or behaviour == "no handle":
+        return {"canRelease": False}
+    activities = behaviour.split()[1:] if behaviour.startswith("busy") else []
+    if activities == ["later"]:
+        activities = ["job"] if verb == "release" else []
+    if verb == "release" and not activities:
+        _locks.pop(session_id).release()
+    return {"canRelease": True, "activities": activities, "queuedPrompts": activities.count("message")}
+
+
+def _open(home, session_id):
+    from dshdb.dsh.host.locks import SessionLock
+
+    (folder,) = home.glob(f"sessions/*/{session_id}")
+    _locks[session_id] = SessionLock(folder)
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self._begin()
@@ -92,7 +121,9 @@ class _Handler(BaseHTTPRequestHandler):
         verb = body["method"].rpartition("/")[2].removesuffix("Session")
         request = body if is_plugin else body["payload"]["args"]["request"]
         outcome = {"ok": True, "value": {"home": str(home)}}
-        if verb != "hello":
+        if verb in ("holding", "release"):
+            outcome["value"] |= _holding(home, verb, request["sessionIds"][0], behaviour)
+        elif verb != "hello":
             if behaviour == "refuse":
                 message = f"not for {SECRET if is_plugin else TOKEN}"
                 outcome = {"ok": False, "error": {"code": "workspace/session-active", "message": message}}
@@ -126,4 +157,6 @@ if __name__ == "__main__":
     server = HTTPServer(("127.0.0.1", 0), _Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     print(json.dumps([os.getpid(), server.server_port]), flush=True)
-    sys.stdin.read()
+    for line in sys.stdin:
+        _open(Path(os.environ["DSH_HOME"]), line.strip())
+        print("open", flush=True)

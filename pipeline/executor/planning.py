@@ -44,9 +44,14 @@ def title_of(plan: Plan) -> Notice:
     doable = [item for item in plan.items if not item.outcome]
     title = ACTIONS[type(plan.request)].title(plan.request, doable)
     destroyed = [item for item in doable if item.effect == "destructive"]
-    if destroyed and title.code != "plan.destroy":
+    if destroyed and not _says_that_it_destroys(title):
         return notice("plan.with_destruction", title=title, what=amount(destroyed))
     return title
+
+
+def _says_that_it_destroys(title: Notice) -> bool:
+    inner = title.params.get("title")
+    return title.code == "plan.destroy" or (isinstance(inner, Notice) and _says_that_it_destroys(inner))
 
 
 def _validated(request: AnyRequest) -> AnyRequest:

@@ -19,6 +19,7 @@ from .requests import AnyRequest, Import
 
 VERSION = 1
 IN_USE = "change.in_use"  # the code by which front ends know that a delete could wait for the host
+STILL_WORKING = "release.busy"  # and that it could wait for the work to end
 Outcome = Literal["done", "already_done", "blocked", "failed", "pending"]
 Step = Literal["purge", "trash", "set_aside", "compress", "remove"]
 
@@ -133,6 +134,14 @@ class Blocked(NoticeError):
 
 class InUse(Blocked):
     """A host holds a session's lock."""
+
+
+class StillWorking(InUse):
+    """The host would lose work if it closed the session now."""
+
+    def __init__(self, said: Notice, queued_prompts: int) -> None:
+        super().__init__(said)
+        self.queued_prompts = queued_prompts
 
 
 class Pending(Struct, frozen=True):

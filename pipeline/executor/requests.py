@@ -47,6 +47,7 @@ class Disposal(Struct, frozen=True, forbid_unknown_fields=True):
 class Delete(Keyed, frozen=True, tag="delete"):
     disposal: Disposal = Disposal()
     when_closed: bool = False  # what a host holds goes to the trash once it is free
+    release: bool = False  # a host with the plugin first closes what it holds, unless that is still at work
 
 
 class CancelDelete(Keyed, frozen=True, tag="cancel-delete"):

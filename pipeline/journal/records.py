@@ -43,11 +43,13 @@ class TagEdit(Fact, frozen=True, array_like=True):
 
 
 class PendingDelete(Fact, frozen=True):
-    """To move a conversation to the trash once the host lets go of it, unless it has been used meanwhile."""
+    """To move a conversation to the trash once the host lets go of it, unless it gets a new prompt first."""
 
     session_id: str
     activity: int | None  # its members' times of last use, added up, so that a change in any one shows
     backup: bool = False
+    prompts: int | None = None  # how many it has been given. Earlier releases noted only `activity`, which then decides
+    may_release: bool = False  # the host may be asked to close it, once it is idle
 
 
 class Renamed(Fact, frozen=True):

@@ -26,6 +26,7 @@ class Delete(OnKeys, tag="delete"):
     permanent: bool = False
     backup: bool = False
     when_closed: Annotated[bool, Meta(description="What a host holds goes to the trash once it is free.")] = False
+    release: Annotated[bool, Meta(description="A host with the plugin first closes what is idle.")] = False
 
 
 class CancelDelete(OnKeys, tag="cancel-delete"):
@@ -133,7 +134,7 @@ def request_for(user: UserState, action: AnyAction) -> requests.AnyRequest:
     match action:
         case Delete():
             disposal = requests.Disposal(backup=action.backup, permanent=action.permanent)
-            return requests.Delete(keys, True, disposal, action.when_closed)
+            return requests.Delete(keys, True, disposal, action.when_closed, action.release)
         case CancelDelete():
             return requests.CancelDelete(keys, True)
         case Restore():

@@ -84,6 +84,8 @@ def change(app: App, request: requests.AnyRequest, consent: Consent, without_ter
         raise click.UsageError(_("A change is never planned from stale data: leave out --no-sync."))
     app.check_output(consent.save_plan, outputs.PLAN)
     planned = changes.plan(app.context, request, recover_first=not consent.only_looks)
+    if not consent.yes and not consent.only_looks:  # a person is about to read the plan, and to answer
+        planned = changes.offering_release(app.context, planned)
     return _carry_out(app, planned.plan, consent, without_terminal)
 
 
@@ -129,18 +131,24 @@ def _report_run(app: App, plan: Plan, applied: Applied) -> None:
             if is_clean_up
             else _("`dshdb undo {run}` reverses this.", run=applied.run)
         )
-    is_held = any(
-        result.outcome == "blocked" and result.notice and result.notice.code == changes.IN_USE
-        for result in applied.results
-    )
-    if is_for_people and is_held and isinstance(plan.request, requests.Delete):
-        app.note(_("With --when-closed, it goes to the trash once the host lets go of it."))
+    if is_for_people and isinstance(plan.request, requests.Delete):
+        _say_how_to_delete_what_is_held(app, plan.request, applied.results)
     if isinstance(plan.request, requests.Undo) and applied.run is None:
         app.note(
             _("Nothing of the run {run} was undone. For an earlier one, see `dshdb history`.", run=plan.request.run)
         )
     if is_clean_up or (is_for_people and applied.run and isinstance(plan.request, _ABOUT_SPACE)):
         app.note(plans.space_line(applied))
+
+
+def _say_how_to_delete_what_is_held(app: App, request: requests.Delete, results: list[Result]) -> None:
+    refusals = {result.notice.code for result in results if result.outcome == "blocked" and result.notice}
+    if changes.IN_USE in refusals and not request.release:
+        app.note(_("With --release, a DSH that has dshdb's plugin closes it first."))
+    if changes.IN_USE in refusals:
+        app.note(_("With --when-closed, it goes to the trash once the host lets go of it."))
+    if changes.STILL_WORKING in refusals:
+        app.note(_("With --release --when-closed, it goes to the trash once that work has ended."))
 
 
 def _show_results(app: App, results: list[Result]) -> None:

@@ -49,22 +49,30 @@ disposal = options.bundle(
 @command()
 @options.keys
 @disposal
+@click.option("--release", is_flag=True, help="Have DSH close it first, if it is idle. This needs the plugin.")
 @click.option("--when-closed", is_flag=True, help="If a host holds it, move it once that lets go.")
 @click.option("--cancel", is_flag=True, help="Take such a waiting delete back.")
 @consent
 def delete(
-    app: App, names: tuple[str, ...], disposal: requests.Disposal, when_closed: bool, cancel: bool, consent: Consent
+    app: App,
+    names: tuple[str, ...],
+    disposal: requests.Disposal,
+    release: bool,
+    when_closed: bool,
+    cancel: bool,
+    consent: Consent,
 ) -> int:
     """Move sessions, with their subagents, to the trash.
 
     With -, whole keys are read from standard input, one per line. Pinned and busy groups are blocked.
     Attachments go only with --permanent, and only if nothing else uses them.
     """
-    if cancel and (when_closed or disposal != requests.Disposal()):
+    if cancel and (release or when_closed or disposal != requests.Disposal()):
         raise click.UsageError(_("--cancel takes only keys."))
     if cancel:
         return change(app, requests.CancelDelete(*read_keys(names)), consent)
-    return change(app, requests.Delete(*read_keys(names), disposal=disposal, when_closed=when_closed), consent)
+    request = requests.Delete(*read_keys(names), disposal=disposal, when_closed=when_closed, release=release)
+    return change(app, request, consent)
 
 
 @command()

@@ -29,6 +29,18 @@ class HostLink(Protocol):
         """Raises Refused if the host says no, and Unreachable if it says nothing."""
 
 
+class Holding(Struct, frozen=True, rename="camel"):
+    """What the host says of a conversation and its subagents."""
+
+    can_release: bool = False  # it has them open, and the plugin has the means to close them
+    activities: tuple[str, ...] = ()  # what they are still at, such as `turn` or `job`
+    queued_prompts: int = 0
+
+    @property
+    def is_idle(self) -> bool:
+        return self.can_release and not self.activities
+
+
 class _Failure(Struct):
     code: str = ""
     message: str = ""
@@ -69,12 +81,29 @@ def _about(session_id: str, title: str | None) -> dict[str, str]:
     return {"sessionId": session_id} | ({} if title is None else {"title": title})
 
 
-class _Plugin:
+class Plugin:
     def __init__(self, link: _LinkFile) -> None:
         self._link, self._address = link, Address.of(link.url)
 
     def ask(self, change: Change, session_id: str, title: str | None = None) -> None:
         self._call({"method": change, **_about(session_id, title)})
+
+    def holding(self, session_ids: list[str]) -> Holding:
+        """This only looks. A plugin that cannot tell, as one from an earlier release, can release nothing."""
+        try:
+            return self._holding("holding", session_ids)
+        except Refused:
+            return Holding()
+
+    def release(self, session_ids: list[str]) -> Holding:
+        """The host closes them if the answer `is_idle`."""
+        return self._holding("release", session_ids)
+
+    def _holding(self, method: str, session_ids: list[str]) -> Holding:
+        try:
+            return msgspec.convert(self._call({"method": method, "sessionIds": session_ids}), Holding)
+        except msgspec.ValidationError:
+            raise Unreachable(notice("host.odd_answer", status=200)) from None
 
     def serves(self, home: Path) -> bool:
         """A copy of a home has its link file too."""
@@ -88,7 +117,7 @@ class _Plugin:
         except psutil.Error:
             return False
 
-    def _call(self, body: dict[str, str]) -> Any:
+    def _call(self, body: dict[str, Any]) -> Any:
         if not self._is_listening():
             raise Unreachable(notice("host.stopped"))
         headers = {"Authorization": f"Bearer {self._link.secret}"}
@@ -97,10 +126,10 @@ class _Plugin:
         return _decoded(response, _Outcome).accepted(self._link.secret)
 
 
-def by_plugin(home: Path) -> HostLink | None:
+def by_plugin(home: Path) -> Plugin | None:
     """None unless the plugin answers from a host on this very home."""
     with suppress(disk.Unknown, OSError, ValueError, OverflowError, msgspec.DecodeError, BadInput, Refused):
-        plugin = _Plugin(msgspec.json.decode(disk.content_of(home / LINK_FILE) or b"", type=_LinkFile))
+        plugin = Plugin(msgspec.json.decode(disk.content_of(home / LINK_FILE) or b"", type=_LinkFile))
         if plugin.serves(home):
             return plugin
     return None

@@ -11,11 +11,12 @@ from ...dsh import layout
 from ...dsh.workspace import IndexEdit
 from ...errors import BadInput
 from ...journal.records import WISHING, Intent
-from ...notices import notice
+from ...notices import Notice, notice
 from ...scan.scope import EVERYTHING, WHOLE_LOGS, Scope
 from ..disk.operations import new_op
+from ..plans import Item
 from ..requests import Delete, Disposal
-from ..steps import waiting
+from ..steps import releasing, waiting
 from ..steps.action import Action, Reverse, always
 from ..steps.batch import HomeBatch, Proposal
 from ..steps.deleter import Deleter, effect_of, remark_on, title_of
@@ -40,7 +41,11 @@ def _propose(connection: DuckDBPyConnection, request: Delete) -> list[Proposal]:
         session = sessions.by_key[key]
         if session["state"] == "present":
             proposal = deleter.propose(key)
-            proposals.append(waiting.now_or_later(proposal, sessions, deleter) if request.when_closed else proposal)
+            if request.when_closed:
+                proposal = waiting.now_or_later(proposal, sessions, deleter, request.release)
+            elif request.release:
+                proposal = releasing.with_release(proposal, deleter)
+            proposals.append(proposal)
         elif session["state"] == "missing":
             item = sessions.item(key).saying(_ONLY_AN_ID, effect="destructive")
             protection = sessions.protection_of(key)
@@ -50,6 +55,15 @@ def _propose(connection: DuckDBPyConnection, request: Delete) -> list[Proposal]:
         else:
             proposals.append(decided(key, "already_done", notice("trash.in_trash")))
     return proposals
+
+
+def _title(request: Delete, items: list[Item]) -> Notice:
+    if request.when_closed:
+        return title_of(
+            request.disposal, items, "release.plan_when_idle" if request.release else "plan.trash_when_closed"
+        )
+    title = title_of(request.disposal, items)
+    return notice("release.plan", title=title) if request.release else title
 
 
 def _forget(session: Row, batch: HomeBatch) -> None:
@@ -98,7 +112,7 @@ def _reverse_waiting(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
 
 ACTION = Action(
     request=Delete,
-    title=lambda request, items: title_of(request.disposal, items, request.when_closed),
+    title=_title,
     scope=lambda request: scope_of(request.disposal),
     propose=_propose,
     remarks=lambda _, request, items, job: remark_on(request.disposal, items, job),

@@ -23,7 +23,7 @@ from ...host_plugin import plugin_rows
 from ...job import Job
 from ...journal import places
 from ...journal.records import Intent
-from ...notices import Notice, notice
+from ...notices import Notice, conversation, notice
 from ...scan.scope import LOGS
 from ..disk import fs
 from ..disk.in_place import has_files_for, patch_content, plugin_change
@@ -166,8 +166,10 @@ INSTALL = Action(
 )
 
 
-def _remarks(connection: DuckDBPyConnection, _request: RemovePlugin, _items: list[Item], job: Job) -> None:
-    waiting.warn_of(waiting.keys(connection), job)
+def _remarks(connection: DuckDBPyConnection, _request: RemovePlugin, items: list[Item], job: Job) -> None:
+    if any(item.key == "plugin" and not item.outcome for item in items):
+        for key in sorted(waiting.keys(connection)):
+            job.warn(notice("release.waits_without_plugin", conversation=conversation(key)))
 
 
 REMOVE = Action(

@@ -9,7 +9,7 @@ from ..requests import Disposal
 from ..steps.batch import HomeBatch
 from ..steps.deleter import Deleter
 from ..steps.groups import Sessions
-from ..steps.waiting import end_wish
+from ..steps.waiting import carry_out, end_wish
 from .after_batch import finish_batch
 
 _WISHES = "from pending_deletes() where source = $source"
@@ -36,7 +36,7 @@ def settle_wishes(batch: HomeBatch) -> list[Result]:
                 end_wish("drop-delete", key, wish["session_id"], batch)
                 results.append(Result.of(key, "already_done", notice(f"trash.dropped_{reason}")))
             else:
-                deleters[intent.wish.backup].delete(key, batch)
+                carry_out(deleters[intent.wish.backup], key, intent.wish, batch)
                 what = notice("trash.went")
                 results.append(Result.of(key, "done", what, sessions.item(key).bytes))
         except InUse:

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from ...catalog.query import column
 from ...catalog.settings import LOCAL, Source
 from ...dsh import layout, paths
-from ...dsh.host.links import HostLink
+from ...dsh.host.links import HostLink, Plugin, by_plugin
 from ...errors import Busy, Refused
 from ...journal import places
 from ...notices import Notice, notice
@@ -51,6 +51,10 @@ class HomeBatch:
     @cached_property
     def host_link(self) -> HostLink | None:
         return find_link(self.catalog, self.source, self.home)
+
+    @cached_property
+    def plugin(self) -> Plugin | None:
+        return by_plugin(self.home)
 
     def expect_sessions_of(self, connection: DuckDBPyConnection) -> None:
         """The guards then know which directories have appeared since the catalog was asked."""

@@ -30,8 +30,7 @@ def effect_of(disposal: Disposal) -> Effect:
     return "destructive" if disposal.permanent and not disposal.backup else "reversible"
 
 
-def title_of(disposal: Disposal, items: list[Item], when_closed: bool = False) -> Notice:
-    to_trash = "plan.trash_when_closed" if when_closed else "plan.trash"
+def title_of(disposal: Disposal, items: list[Item], to_trash: str = "plan.trash") -> Notice:
     title = notice("plan.destroy" if disposal.permanent else to_trash, what=amount(items))
     return notice("plan.with_backup", title=title) if disposal.backup else title
 
@@ -55,6 +54,12 @@ class Deleter:
             return blocked(item, protection)
         return Proposal(item, partial(self.delete, key), partial(self.check, key))
 
+    def session_ids(self, key: str) -> list[str]:
+        return [member["session_id"] for member in self._sessions.group(key)]
+
+    def has_parent(self, key: str) -> bool:
+        return bool(self._sessions.ancestors(key))
+
     def check(self, key: str, batch: HomeBatch) -> None:
         paths = self._locate(key, batch)
         check_unlocked(paths)
@@ -62,14 +67,14 @@ class Deleter:
 
     def check_apart_from_locks(self, key: str, batch: HomeBatch) -> None:
         self._check_idle(key, self._locate(key, batch), batch)
-        self._check_unclaimed(key, batch)
+        self.check_unclaimed(key, batch)
 
     def delete(self, key: str, batch: HomeBatch, op: str | None = None, along: Sequence[Move] = ()) -> None:
         """`along` are further renames that must share the group's fate."""
         members, paths, op = self._sessions.group(key), self._locate(key, batch), op or new_op()
         with locked(paths):
             folders = self._check_idle(key, paths, batch)
-            self._check_unclaimed(key, batch)
+            self.check_unclaimed(key, batch)
             sources = {member["session_id"]: batch.relative(path) for member, path in zip(members, paths, strict=False)}
             neighbours = self._neighbours(batch.guards.index(), batch.journal.state)
             index_places = {session_id: neighbours.place(session_id) for session_id in sources}
@@ -82,7 +87,7 @@ class Deleter:
 
             def check_again() -> None:
                 # The host can pin despite our lock, and an old host writes without one.
-                self._check_unclaimed(key, batch)
+                self.check_unclaimed(key, batch)
                 for member, move in zip(members, moves, strict=True):
                     if Folder(batch.home / move.target).revision() != member["revision"]:
                         raise Blocked(
@@ -105,8 +110,8 @@ class Deleter:
             for member, path in zip(self._sessions.group(key), paths, strict=False)
         ]
 
-    def _check_unclaimed(self, key: str, batch: HomeBatch) -> None:
-        ids = [member["session_id"] for member in self._sessions.group(key)]
+    def check_unclaimed(self, key: str, batch: HomeBatch) -> None:
+        ids = self.session_ids(key)
         batch.guards.check_unprotected(ids + [guardian["session_id"] for guardian in self._sessions.guardians(key)])
         batch.guards.listing.refresh()
         if batch.guards.listing.has_new_subagent(ids):

@@ -5,37 +5,69 @@ from functools import partial
 import msgspec
 from duckdb import DuckDBPyConnection
 
-from ...catalog.query import Row, column
+from ...catalog.query import column
 from ...job import Job
 from ...journal.records import WISHING, PendingDelete
 from ...notices import conversation, notice
 from ..disk.operations import new_op
-from ..plans import AlreadyDone, Blocked, InUse, Pending
+from ..plans import AlreadyDone, Blocked, InUse, Pending, StillWorking
 from .batch import HomeBatch, Proposal
 from .deleter import Deleter
 from .groups import Sessions, already_done
+from .releasing import check_release, release_and_delete
+
+_PROMPTS = "select prompts_now from _prompts_given(of_key := $key) where head_key = $key"
 
 
-def now_or_later(proposal: Proposal, sessions: Sessions, deleter: Deleter) -> Proposal:
+def now_or_later(proposal: Proposal, sessions: Sessions, deleter: Deleter, may_release: bool) -> Proposal:
     """The same delete, but it waits if a host holds the session."""
     if not proposal.perform:
         return proposal
-    key = proposal.item.key
-    perform = partial(_now_or_later, deleter, sessions.group(key))
-    return Proposal(proposal.item, perform, partial(deleter.check_apart_from_locks, key))
+    item, group = proposal.item, sessions.group(proposal.item.key)
+    (prompts,) = column(sessions.connection, _PROMPTS, key=item.key)
+    wish = PendingDelete(group[0]["session_id"], None, deleter.disposal.backup, prompts, may_release)
+    if may_release and prompts is not None:
+        # The log of a session at work grows while the user reads the plan. As later on, only a new prompt counts.
+        item = msgspec.structs.replace(item, revisions={item.key: f"prompts:{prompts}"})
+    return Proposal(item, partial(_now_or_later, deleter, item.key, wish), partial(_check, deleter, item.key, wish))
 
 
-def _now_or_later(deleter: Deleter, group: list[Row], batch: HomeBatch) -> Pending | None:
-    key, used = group[0]["session_key"], [member["last_active_ms"] for member in group]
-    try:
+def carry_out(deleter: Deleter, key: str, wish: PendingDelete, batch: HomeBatch) -> None:
+    """Raises InUse if the delete has to wait."""
+    if wish.may_release:
+        release_and_delete(deleter, key, batch)
+    else:
         deleter.delete(key, batch)
+
+
+def _check(deleter: Deleter, key: str, wish: PendingDelete, batch: HomeBatch) -> None:
+    try:
+        if wish.may_release:
+            check_release(deleter, key, batch)
+        else:
+            deleter.check_apart_from_locks(key, batch)
     except InUse as in_use:
+        _check_can_wait(deleter, key, in_use, batch)
+
+
+def _check_can_wait(deleter: Deleter, key: str, in_use: InUse, batch: HomeBatch) -> None:
+    if isinstance(in_use, StillWorking):  # its files and schedules are checked when the work has ended
+        deleter.check_unclaimed(key, batch)
+    else:
         deleter.check_apart_from_locks(key, batch)
-        if None in used or any(member["is_incomplete"] for member in group):
+
+
+def _now_or_later(deleter: Deleter, key: str, wish: PendingDelete, batch: HomeBatch) -> Pending | None:
+    try:
+        carry_out(deleter, key, wish, batch)
+    except InUse as in_use:
+        _check_can_wait(deleter, key, in_use, batch)
+        if wish.prompts is None:
             raise Blocked(notice("trash.cannot_wait", in_use=in_use)) from None
-        wish = PendingDelete(group[0]["session_id"], sum(used), deleter.disposal.backup)
+        if isinstance(in_use, StillWorking):
+            wish = msgspec.structs.replace(wish, prompts=wish.prompts + in_use.queued_prompts)
         batch.operations.perform(new_op(), WISHING, key, wish=wish)
-        return Pending(notice("trash.waits"))
+        return Pending(notice("release.waits" if isinstance(in_use, StillWorking) else "trash.waits"))
     return None
 
 

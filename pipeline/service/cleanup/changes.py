@@ -13,6 +13,7 @@ from ...catalog.query import require_source
 from ...errors import Refused
 from ...executor import requests as requests
 from ...executor.plans import IN_USE as IN_USE
+from ...executor.plans import STILL_WORKING as STILL_WORKING
 from ...executor.plans import Effect as Effect
 from ...executor.plans import Interrupted as Interrupted
 from ...executor.plans import Item as Item
@@ -67,6 +68,24 @@ def plan(call: Call, request: requests.AnyRequest, *, recover_first: bool = Fals
     if isinstance(request, requests.Prune) and isinstance(request.filters, Filters):
         request = msgspec.structs.replace(request, filters=with_zone(call, request.filters))
     return Planned(planning.make_plan(call.catalog, request))
+
+
+@service
+def offering_release(call: Call, planned: Planned) -> Planned:
+    """For a person to confirm: a delete's plan with `release`, if a host with the plugin holds one of its items."""
+    from ...executor import applying
+
+    plan, request = planned.plan, planned.plan.request
+    if not isinstance(request, requests.Delete) or request.release or request.when_closed:
+        return Planned(plan)
+    if not (held := _in_use(applying.preview(call.catalog, plan))):
+        return Planned(plan)
+    releasing = msgspec.structs.replace(plan, request=msgspec.structs.replace(request, release=True))
+    return Planned(releasing if held - _in_use(applying.preview(call.catalog, releasing)) else plan)
+
+
+def _in_use(previewed: Plan) -> set[str]:
+    return {item.key for item in previewed.items if item.notice and item.notice.code == IN_USE}
 
 
 def plan_title(plan: Plan) -> Notice:

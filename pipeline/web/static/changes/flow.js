@@ -24,11 +24,21 @@ export function planAgain(fields = {}, asked = []) {
 
 async function makePlan(wanted) {
   change.set(wanted);
-  const outcome = await post("plans", wanted.action).then(
-    (plan) => ({ plan, choices: choicesFor(plan, wanted.choices) }),
+  const outcome = await planOfferingRelease(wanted.action).then(
+    ({ action, plan }) => ({ action, plan, choices: choicesFor(plan, wanted.choices) }),
     (error) => ({ error }),
   );
   if (change.value === wanted) change.update(outcome);
+}
+
+/** If DSH holds something that its plugin could close, the plan that says so is the one to show. */
+async function planOfferingRelease(action) {
+  const held = ({ items }) => items.filter((item) => item.notice?.code === "change.in_use").length;
+  const plan = await post("plans", action);
+  if (action.action !== "delete" || action.release || !held(plan)) return { action, plan };
+  const releasing = { ...action, release: true };
+  const other = await post("plans", releasing);
+  return held(other) < held(plan) ? { action: releasing, plan: other } : { action, plan };
 }
 
 export function toggle(key) {

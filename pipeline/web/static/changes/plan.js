@@ -55,7 +55,8 @@ export function PlanView({ action, plan, choices }) {
       ${!plan.items.length && html`<${Empty} icon="check" title=${t("plan.nothing")} />`}
       ${destroyed.length > 0 && html`<${Notice} kind="bad">${t("plan.destroys", { count: destroyed.length })}<//>`}
       ${isSafe && html`<p class="dim">${t(losesNothing ? "plan.lossless" : "plan.reversible")}</p>`}
-      ${action.when_closed && html`<p>${t("pending.explained")}</p>`}
+      ${action.release && open.length > 0 && html`<p>${t("release.explained")}</p>`}
+      ${action.when_closed && html`<p>${t(action.release ? "release.waitExplained" : "pending.explained")}</p>`}
       ${fresh.length > 0 && html`<${Notice}>${t("plan.fresh", { count: fresh.length })}<//>${list(fresh)}`}
       ${decided.length > 0 && html`<h3>${t("plan.leftOut")} <span class="dim">${amount(decided)}</span></h3>${list(decided)}`}
       ${[...new Set(known.map((item) => item.step))].map(

@@ -1,4 +1,4 @@
-// A conversation that DSH has open cannot be moved now, but it can be marked to go once DSH lets go of it.
+// A conversation that DSH has open can be closed there by the plugin, or else be marked to go once DSH is done with it.
 
 import { html } from "../core/preact.js";
 import { t } from "../core/words.js";
@@ -6,14 +6,17 @@ import { Badge } from "../parts/states.js";
 import { ActionButton } from "./buttons.js";
 import { planAgain } from "./flow.js";
 
-export const isInUse = (item) => item.outcome === "blocked" && item.notice?.code === "change.in_use";
+const isBlockedBy = (item, code) => item.outcome === "blocked" && item.notice?.code === code;
+const isWorking = (item) => isBlockedBy(item, "release.busy");
+export const isInUse = (item) => isBlockedBy(item, "change.in_use") || isWorking(item);
 
 /** Offers to plan `items` again, if one of them is in use. A backup that was asked for is still made. */
 export function OfferWhenClosed({ action, items }) {
   if (action.action !== "delete" || action.when_closed || !items.some(isInUse)) return null;
   const keys = items.map((item) => item.key);
   const offer = () => planAgain({ keys, when_closed: true, permanent: false }, keys);
-  return html`<button class="danger" onClick=${offer}>${t("pending.offer")}</button>`;
+  const label = items.some(isWorking) ? "release.offerWhenIdle" : "pending.offer";
+  return html`<button class="danger" onClick=${offer}>${t(label)}</button>`;
 }
 
 export function PendingMark({ sessionKey }) {
