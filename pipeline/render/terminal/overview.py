@@ -50,7 +50,12 @@ def _sections(overview: Overview, program: str) -> Iterator[tuple[str, list[str]
         subagents=counted("{count} subagent", "{count} subagents", overview.subagents),
         trashed=overview.trashed,
     )
-    yield _("Conversations"), [_at_least(counts) if overview.is_partial else counts]
+    blank = [_("blank, and so not listed by DSH: {count:,}", count=overview.blank)] if overview.blank else []
+    yield _("Conversations"), [_at_least(counts) if overview.is_partial else counts, *blank]
+    if overview.waiting_deletes:
+        waiting = [f"{row['session_key']}  {row['title'] or ''}".rstrip() for row in overview.waiting_deletes]
+        how_to_keep = _("These go to the trash once DSH is done with them. `dshdb delete --cancel KEY` keeps one.")
+        yield _("Waiting"), [*waiting, how_to_keep]
     home, catalog = format_size(sum(overview.disk.values())), format_size(overview.catalog_bytes)
     parts = [f"{format_size(size):>10}  {label('category', kind)}" for kind, size in overview.disk.items()]
     yield _("Disk"), [_("{home}, and {catalog} for dshdb's catalog", home=home, catalog=catalog), *parts]

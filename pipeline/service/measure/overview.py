@@ -37,6 +37,10 @@ _DISK = """
 _MONTH = "from usage('month', since := date_trunc('month', now()), in_source := 'local') where month = $name"
 _AMOUNT = "select count(*) as count, coalesce(sum(bytes), 0)::bigint as bytes"
 _ORPHANS = f"{_AMOUNT} from attachment_verdicts() where source = 'local' and keep_reason is null and not is_set_aside"
+_WAITING = """
+    select session_key, title from pending_deletes() as wish join sessions using (session_key)
+    where drop_reason is null and wish.source = 'local' order by wished_at, session_key
+"""
 _HIDE_PINS = {"bad_index", "bad_journal", "bad_tags"}
 
 NextStep = Literal["recover", "doctor", "policy", "clean", "empty_trash", "list"]
@@ -60,8 +64,10 @@ class Overview(Answer, kw_only=True):
     other_homes: list[str]  # the names of the sources, which these figures leave out
     homes_elsewhere: list[str]  # in the usual places, if this one holds no conversation
     conversations: int
+    blank: int  # those of them that never had a turn, which the host does not list
     subagents: int
     trashed: int
+    waiting_deletes: list[Row]  # the `session_key` and `title` of what goes to the trash once the host is done with it
     is_partial: bool  # some logs could not be read, or listed, so the counts and the month may be too low
     disk: dict[str, int]  # bytes by kind, the largest first
     catalog_bytes: int
@@ -89,6 +95,7 @@ def overview(call: Call) -> Overview:
             kinds = set(counts["problem_kinds"] or ())
             disk = {row["category"]: row["bytes"] for row in rows(connection, _DISK)}
             month = None if "bad_journal" in kinds else _month(connection, counts["month"])
+            waiting = rows(connection, _WAITING)
             steps = orphans = None
             if policy and not kinds & _HIDE_PINS:
                 try:
@@ -108,8 +115,9 @@ def overview(call: Call) -> Overview:
     return Overview(
         home=str(call.catalog.home),
         other_homes=counts["other_homes"] or [],
-        **{name: counts[name] for name in ("conversations", "subagents", "trashed", "is_partial")},
+        **{name: counts[name] for name in ("conversations", "blank", "subagents", "trashed", "is_partial")},
         homes_elsewhere=[] if counts["conversations"] else _homes_other_than(call.catalog.home),
+        waiting_deletes=waiting,
         disk=disk,
         catalog_bytes=call.catalog.path.stat().st_size if call.catalog.path.exists() else 0,
         month=month,

@@ -73,12 +73,19 @@ class Finding(Struct):
     title: str | None  # of the conversation that is the subject
 
 
+class WaitingDelete(Struct):
+    session_key: str
+    title: str | None
+
+
 class Overview(Answered):
     home: str
     other_homes: list[str]
     conversations: int
+    blank: int
     subagents: int
     trashed: int
+    waiting_deletes: list[WaitingDelete]
     is_partial: bool
     disk: dict[str, int]
     catalog_bytes: int

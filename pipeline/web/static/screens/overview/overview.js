@@ -1,10 +1,12 @@
 // The home at a glance. Every figure is a link to what it is made of.
 
+import { PendingMark } from "../../changes/when-closed.js";
 import { useAnswer } from "../../core/answers.js";
 import { tz } from "../../core/api.js";
-import { costs, joined, shortNumber, number, size, sum } from "../../core/format.js";
+import { isEmbedded } from "../../core/embedding.js";
+import { costs, joined, shortNumber, number, size, sum, titleOf } from "../../core/format.js";
 import { html } from "../../core/preact.js";
-import { listUrl, useTitle } from "../../core/router.js";
+import { listUrl, readerUrl, useTitle } from "../../core/router.js";
 import { named, said, t } from "../../core/words.js";
 import { Ranking } from "../../parts/charts.js";
 import { Answer, Badge, Notice } from "../../parts/states.js";
@@ -27,11 +29,12 @@ export function Overview({ place }) {
     <div class="heading">
       <h1>${t("screen.overview")}</h1>
       ${home && html`<span class="dim clip home-path">${home.home}</span>`}
-      ${home?.host_notice && html`<${Badge} kind="good">${t(HOST_MAY_RUN.includes(home.host_notice.code) ? "overview.hostMayRun" : "overview.hostRunning")}<//>`}
+      ${home?.host_notice && !isEmbedded && html`<${Badge} kind="good">${t(HOST_MAY_RUN.includes(home.host_notice.code) ? "overview.hostMayRun" : "overview.hostRunning")}<//>`}
     </div>
     <div class="tiles-place">
       <${Answer} answer=${answer} waiting=${t("overview.looking")}>${(data) => html`<${Tiles} home=${data} />`}<//>
     </div>
+    ${home?.waiting_deletes.length > 0 && html`<${WaitingDeletes} conversations=${home.waiting_deletes} />`}
     <${Usage} query=${place.query} isPartial=${home && hasUnreadLogs(home)} />
     ${home && html`<div class="cards"><${Disk} home=${home} /><${Freeable} home=${home} /><${Problems} home=${home} /></div>`}
   `;
@@ -64,8 +67,8 @@ function Tiles({ home }) {
   return html`
     ${isPartial && html`<${Notice}>${t("overview.partial")}<//>`}
     <div class="tiles">
-      <${Tile} href=${listUrl({ source })} label=${t("screen.conversations")} figure=${atLeast(number(home.conversations))}
-        note=${joined(t("count.subagents", { count: home.subagents }), t("overview.inTrash", { count: home.trashed }))} />
+      <${Tile} href=${listUrl({ source })} label=${t("screen.conversations")} figure=${atLeast(number(home.conversations - home.blank))}
+        note=${joined(t("count.subagents", { count: home.subagents }), t("overview.inTrash", { count: home.trashed }), home.blank > 0 && t("overview.blank", { count: home.blank }))} />
       <${Tile} href=${listUrl({ source, called_since: month?.name, status: "all" })} label=${t("overview.thisMonth")} figure=${monthCost} note=${monthNote} />
       <${Tile} href=${listUrl({ source, sort: "largest" })} label=${t("overview.onDisk")} figure=${size(sum(Object.values(home.disk), Number))}
         note=${t("overview.catalog", { size: size(home.catalog_bytes) })} />
@@ -73,6 +76,18 @@ function Tiles({ home }) {
         note=${t(home.has_policy ? "overview.byPolicy" : "overview.byStarter")} />
     </div>
     ${source && html`<p class="dim small">${t("overview.otherHomes", { names: home.other_homes.join(", ") })}</p>`}
+  `;
+}
+
+function WaitingDeletes({ conversations }) {
+  return html`
+    <section class="card">
+      <h2>${t("release.waiting")}</h2>
+      ${conversations.map(
+        (each) => html`
+        <p class="row"><a class="clip" href=${readerUrl(each.session_key)}>${titleOf(each)}</a><${PendingMark} sessionKey=${each.session_key} /></p>`,
+      )}
+    </section>
   `;
 }
 
