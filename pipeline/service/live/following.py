@@ -169,6 +169,7 @@ class Follower:
                     rust_timeout=500,
                     yield_on_timeout=True,
                     raise_interrupt=False,
+                    force_polling=False,  # under WSL it would poll, and keep a core busy at rest
                     ignore_permission_denied=True,
                 ):
                     if changes or not self._is_watching:  # what changed before the watch began was not seen
