@@ -9,7 +9,7 @@ window.__ModuleLoader__.load({
     const CENTRED = { display: 'grid', placeContent: 'center', justifyItems: 'center', gap: 12, height: '100%' }
     const DETAIL = { maxWidth: '70ch', whiteSpace: 'pre-wrap', color: 'var(--dsw-alias-label-secondary)' }
 
-    function start(ctx, { ask, languageOf, notice, quote, warn, wordsOf }) {
+    function start(ctx, { ask, languageOf, notice, quote, showComposer, sideChat, warn, wordsOf }) {
       const look = () => ({
         theme: ctx.theme.getTheme().active.colorScheme,
         lang: languageOf(ctx),
@@ -32,9 +32,7 @@ window.__ModuleLoader__.load({
 
       function quoteInComposer(passage) {
         quote.set(passage)
-        const sessions = Object.values(ctx.sessions.list.getSnapshot().byId)
-        if (sessions.some((session) => session.retainedBy.mainView)) ctx.layout.selectPanel(null)
-        else ctx.uiWorkspace.startSession()
+        showComposer(ctx)
       }
 
       function Frame({ address, title }) {
@@ -46,6 +44,7 @@ window.__ModuleLoader__.load({
           if (origin !== address.origin || source !== frame.current?.contentWindow || data?.source !== 'dshdb') return
           if (data.type === 'open' && typeof data.sessionId === 'string') open(data.sessionId).catch(warn)
           if (data.type === 'quote' && typeof data.text === 'string') quoteInComposer(data)
+          if (data.type === 'ask' && typeof data.text === 'string') sideChat.set(data)
         }
 
         useEffect(() => {

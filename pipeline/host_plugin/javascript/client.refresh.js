@@ -5,15 +5,16 @@ window.__ModuleLoader__.load({
   factory() {
     const RETRY_MS = 3_000
 
-    function start(ctx, { ask }) {
+    function start(ctx, { ask, changes }) {
       let seen = null
       let following = null
 
       async function follow(signal) {
         while (!signal.aborted) {
           try {
-            const { mark } = await ask('changes', { after: seen }, signal)
+            const { mark, ...state } = await ask('changes', { after: seen }, signal)
             if (mark !== seen) {
+              changes.set(state)
               // The first call may join a listing that began before the change.
               await ctx.sessions.refresh()
               if (seen) await ctx.sessions.refresh()

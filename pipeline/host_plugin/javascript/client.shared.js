@@ -5,14 +5,23 @@ window.__ModuleLoader__.load({
   factory(require) {
     const { useSyncExternalStore } = require('react')
 
-    async function ask(route, body = {}, signal = undefined) {
+    async function post(route, body = {}, signal = undefined) {
       const headers = { 'content-type': 'application/json', 'x-dshdb-plugin': '1' }
       const options = { method: 'POST', headers, body: JSON.stringify(body), signal }
       const response = await fetch(`api/dshdb/${route}`, options)
+      if (response.ok) return response
       const answer = await response.json().catch(() => null)
-      if (response.ok && answer) return answer
       const { type, message, notice } = answer?.error ?? { message: `HTTP ${response.status}` }
       throw Object.assign(new Error(message), { type, notice })
+    }
+
+    const ask = async (route, body, signal) => (await post(route, body, signal)).json()
+
+    // Goes back to the conversation that was on screen, or to a new one if there was none.
+    function showComposer(ctx) {
+      const sessions = Object.values(ctx.sessions.list.getSnapshot().byId)
+      if (sessions.some((session) => session.retainedBy.mainView)) ctx.layout.selectPanel(null)
+      else ctx.uiWorkspace.startSession()
     }
 
     const languageOf = (ctx) => (ctx.locale.getSnapshot().active.startsWith('zh') ? 'zh' : 'en')
@@ -38,6 +47,6 @@ window.__ModuleLoader__.load({
       }
     }
 
-    return { ask, cell, languageOf, wordsOf }
+    return { ask, cell, languageOf, post, showComposer, wordsOf }
   },
 })

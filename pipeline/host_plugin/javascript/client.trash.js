@@ -8,16 +8,27 @@ window.__ModuleLoader__.load({
     const POLL_MS = 500
     const BODY = { display: 'grid', gap: 8, fontSize: 14, lineHeight: 1.5, overflowWrap: 'anywhere' }
     const DETAIL = { color: 'var(--dsw-alias-label-secondary)' }
+    const MARK = { ...DETAIL, display: 'inline-flex' }
+    const WAITING_LINE = { ...DETAIL, display: 'flex', justifyContent: 'center', alignItems: 'center', gap: 12, fontSize: 13 }
 
     function formatSize(bytes) {
       const power = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10))
       return `${(bytes / 1024 ** power).toFixed(power ? 1 : 0)} ${['B', 'KiB', 'MiB', 'GiB'][power]}`
     }
 
-    const isInUse = (item) => item?.outcome === 'blocked' && item.notice?.code === 'change.in_use'
+    // The ways to the trash: what each adds to the request, and the words of its explanation and its button.
+    const WAYS = {
+      direct: { fields: {}, button: 'trash' },
+      release: { fields: { release: true }, explained: 'closesFirst', button: 'trash' },
+      whenIdle: { fields: { release: true, when_closed: true }, explained: 'stillWorking', button: 'trashWhenIdle' },
+      whenClosed: { fields: { when_closed: true }, explained: 'inUse', button: 'trashWhenClosed' },
+    }
+    const isBlockedBy = (item, ...codes) => item.outcome === 'blocked' && codes.includes(item.notice?.code)
+    const isInUse = (item) => isBlockedBy(item, 'change.in_use')
+    const isWorking = (item) => isBlockedBy(item, 'release.busy')
     const line = (text, style) => h('div', { style }, text)
 
-    function linesAbout({ item, notices = [], error, whenClosed }, t, say) {
+    function linesAbout({ item, notices = [], error, way, refusal }, t, say) {
       if (error) return [line(t(error.type === 'not_started' ? 'not_started' : 'failed')), line(say(error), DETAIL)]
       if (!item) return [line(t('planning'), DETAIL)]
       if (item.outcome) return [line(t('blocked')), line(say(item), DETAIL)]
@@ -25,12 +36,14 @@ window.__ModuleLoader__.load({
         line(t('size', { size: formatSize(item.bytes) }), DETAIL),
         item.subagents > 0 && line(t('subagents', { count: item.subagents }), DETAIL),
         ...notices.map((notice) => line(say({ notice }), DETAIL)),
-        item.notice && !whenClosed && line(say(item), DETAIL),
-        line(t(whenClosed ? 'inUse' : item.effect)),
+        item.notice && line(say(item), DETAIL),
+        refusal && line(say(refusal)),
+        way.explained && line(t(way.explained)),
+        !way.fields.when_closed && line(t(item.effect)),
       ]
     }
 
-    function start(ctx, { ask, notice, trashing, wordsOf }) {
+    function start(ctx, { ask, changes, notice, trashing, wordsOf }) {
       const say = (said) => wordsOf(ctx, said)
       const makePlan = (body) => ask('call', { method: 'POST', path: '/plans', body })
 
@@ -44,10 +57,10 @@ window.__ModuleLoader__.load({
         return run
       }
 
-      async function undo(run, word) {
+      async function takeBack(request, word) {
         notice.set({ word: 'undoing' })
         try {
-          const { items } = await carryOut(await makePlan({ action: 'undo', run: run.id }))
+          const { items } = await carryOut(await makePlan(request))
           const refused = items.find((item) => item.outcome !== 'done' && item.outcome !== 'already_done')
           if (refused) throw new Error(say(refused))
           notice.set({ word, isSuccess: true })
@@ -56,18 +69,27 @@ window.__ModuleLoader__.load({
         }
       }
 
+      const keep = (sessionId) => takeBack({ action: 'cancel-delete', keys: [sessionId] }, 'kept')
+      const useIsWaiting = (sessionId) => Boolean(changes.use()?.waiting.includes(sessionId))
+
       function Dialog({ sessionId, title, t }) {
         const [state, setState] = useState({})
         const request = { action: 'delete', keys: [sessionId] }
         const fail = (error) => setState({ error })
         const close = () => state.isBusy || trashing.set(null)
 
-        // Only the plan that is shown is ever carried out.
+        async function planFor(way) {
+          const plan = await makePlan({ ...request, ...way.fields })
+          return { way, plan, item: plan.items[0], notices: plan.notices }
+        }
+
+        // Only the plan that is shown is ever carried out, and planning closes nothing.
         async function showPlan() {
-          const direct = await makePlan(request)
-          const whenClosed = isInUse(direct.items[0])
-          const plan = whenClosed ? await makePlan({ ...request, when_closed: true }) : direct
-          setState({ plan, item: plan.items[0], notices: plan.notices, whenClosed })
+          let planned = await planFor(WAYS.direct)
+          if (isInUse(planned.item)) planned = await planFor(WAYS.release)
+          if (isWorking(planned.item)) planned = { ...(await planFor(WAYS.whenIdle)), refusal: planned.item }
+          else if (isInUse(planned.item)) planned = await planFor(WAYS.whenClosed)
+          setState(planned)
         }
         useEffect(() => void showPlan().catch(fail), [])
 
@@ -75,18 +97,19 @@ window.__ModuleLoader__.load({
           setState({ ...state, isBusy: true })
           const run = await carryOut(state.plan)
           const [{ outcome, notice: why }] = run.items
-          if (isInUse(run.items[0])) return showPlan()
+          if (isInUse(run.items[0]) || isWorking(run.items[0])) return showPlan()
           if (outcome !== 'done' && outcome !== 'pending') {
             return setState({ item: { ...state.item, outcome, notice: why } })
           }
           const [word, wordAfterUndo] = outcome === 'done' ? ['trashed', 'restored'] : ['pending', 'kept']
           trashing.set(null)
-          notice.set({ word, isSuccess: true, undo: run.can_be_undone ? () => undo(run, wordAfterUndo) : undefined })
+          const undo = () => takeBack({ action: 'undo', run: run.id }, wordAfterUndo)
+          notice.set({ word, isSuccess: true, undo: run.can_be_undone ? undo : undefined })
         }
 
         const { item, isBusy } = state
         const description = item?.title || title || sessionId
-        const action = item && !item.outcome && (state.whenClosed ? 'trashWhenClosed' : 'trash')
+        const action = item && !item.outcome && state.way.button
         const onConfirm = () => confirm().catch(fail)
         const footer = h(
           Fragment,
@@ -108,16 +131,32 @@ window.__ModuleLoader__.load({
 
       function MenuItem({ sessionId, displayTitle, useMenuOpenState, t }) {
         const [, setMenuOpen] = useMenuOpenState()
+        const isWaiting = useIsWaiting(sessionId)
         const onSelect = () => {
           setMenuOpen(false)
-          trashing.set({ sessionId, title: displayTitle })
+          if (isWaiting) keep(sessionId)
+          else trashing.set({ sessionId, title: displayTitle })
         }
-        return h(MenuItemButton, { icon: h(IconTrashOutlineRegular), danger: true, onSelect }, t('trash'))
+        const options = { icon: h(IconTrashOutlineRegular), danger: !isWaiting, onSelect }
+        return h(MenuItemButton, options, t(isWaiting ? 'keep' : 'trash'))
+      }
+
+      function RowMark({ sessionId, t }) {
+        const labels = { role: 'img', title: t('waiting'), 'aria-label': t('waiting') }
+        return useIsWaiting(sessionId) && h('span', { ...labels, style: MARK }, h(IconTrashOutlineRegular, { size: 14 }))
+      }
+
+      // While a conversation is at work, the host's own mark takes the place on its row. This line always shows.
+      function WaitingLine({ sessionId, t }) {
+        const cancel = h(Button, { variant: 'outline', size: 'sm', onClick: () => keep(sessionId) }, t('keep'))
+        return useIsWaiting(sessionId) && h('div', { style: WAITING_LINE, role: 'status' }, t('waiting'), cancel)
       }
 
       const add = (seat, view) => ctx.slots.inject(seat.name, () => ctx.slots.register(seat, view))
       add({ name: 'shell.overlay', id: 'dshdb.trash', locale: 'dshdb' }, Overlay)
       add({ name: 'sidebar.workspaces.session.menu.item', id: 'dshdb.trash', order: 500, locale: 'dshdb' }, MenuItem)
+      add({ name: 'sidebar.session.row.leading', id: 'dshdb.waiting', locale: 'dshdb' }, RowMark)
+      add({ name: 'conversation.input.dock', id: 'dshdb.waiting', order: 10, locale: 'dshdb' }, WaitingLine)
     }
 
     return { services: ['slots', 'locale'], start }

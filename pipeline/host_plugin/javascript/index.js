@@ -4,8 +4,10 @@
 // services that it needs, and a part that cannot start leaves the others running.
 import { followJournal, noteWaitingDeletes } from './journal.js'
 import { openLink } from './link.js'
+import { Releaser } from './release.js'
 import { addRoutes } from './routes.js'
 import { Server } from './server.js'
+import { addSideChat } from './side-chat.js'
 import { placeSessions } from './workspaces.js'
 
 export const name = 'dshdb'
@@ -21,7 +23,10 @@ export function apply(ctx, config) {
       }
     })
 
-  part(['workspaceRegistry'], (scope, home) => openLink(scope, home, warn))
+  const releaser = new Releaser()
+  part(['agents'], (scope) => releaser.catchHandles(scope))
+  part(['workspaceRegistry'], (scope, home) => openLink(scope, home, releaser, warn))
+  part(['connection', 'llm', 'sessions', 'agentDefaultModel'], (scope, home) => addSideChat(scope, home, warn))
   part(['workspaceRegistry', 'connection', 'webServer'], (scope, home) => {
     // The server listens on loopback, so only a page on this machine can show it in a frame.
     const origins = ['127.0.0.1', 'localhost'].map((name) => new URL(`http://${name}:${scope.webServer.port}`).origin)
@@ -32,8 +37,17 @@ export function apply(ctx, config) {
     async function onFinished(operations, { isPast }) {
       noteWaitingDeletes(waitingDeletes, operations)
       if (waitingDeletes.size) server.address().catch(warn) // only a running server carries them out
-      if (!isPast) await placeSessions(scope.workspaceRegistry, operations, warn)
+      await placeSessions(scope, operations, { isPast }, warn).catch(warn)
     }
-    addRoutes(scope, server, followJournal(scope, home, onFinished, warn))
+    const journal = followJournal(scope, home, onFinished, warn)
+    scope.effect(() => {
+      releaser.on('closed', journal.announce)
+      return () => releaser.off('closed', journal.announce)
+    })
+    async function changesAfter(seen, signal) {
+      const mark = await journal.markAfter(seen, signal)
+      return { mark, waiting: [...waitingDeletes], closed: releaser.closed }
+    }
+    addRoutes(scope, server, changesAfter)
   })
 }

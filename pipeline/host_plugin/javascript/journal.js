@@ -35,6 +35,10 @@ export function followJournal(ctx, home, onFinished, warn) {
       unfinished.delete(record.op)
     }
     await onFinished(finished, { isPast })
+    announce()
+  }
+
+  function announce() {
     mark = randomUUID()
     events.emit('change')
   }
@@ -48,6 +52,7 @@ export function followJournal(ctx, home, onFinished, warn) {
   })
 
   return {
+    announce,
     // The mark of the last change. If the caller has that one already, it waits a while for the next.
     async markAfter(seen, signal) {
       if (seen === mark) {

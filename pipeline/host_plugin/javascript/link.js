@@ -1,12 +1,13 @@
-// Lets dshdb's command line ask this host to pin, archive or rename. It finds the way in `dshdb/host-link.json`.
+// Lets dshdb's command line ask this host to pin, archive, rename or release. `dshdb/host-link.json` has the way.
 //
 // The link has a port of its own, because the host's may be encrypted, or bound to another address than loopback.
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto'
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { dirname, join } from 'node:path'
+import { keepingMembers } from './workspaces.js'
 
-const LONGEST_BODY = 65_536
+const LONGEST_BODY = 1_048_576
 // The codes that the host's own HTTP API gives for these errors.
 const CODES = {
   WorkspaceUnknownSessionError: 'session/not-found',
@@ -14,11 +15,11 @@ const CODES = {
   WorkspaceArchivedSessionPinError: 'gateway/bad-request',
 }
 
-export function openLink(ctx, home, warn) {
+export function openLink(ctx, home, releaser, warn) {
   const file = join(home, 'dshdb', 'host-link.json')
   const secret = randomBytes(32).toString('base64url')
   const server = createServer((request, response) => {
-    answer(ctx, home, secret, request)
+    answer(home, secret, request, (body) => carryOut(ctx, releaser, warn, body))
       .then(([status, body]) => {
         response.writeHead(status, { 'content-type': 'application/json', connection: 'close' })
         response.end(JSON.stringify(body))
@@ -62,25 +63,33 @@ function withdraw(file, secret) {
   }
 }
 
-async function answer(ctx, home, secret, request) {
+async function answer(home, secret, request, handle) {
   if (!isSame(request.headers.authorization ?? '', `Bearer ${secret}`)) {
     return [401, failure('link/unauthorized', 'The secret is missing or wrong.')]
   }
   if (request.method !== 'POST' || request.url !== '/link') return [404, failure('link/not-found', 'Use POST /link.')]
   try {
-    await carryOut(ctx, await bodyOf(request))
-    return [200, { ok: true, value: { home } }]
+    return [200, { ok: true, value: { home, ...(await handle(await bodyOf(request))) } }]
   } catch (error) {
     return [200, failure(CODES[error.name] ?? error.code ?? 'gateway/internal', error.message)]
   }
 }
 
-async function carryOut(ctx, { method, sessionId, title }) {
+async function carryOut(ctx, releaser, warn, body) {
+  const { method, sessionIds } = body
+  if (method === 'hello') return {}
+  if (method === 'holding' || method === 'release') {
+    if (!Array.isArray(sessionIds) || !sessionIds.length) throw badRequest('sessionIds is missing.')
+    return releaser[method](sessionIds.map((sessionId) => required(sessionId, 'A session id')))
+  }
+  await keepingMembers(ctx.workspaceRegistry, warn, () => change(ctx, body))
+  return {}
+}
+
+function change(ctx, { method, sessionId, title }) {
   const registry = ctx.workspaceRegistry
   const session = () => required(sessionId, 'sessionId')
   switch (method) {
-    case 'hello':
-      return
     case 'pin':
       return registry.pinSession(session())
     case 'unpin':

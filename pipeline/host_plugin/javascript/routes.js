@@ -5,14 +5,8 @@
 
 const FORWARDED = /^(POST \/plans(\/\w+\/apply)?|GET \/runs\/\w+)$/
 
-export function addRoutes(ctx, server, changes) {
-  const add = (name, handle) =>
-    ctx.connection.fetch.register({
-      path: `/api/dshdb/${name}`,
-      methods: ['POST'],
-      requestBody: 'buffered',
-      fetch: (request) => guarded(request, handle),
-    })
+export function addRoutes(ctx, server, changesAfter) {
+  const add = (name, handle) => addRoute(ctx, name, handle)
 
   add('window', async (_, request) => {
     const origin = request.headers.get('origin')
@@ -28,7 +22,16 @@ export function addRoutes(ctx, server, changes) {
     return reply(answer.status, answer.body)
   })
 
-  add('changes', async ({ after }, request) => reply(200, { mark: await changes.markAfter(after, request.signal) }))
+  add('changes', async ({ after }, request) => reply(200, await changesAfter(after, request.signal)))
+}
+
+export function addRoute(ctx, name, handle) {
+  ctx.connection.fetch.register({
+    path: `/api/dshdb/${name}`,
+    methods: ['POST'],
+    requestBody: 'buffered',
+    fetch: (request) => guarded(request, handle),
+  })
 }
 
 async function guarded(request, handle) {
@@ -42,4 +45,4 @@ async function guarded(request, handle) {
 }
 
 const reply = (status, body) => Response.json(body, { status, headers: { 'cache-control': 'no-store' } })
-const failure = (status, type, message) => reply(status, { error: { type, message } })
+export const failure = (status, type, message) => reply(status, { error: { type, message } })
