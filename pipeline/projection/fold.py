@@ -51,6 +51,7 @@ class State(Struct):
     label: str | None = None
     system_prompt_hash: int | None = None
     schedules: dict[str, str] = {}
+    approvals: dict[str, tuple[str, int]] = {}  # those not yet decided, each with its call and when it was asked
     damage: Notice | None = None
 
     @classmethod
@@ -172,12 +173,12 @@ class Projector:
         message = event.data.unwrapped()
         source = message.source or events.Source()
         is_human = source.is_typed(self.state.is_subagent)
-        if is_human or source.kind == "user":
+        if is_human or source.is_prompt():
             self._note_activity(event)
-        kind = "user" if source.kind == "user" else "injection"
+        kind = "user" if source.is_prompt() else "injection"
         if block := self._text_block(event, self.state.at, kind, message.content):
             block.source_kind, block.is_human = source.kind, is_human
-            if kind == "user" and self.state.opening is None:
+            if source.kind == "user" and self.state.opening is None:
                 self.state.opening = zlib.crc32(f"{event.time}".encode() + bytes(block.text or b""))
 
     def _system(self, event: events.SystemMessage) -> None:
@@ -341,8 +342,22 @@ class Projector:
                 self._side_call(event, "search", payload.body)
             case notes.ScheduleChanged() if not self._inherited:
                 self._reschedule(payload)
+            case notes.ApprovalAsked() if event.time is not None:
+                state.approvals[payload.id] = payload.call_id, event.time
+            case notes.ApprovalDecided():
+                self._end_wait(event, payload)
             case events.Route():
                 self._reroute(payload)
+
+    def _end_wait(self, event: AnyEvent, decided: notes.ApprovalDecided) -> None:
+        """Code that the model ran waits as long as the call that it made."""
+        if (asked := self.state.approvals.pop(decided.id, None)) is None or event.time is None:
+            return
+        call_id, asked_at = asked
+        call = self.state.open_calls.latest(call_id)
+        outer = self.state.open_calls.latest(call.parent_call_id) if call and call.parent_call_id else None
+        for waiting in filter(None, (call, outer)):
+            waiting.approval_wait_ms = (waiting.approval_wait_ms or 0) + max(0, event.time - asked_at)
 
     def _reroute(self, route: events.Route) -> None:
         """A fork goes on with the model that its source used last."""

@@ -59,6 +59,7 @@ class ToolCallRow(Row):
     exit_code: int | None = None
     finished_at: int | None = None
     is_provisional: bool = False
+    approval_wait_ms: int | None = None
 
 
 class ModelCallRow(Row):

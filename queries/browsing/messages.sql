@@ -15,10 +15,8 @@ with said as (
         string_agg(text, chr(10) || chr(10) order by position) as text,
         min(position) as position,
         bool_or(is_replaced) as is_replaced
-    from blocks
-    anti join _surplus_blocks using (session_key, position)
+    from _counted_blocks
     where kind not in ('tool', 'reasoning')
-        and (not is_inherited or (session_key, position) in (select (session_key, position) from _adopted_blocks(true)))
     group by session_key, seq, time, turn, role
 )
 select

@@ -72,11 +72,15 @@ class Source(Payload):
         response = self.replay_state and self.replay_state.response
         return response.response_model if response else None
 
+    def is_prompt(self) -> bool:
+        """`im` is what a person sent through a chat app."""
+        return self.kind in ("user", "im")
+
     def is_typed(self, in_subagent: bool) -> bool:
         """A subagent's brief also claims to come from the user, but only what a window sent has a request id."""
         if self.kind == "user":
             return not in_subagent or self.rpc_id is not None
-        return self.kind == "user-question-reply"
+        return self.kind in ("im", "user-question-reply")
 
 
 class Part(Payload):

@@ -62,6 +62,15 @@ class SearchRequested(Payload):
     body: Route | None = None
 
 
+class ApprovalAsked(Payload):
+    id: str = ""
+    call_id: str = ""
+
+
+class ApprovalDecided(Payload):
+    id: str = ""
+
+
 class Schedule(Payload):
     id: str = ""
     kind: str = ""
@@ -91,6 +100,8 @@ PAYLOADS: dict[str, type[Payload]] = {
     "compact/summary": Summarised,
     "session/title-llm-request": TitleRequested,
     "web/deepseek-search-llm-request": SearchRequested,
+    "approval/asked": ApprovalAsked,
+    "approval/decided": ApprovalDecided,
     "schedule/change": ScheduleChanged,
 }
 _DECODERS = {name: decoder_for(payload) for name, payload in PAYLOADS.items()}
