@@ -23,6 +23,8 @@ const PATHS = {
   check: "M5 13l4 4L19 7",
   start: "M6 11l6-6 6 6M6 19l6-6 6 6",
   end: "M6 5l6 6 6-6M6 13l6 6 6-6",
+  previous: "M6 15l6-6 6 6",
+  next: "M6 9l6 6 6-6",
 };
 
 export function Icon({ name }) {
