@@ -38,7 +38,8 @@ window.__ModuleLoader__.load({
       const [current, setCurrent] = useState(null)
       useEffect(() => {
         const listening = new AbortController()
-        const on = (name, listener) => document.addEventListener(name, listener, { capture: true, signal: listening.signal })
+        const options = { capture: true, signal: listening.signal }
+        const on = (name, listener) => document.addEventListener(name, listener, options)
         // While the mouse is still selecting, the buttons would get in its way.
         let isDragging = false
         const look = () => setCurrent(isDragging ? null : selected())

@@ -44,13 +44,14 @@ window.__ModuleLoader__.load({
           setTurns([...before, turn])
         }
         show({ question, answer: '' })
-        const earlier = before.filter(({ answer }) => answer.trim()).map(({ question, answer }) => ({ question, answer }))
+        const earlier = before.filter(({ answer }) => answer.trim())
         try {
           const response = await post('side', { sessionId, isInHome, wantsContext, passage, earlier, question }, signal)
           for await (const event of eventsOf(response)) show(withEvent(turn, event))
           if (!turn.isOver) show({ ...turn, isOver: true, remark: 'broken' })
         } catch (error) {
-          show(withEvent(turn, signal.aborted ? { type: 'end', reason: 'aborted' } : { type: 'error', message: error.message }))
+          const ending = signal.aborted ? { type: 'end', reason: 'aborted' } : { type: 'error', message: error.message }
+          show(withEvent(turn, ending))
         }
       }
 

@@ -13,7 +13,8 @@ window.__ModuleLoader__.load({
     // away. An unseen character makes each a link. Text that cannot be a picture, such as `vec![1]`, stays as it is.
     function withoutPictures(markdown) {
       const mayDefineAddresses = markdown.includes(']:')
-      const disarmed = (part) => (mayDefineAddresses || part.includes('](') ? part.replaceAll('![', `!${WORD_JOINER}[`) : part)
+      const mayHoldPicture = (part) => mayDefineAddresses || part.includes('](')
+      const disarmed = (part) => (mayHoldPicture(part) ? part.replaceAll('![', `!${WORD_JOINER}[`) : part)
       return markdown.split('\n\n').map(disarmed).join('\n\n')
     }
 

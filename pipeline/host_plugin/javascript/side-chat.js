@@ -43,14 +43,16 @@ function isWellFormed(asked) {
 async function findSession(ctx, id) {
   if (ctx.sessions.get(id)) return ctx.sessions.get(id)
   const { meta, events, inheritedEventCount } = structuredClone(await ctx.get('sessionController').inspect(id))
-  return ctx.sessions.get(id) ?? ctx.sessions.prepare(id, { meta, seed: events, inheritedEventCount, eventState: 'detached' })
+  const stored = { meta, seed: events, inheritedEventCount, eventState: 'detached' }
+  return ctx.sessions.get(id) ?? ctx.sessions.prepare(id, stored) // the host may have opened it meanwhile
 }
 
 async function answer(ctx, home, asked, session, signal, tell) {
   const header = session?.requestHeader()
   const { provider, model, reasoningEffort } = header?.config ?? ctx.agentDefaultModel.currentSelection()
   const hasContext = Boolean(asked.wantsContext && session)
-  const messages = [...(hasContext ? finishedPart(session.deriveMessages()) : []), ...sideMessages(asked, provider, model)]
+  const context = hasContext ? finishedPart(session.deriveMessages()) : []
+  const messages = [...context, ...sideMessages(asked, provider, model)]
   // With the same tools, the request starts as the conversation's own did, so the provider's cache can apply.
   const tools = hasContext && header?.tools ? { tools: header.tools, toolHistory: session.toolHistory() } : {}
 
