@@ -9,7 +9,7 @@ from .render.html.report import report_page
 from .service.browse import conversations, reading, redacting, search
 from .service.browse.files import history as file_service
 from .service.browse.reading import Transcript
-from .service.cleanup import changes, doctor, orphans, plugin, policies, retention, trash
+from .service.cleanup import changes, doctor, orphans, plugin, policies, retention, secrets_in_history, trash
 from .service.cleanup.changes import Interrupted, Plan, Result, requests
 from .service.context import Context, PathName, typed_errors
 from .service.homes import connecting, exporting, forgetting, outputs, sources, syncing, vouching
@@ -47,6 +47,7 @@ class Client(Context):
     orphan_subagents = orphans.orphan_subagents
     residue = orphans.residue
     doctor = doctor.doctor
+    secrets = secrets_in_history.secrets
     trash = trash.trash
     policy = policies.policy
     policy_verdicts = policies.policy_verdicts

@@ -32,7 +32,12 @@ _SECTIONS = {
         "report": "report",
         "mcp": "mcp",
     },
-    N_("Measure"): {"billing": "usage prices forget", "measure": "du retention", "orphans": "orphans doctor"},
+    N_("Measure"): {
+        "billing": "usage prices forget",
+        "measure": "du retention",
+        "orphans": "orphans doctor",
+        "secrets": "secrets",
+    },
     N_("Clean up"): {
         "clean": "clean policy",
         "cleanup": "delete prune trash gc",

@@ -54,6 +54,10 @@ class Masker:
                 self._known.add(text[found.start : found.end], is_sought=found.evidence != "shape")
         return self._found[digest]
 
+    def repeats_in(self, text: str) -> list[str]:
+        """The secrets that other texts gave away, and that stand in this one."""
+        return [text[start:end] for start, end in self._known.find(text)]
+
     def text(self, text: str, limit: int | None = None, may_be_cut: bool = False, by_shape: bool = True) -> str:
         """`limit` clips the text, but only after the search, so that no half of a secret is left.
 

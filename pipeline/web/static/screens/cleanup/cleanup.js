@@ -9,6 +9,7 @@ import { useLastPage } from "../../parts/controls.js";
 import { Answer, Badge, Failure, Notice } from "../../parts/states.js";
 import { useDraft } from "./draft.js";
 import { Orphans } from "./orphans.js";
+import { Secrets } from "./secrets.js";
 import { PolicyForm } from "./policy-form.js";
 import { PAGE, Steps, Verdicts } from "./preview.js";
 
@@ -69,6 +70,7 @@ function Workbench({ saved, query }) {
           }
         </section>
         <${Orphans} />
+        <${Secrets} />
       </div>
     </div>
   `;
