@@ -4,26 +4,30 @@ import json
 import subprocess
 from pathlib import Path
 
+from dshdb.journal.side_calls import SIDE_CALLS
+
 from ..builder import Log
 from .real_host import isolated
 from .test_plugin import pytestmark  # noqa: F401
 
 
-def conversation(name):
+def conversation(name, **options):
     (shop := Path.home() / "shop").mkdir(exist_ok=True)
-    log = Log(f"session-{name}", str(shop), model="deepseek-v4-pro")
+    log = Log(f"session-{name}", str(shop), model="deepseek-v4-pro", **options)
     log.provider = "deepseek-official"
     return log.start_turn().say("Good morning.").request_header().answer("Good morning.").end_turn()
 
 
 def test_a_side_chat_changes_no_log_and_is_in_the_bill(dsh, home, tmp_path):
-    orders, shelves = conversation("import"), conversation("shelves")
+    orders = conversation("import")
+    shelves = conversation("shelves", version=0)  # the host would migrate it, were it opened
     reply = "The import timed out and ran again.\n\nMake the import idempotent, so that a retry is safe."
     home.add(orders.turn("Why did the orders double?", reply=reply).title("Doubled orders", "user"))
     for number in range(40):
         shelves.turn(f"What is on shelf {number}?", reply=f"Shelf {number} holds the lamps.")
     shelves.title("Stocktaking", "user")
     home.add(shelves.start_turn().say("Count them.").answer("Counting.").call("without-a-result"))
+    home.write(SIDE_CALLS, b'{"version":1,"id":"cut short by a cra')
 
     assert subprocess.run(**isolated("side_chat_tour.py", dsh.home, dsh.db, tmp_path)).returncode == 0
 
@@ -32,6 +36,7 @@ def test_a_side_chat_changes_no_log_and_is_in_the_bill(dsh, home, tmp_path):
     figures = {title: (row["calls"], row["unmetered_calls"], row["total_tokens"]) for title, row in usage.items()}
     assert figures == {"Doubled orders": (2 + 8, 2, (2 + 6) * 120), "Stocktaking": (42 + 1, 0, (42 + 1) * 120)}
     assert dsh.sql("select model, count(*) from calls where purpose = 'side' group by 1") == [("deepseek-v4-pro", 9)]
-    records = map(json.loads, (home / "dshdb/side-calls.jsonl").read_text().splitlines())
+    records = map(json.loads, (home / SIDE_CALLS).read_text().splitlines()[1:])
     fields = {"version", "id", "time", "sessionId", "createdAt", "provider", "model", "usage"}
     assert {name for record in records for name in record} == fields
+    assert "1 damaged record" in dsh.value("select detail from findings where problem = 'bad_side_calls'")

@@ -57,7 +57,7 @@ def test_it_follows_its_conversation_to_the_trash_and_outlasts_a_purge(dsh, home
     dsh.change("delete", "s")
     ((key, workspace, tokens),) = dsh.sql(SIDE)
     assert (key.partition(":")[0], workspace, tokens) == ("trash", "/srv/app", 42)
-    dsh.change("purge", key)
+    dsh.change("trash", "purge", key)
     assert dsh.sql(SIDE) == [("purged:s", "/srv/app", 42)]
     assert bill(dsh) == (2, 0, 162)
 
