@@ -37,8 +37,7 @@ window.__ModuleLoader__.load({
         item.subagents > 0 && line(t('subagents', { count: item.subagents }), DETAIL),
         ...notices.map((notice) => line(say({ notice }), DETAIL)),
         item.notice && line(say(item), DETAIL),
-        refusal && line(say(refusal)),
-        way.explained && line(t(way.explained)),
+        way.explained && line(t(way.explained, { reason: refusal && say(refusal) })),
         !way.fields.when_closed && line(t(item.effect)),
       ]
     }

@@ -82,7 +82,7 @@ async function carryOut(ctx, releaser, warn, body) {
     if (!Array.isArray(sessionIds) || !sessionIds.length) throw badRequest('sessionIds is missing.')
     return releaser[method](sessionIds.map((sessionId) => required(sessionId, 'A session id')))
   }
-  await keepingMembers(ctx.workspaceRegistry, warn, () => change(ctx, body))
+  await keepingMembers(ctx, warn, () => change(ctx, body))
   return {}
 }
 

@@ -4,45 +4,47 @@ let lastTurn = Promise.resolve()
 
 // A call about a session that the host does not know makes it read every header again. A write to a workspace during
 // that time drops, on disk, whichever member is being read. So the members are noted first, and put back afterwards.
-export function keepingMembers(registry, warn, work) {
+export function keepingMembers(ctx, warn, work) {
   const turn = lastTurn.then(async () => {
-    const noted = registry.list().map((workspace) => [workspace, workspace.sessionIds])
+    // Unlike `sessionIds`, the stored record also has a member that is being read at this moment.
+    const noted = ctx.workspaceRegistry.list().map((each) => [each, each.record?.sessionIds ?? each.sessionIds])
     try {
       return await work()
     } finally {
-      for (const [workspace, members] of noted) await putBack(registry, workspace, members).catch(warn)
+      for (const [workspace, members] of noted) await putBack(ctx, workspace, members, warn).catch(warn)
     }
   })
   lastTurn = turn.catch(() => {})
   return turn
 }
 
-async function putBack(registry, workspace, members) {
-  let next
-  for (const sessionId of members.toReversed()) {
-    if (!workspace.sessionIds.includes(sessionId) && !isGrouped(registry, sessionId)) await attach(workspace, sessionId, next)
-    next = sessionId
+async function putBack(ctx, workspace, members, warn) {
+  await workspace.detachSession('') // it detaches nothing, but waits for the writes that are under way
+  const lost = members.filter((sessionId) => !isGrouped(ctx, sessionId))
+  if (!lost.length) return
+  const headers = await storedHeaders(ctx)
+  for (const sessionId of lost.filter((each) => headers.has(each))) {
+    const following = members.slice(members.indexOf(sessionId) + 1)
+    await attach(workspace, sessionId, (present) => following.find((each) => present.includes(each))).catch(warn)
   }
 }
 
-// `isPast` operations were made before this host started, perhaps while another kept dshdb from writing the index.
+// `isPast` operations were made before the plugin started, perhaps while a host kept dshdb from writing the index.
 export async function placeSessions(ctx, operations, { isPast }, warn) {
-  const registry = ctx.workspaceRegistry
   const lastEdits = new Map(operations.flatMap(({ edits = [] }) => edits).map((edit) => [edit.session_id, edit]))
   const placings = [...lastEdits.values()].filter(({ verb, place }) => verb === 'place' && place?.workspace_id)
-  const ungrouped = placings.filter((edit) => !isGrouped(registry, edit.session_id))
-  // Reading the headers for one conversation makes the host count others as members again, but it tells no window.
-  for (const workspace of isPast || !placings.length ? [] : registry.list()) {
-    if (placings.some((edit) => workspace.sessionIds.includes(edit.session_id))) {
-      await keepingMembers(registry, warn, () => tellWindows(workspace))
+  const ungrouped = placings.filter((edit) => !isGrouped(ctx, edit.session_id))
+  if (!(isPast ? ungrouped : placings).length) return
+  const headers = await storedHeaders(ctx)
+  await keepingMembers(ctx, warn, async () => {
+    for (const { session_id: sessionId, place } of ungrouped.filter((edit) => headers.has(edit.session_id))) {
+      await placeSession(ctx.workspaceRegistry, headers.get(sessionId), place, isPast).catch(warn)
     }
-  }
-  if (!ungrouped.length) return
-  const headers = new Map((await ctx.get('sessionPersistence').list()).map(({ header }) => [header.id, header]))
-  const due = ungrouped.filter((edit) => headers.has(edit.session_id))
-  await keepingMembers(registry, warn, async () => {
-    for (const { session_id: sessionId, place } of due) {
-      await placeSession(registry, headers.get(sessionId), place, isPast).catch(warn)
+    // Reading the headers for one conversation makes the host count others as members again, but it tells no window.
+    // Any write does, even one that changes nothing.
+    for (const workspace of ctx.workspaceRegistry.list()) {
+      const members = new Set(workspace.sessionIds)
+      if (placings.some((edit) => members.has(edit.session_id))) await workspace.setTitle(workspace.title)
     }
   })
 }
@@ -54,22 +56,24 @@ async function placeSession(registry, { id: sessionId, cwd }, place, isPast) {
   if (!workspace) return
   if (!workspace.sessionIds.includes(sessionId)) {
     // Its old neighbour keeps the order when conversations come back in several steps. An empty one means last.
-    const next = workspace.sessionIds.includes(before) ? before : workspace.sessionIds[position]
-    await attach(workspace, sessionId, before === '' ? undefined : next)
+    const next = (present) => (before === '' ? undefined : present.includes(before) ? before : present[position])
+    await attach(workspace, sessionId, next)
   }
-  await tellWindows(workspace)
   if (isPast && workspace.id !== workspaceId) return // the user may have changed its pin or archive long since
   if (archived !== undefined) await registry.archiveSession(sessionId)
   else if (pinned !== undefined) await registry.pinSession(sessionId)
 }
 
-async function attach(workspace, sessionId, next) {
+// `chooseNext` picks, from the other members, the one that is to follow it.
+async function attach(workspace, sessionId, chooseNext) {
   await workspace.attachSession(sessionId)
   // If the host started while the conversation was in the trash, the first call only drops its stale entry.
   if (!workspace.sessionIds.includes(sessionId)) await workspace.attachSession(sessionId)
-  await workspace.insertSessionBefore(sessionId, next)
+  await workspace.insertSessionBefore(sessionId, chooseNext(workspace.sessionIds.filter((id) => id !== sessionId)))
 }
 
-// A write that changes nothing, but makes the host send the workspace to every window.
-const tellWindows = (workspace) => workspace.setTitle(workspace.title)
-const isGrouped = (registry, sessionId) => registry.list().some((workspace) => workspace.sessionIds.includes(sessionId))
+async function storedHeaders(ctx) {
+  return new Map((await ctx.get('sessionPersistence').list()).map(({ header }) => [header.id, header]))
+}
+
+const isGrouped = (ctx, sessionId) => ctx.workspaceRegistry.list().some((each) => each.sessionIds.includes(sessionId))
