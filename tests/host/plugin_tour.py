@@ -3,20 +3,24 @@
     plugin_tour.py HOME DB everything   from the install to the removal
     plugin_tour.py HOME DB broken       with dshdb gone, on a host whose plugin API is another
 
-It fails with a traceback at the first step that goes wrong.
+It fails with a traceback at the first step that goes wrong. With $TOUR_PICTURES, it saves screenshots there.
 """
 
 import json
+import os
 import re
 import stat
 import subprocess
 import sys
 import urllib.error
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import driver
 import psutil
+from dshdb.dsh.host.locks import is_held
 from host_window import chromium, running_host, wait_for, window
 from playwright.sync_api import expect
 
@@ -24,28 +28,35 @@ HOME, DB = Path(sys.argv[1]), sys.argv[2]
 LINK, PATCH, PLUGIN = HOME / "dshdb/host-link.json", HOME / "cordis.patch.yml", HOME / "dshdb/plugin"
 PAST_ANSWER = "The warehouse is called Quokka Yard."
 QUESTION = "What did we call the warehouse?"
-CALL_OF_SEARCH = [
-    driver.ANSWER[0],
-    {
-        "type": "content_block_start",
-        "index": 0,
-        "content_block": {"type": "tool_use", "id": "call_1", "name": "mcp__dshdb__search", "input": {}},
-    },
-    {
-        "type": "content_block_delta",
-        "index": 0,
-        "delta": {"type": "input_json_delta", "partial_json": '{"text": "warehouse"}'},
-    },
-    {"type": "content_block_stop", "index": 0},
-    {"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 20}},
-    {"type": "message_stop"},
-]
+START_JOB = "Watch the folder."
+BLOG = Path.home() / "blog"
+JOB = {
+    "description": "Watch the folder",
+    "command": "until [ -e stop ]; do touch beat; sleep 0.2; done",
+    "run_in_background": True,
+}
 
 
-class SearchingModel(driver.Model):
+def call_of(name, arguments):
+    block = {"type": "tool_use", "id": f"call_{name}", "name": name, "input": {}}
+    delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
+    return [
+        driver.ANSWER[0],
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 20}},
+        {"type": "message_stop"},
+    ]
+
+
+class ToolUsingModel(driver.Model):
     def answer(self, request):
-        is_asked = request.get("tools") and QUESTION in json.dumps(request["messages"])
-        return CALL_OF_SEARCH if is_asked and not tool_results([request]) else driver.ANSWER
+        calls = {QUESTION: call_of("mcp__dshdb__search", {"text": "warehouse"}), START_JOB: call_of("bash", JOB)}
+        for prompt, call in calls.items():
+            if request.get("tools") and prompt in json.dumps(request["messages"]) and not tool_results([request]):
+                return call
+        return driver.ANSWER
 
 
 def tool_results(requests):
@@ -54,9 +65,20 @@ def tool_results(requests):
     return [json.dumps(block) for block in blocks if block["type"] == "tool_result"]
 
 
-def dshdb(*arguments):
+def dshdb(*arguments, status=0):
     command = [sys.executable, "-m", "dshdb", "--home", HOME, "--db", DB, *arguments, "--yes"]
-    subprocess.run(command, check=True)
+    ended = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert ended.returncode == status, ended.stdout
+    return ended.stdout
+
+
+def refusal_of(*arguments):
+    return " ".join(dshdb(*arguments, status=1).split())
+
+
+def picture(page, name):
+    if folder := os.environ.get("TOUR_PICTURES"):
+        page.screenshot(path=Path(folder, f"{name}.png"), animations="disabled")
 
 
 def post(url, body, **headers):
@@ -71,6 +93,35 @@ def post(url, body, **headers):
 
 def index():
     return json.loads((HOME / "storages/workspace.json").read_bytes())
+
+
+def workspace_id(folder_name):
+    workspaces = index()["tables"]["workspaces"]
+    return next(key for key, workspace in workspaces.items() if Path(workspace["path"]).name == folder_name)
+
+
+def members(folder_name):
+    return index()["tables"]["workspaces"][workspace_id(folder_name)]["sessionIds"]
+
+
+def folders_of(name):
+    return list(HOME.glob(f"sessions/*/session-{name}"))
+
+
+def is_open(name):
+    return any(map(is_held, folders_of(name)))
+
+
+def open_workspace(page, folder_name):
+    heading = page.locator(f'[data-row-key="workspace:{workspace_id(folder_name)}"]')
+    if heading.get_attribute("aria-expanded") == "false":
+        heading.click()
+
+
+def show(page, name):
+    row(page, name).click()
+    expect(page.get_by_text(f"About the {name}.").last).to_be_visible()
+    wait_for(lambda: is_open(name))
 
 
 def row(page, name):
@@ -157,11 +208,72 @@ def trash_undo_and_resume(page):
     assert any("Count the boxes." in messages and "And the crates?" in messages for messages in sent)
 
 
-def trash_when_closed_and_undo(page):
-    button(choose_trash(page, "trashed"), "Move to trash when closed").click()
-    expect(page.get_by_text("It will move to the trash once it is closed.")).to_be_visible()
+def trash_what_is_on_screen(page):
+    dialog = choose_trash(page, "trashed")
+    expect(dialog).to_contain_text("will close it first")
+    assert is_open("trashed")
+    picture(page, "release")
+    button(dialog, "Move to trash").click()
+    expect(row(page, "trashed")).to_have_count(0)
+    expect(page.get_by_text("And the crates?")).to_have_count(0)
+    assert not folders_of("trashed")
     button(page, "Undo").click()
+    row(page, "trashed").click()
+    expect(page.get_by_text("And the crates?").last).to_be_visible()
+    send(page, "And the barrels?")
+    wait_for(lambda: re.search("Count the boxes.*And the barrels", json.dumps(driver.Model.asked[-1]["messages"])))
+
+
+def release_from_the_command_line(page):
+    show(page, "draft")
+    assert "--release" in refusal_of("delete", "session-draft")
+    assert is_open("draft")
+    dshdb("delete", "session-draft", "--release")
+    expect(row(page, "draft")).to_have_count(0)
+    expect(page.get_by_text("About the draft.")).to_have_count(0)
+    expect(composer(page)).to_be_visible()
+
+
+def release_from_history(page):
+    """History stays open, with its Undo, though the conversation behind it is closed."""
+    show(page, "post")
+    frame = open_reader(page, "post")
+    button(frame, "Move to trash").click()
+    expect(frame.get_by_role("dialog")).to_contain_text("DSH first closes")
+    frame.get_by_role("dialog").locator("button.primary").click()
+    expect(row(page, "post")).to_have_count(0)
+    expect(button(frame.get_by_role("dialog"), "Undo")).to_be_visible()
+
+
+def job_is_running():
+    (BLOG / "beat").unlink(missing_ok=True)
+    return wait_for((BLOG / "beat").exists)
+
+
+def wait_for_a_background_job(page):
+    show(page, "build")
+    send(page, START_JOB)
+    expect(page.get_by_text("Understood.").last).to_be_visible()
+    assert job_is_running()
+    assert "with a background job" in refusal_of("delete", "session-build", "--release")
+    dialog = choose_trash(page, "build")
+    expect(dialog).to_contain_text("“The build” is still at work in DSH, with a background job")
+    picture(page, "busy")
+    button(dialog, "Move to trash when that ends").click()
+    expect(row(page, "build").get_by_role("img", name="Waiting to move to the trash")).to_be_visible()
+    expect(dialog).to_have_count(0)
+    picture(page, "waiting")
+    button(page, "Cancel the move to trash").click()
     expect(page.get_by_text("The conversation stays.")).to_be_visible()
+    expect(page.get_by_text("Waiting to move to the trash")).to_have_count(0)
+    assert job_is_running()
+
+    button(choose_trash(page, "build"), "Move to trash when that ends").click()
+    expect(page.get_by_text("Waiting to move to the trash")).to_be_visible()
+    assert job_is_running()
+    (BLOG / "stop").touch()
+    expect(row(page, "build")).to_have_count(0)
+    wait_for(lambda: not folders_of("build"))
 
 
 def quote_and_open(page):
@@ -185,20 +297,64 @@ def model_searches(page):
 
 
 def restore_from_the_command_line(page):
-    """It went to the trash before this host started, so the host has never seen it in its workspace."""
+    """They went to the trash before this host started, so the host has never seen them in their two workspaces."""
     expect(row(page, "kept")).to_be_visible()
     expect(row(page, "restored")).to_have_count(0)
-    dshdb("trash", "restore", "session-restored")
+    dshdb("trash", "restore", "session-restored", "session-draft")
     expect(row(page, "restored")).to_be_visible()
-    (workspace,) = index()["tables"]["workspaces"].values()
-    assert "session-restored" in workspace["sessionIds"]
+    wait_for(lambda: "session-restored" in members("商店 shop") and "session-draft" in members("blog"))
+    open_workspace(page, "blog")
+    expect(row(page, "draft")).to_be_visible()
+    expect(page.get_by_text("未分组")).to_have_count(0)
 
 
-def trash_when_closed(page):
+def write_while_the_host_reads_headers(host):
+    """Each pin of an unknown session makes it read them all."""
+    link, before = json.loads(LINK.read_bytes()), members("商店 shop")
+    pin = partial(post, link["url"], {"method": "pin", "sessionId": "nobody"}, authorization=f"Bearer {link['secret']}")
+    with ThreadPoolExecutor(1) as beside:
+        pins = beside.submit(lambda: [pin() for _ in range(40)])
+        while not pins.done():
+            for title in ("shop", "商店 shop"):
+                host.app.ask("workspace/rename", request={"workspaceId": workspace_id("商店 shop"), "title": title})
+    assert members("商店 shop") == before, (members("商店 shop"), before)
+
+
+def restore_to_a_workspace_that_was_added_again(host):
+    host.app.ask("workspace/delete", request={"workspaceId": workspace_id("blog")})
+    host.app.ask("workspace/create", request={"path": str(BLOG)})
+    dshdb("trash", "restore", "session-post")
+    wait_for(lambda: "session-post" in members("blog"))
+
+
+def wait_for_the_host_to_stop(page):
     row(page, "restored").click()
     expect(page.get_by_text("Hello", exact=True).last).to_be_visible()
-    button(choose_trash(page, "restored", "移到回收站"), "关闭后移到回收站").click()
-    expect(page.get_by_text("会话关闭后将移到回收站。")).to_be_visible()
+    dialog = choose_trash(page, "restored", "移到回收站")
+    expect(dialog).to_contain_text("将先关闭它")
+    picture(page, "release-zh")
+    button(dialog, "取消").click()
+    dshdb("delete", "session-restored", "--when-closed")
+    expect(row(page, "restored").get_by_role("img", name="正等待移到回收站")).to_be_visible()
+    picture(page, "waiting-zh")
+    expect(button(open_history(page, "历史"), "取消删除")).to_be_visible()
+    picture(page, "overview-zh")
+
+
+def install_into_a_running_host(page):
+    """What was restored without the plugin is placed, and what the host opened without it cannot be closed."""
+    row(page, "kept").click()
+    wait_for(lambda: is_open("kept"))
+    dshdb("trash", "restore", "session-restored")
+    assert "session-restored" not in members("商店 shop")
+    dshdb("plugin", "install")
+    wait_for(lambda: "session-restored" in members("商店 shop"))
+    page.reload()
+    expect(button(page, "History")).to_be_visible()
+    button(choose_trash(page, "kept"), "Move to trash when closed").click()
+    expect(page.get_by_text("It will move to the trash once DSH is done with it.")).to_be_visible()
+    button(page, "Undo").click()
+    expect(page.get_by_text("The conversation stays.")).to_be_visible()
 
 
 def history_in_chinese_and_dark(page):
@@ -216,10 +372,15 @@ def everything(browser):
     dshdb("plugin", "install", "--all-workspaces")
     with running_host(HOME) as host, window(browser, host.login_url) as page:
         strangers_get_nothing(host, page)
+        open_workspace(page, "商店 shop")
         trash_undo_and_resume(page)
-        trash_when_closed_and_undo(page)
+        trash_what_is_on_screen(page)
         quote_and_open(page)
         model_searches(page)
+        open_workspace(page, "blog")
+        release_from_the_command_line(page)
+        release_from_history(page)
+        wait_for_a_background_job(page)
         dshdb("pin", "session-kept")
         dshdb("delete", "session-restored")
         expect(row(page, "restored")).to_have_count(0)
@@ -232,22 +393,28 @@ def everything(browser):
     chinese_and_dark = {"locale": "zh-CN", "color_scheme": "dark"}
     with running_host(HOME) as host:
         with window(browser, host.login_url.replace("127.0.0.1", "localhost"), **chinese_and_dark) as page:
+            open_workspace(page, "商店 shop")
             restore_from_the_command_line(page)
             expect(button(row(page, "kept"), "取消置顶", include_hidden=True)).to_have_count(1)
+            write_while_the_host_reads_headers(host)
+            restore_to_a_workspace_that_was_added_again(host)
+            dshdb("unpin", "session-kept")
+            wait_for_the_host_to_stop(page)
             history_in_chinese_and_dark(page)
-            trash_when_closed(page)
         (server,) = servers_of(host)
     wait_for(lambda: has_ended(server))
     assert not LINK.exists()
-    assert not list(HOME.glob("sessions/*/session-restored"))
+    assert not folders_of("restored")
 
     dshdb("plugin", "remove")
     assert PATCH.read_bytes() == original
     with running_host(HOME) as host, window(browser, host.login_url) as page:
+        open_workspace(page, "商店 shop")
         expect(row(page, "kept")).to_be_visible()
         expect(row(page, "restored")).to_have_count(0)
         expect(button(page, "History")).to_have_count(0)
         assert not LINK.exists()
+        install_into_a_running_host(page)
 
 
 def broken(browser):
@@ -267,12 +434,13 @@ def broken(browser):
     with running_host(HOME) as host, window(browser, host.login_url) as page:
         button(page, "History").click()
         expect(page.get_by_role("alert")).to_contain_text("dshdb did not start")
+        open_workspace(page, "商店 shop")
         row(page, "kept").click()
         send(page, "Are you there?")
         expect(page.get_by_text("Understood.").last).to_be_visible()
 
 
 if __name__ == "__main__":
-    driver.start_model(SearchingModel)
+    driver.start_model(ToolUsingModel)
     with chromium() as browser:
         {"everything": everything, "broken": broken}[sys.argv[3]](browser)

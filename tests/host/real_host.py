@@ -21,7 +21,7 @@ def turn(session_id, words, image=None, is_new=False):
 def isolated(script, *arguments):
     """The arguments of `Popen` for one of this folder's scripts."""
     (project := Path.home() / "project").mkdir(exist_ok=True)
-    environment = {name: os.environ[name] for name in ("HOME", "TMPDIR")} | {
+    environment = {name: os.environ[name] for name in ("HOME", "TMPDIR", "TOUR_PICTURES") if name in os.environ} | {
         "PATH": "/usr/sbin:/usr/bin:/sbin:/bin",
         "LANG": "C.UTF-8",
         "DSH_TELEMETRY_DISABLED": "1",

@@ -28,6 +28,9 @@ def conversations(home):
     home.add(trashed.turn("Count the boxes."))
     home.add(trashed.subagent("counter").turn())
     home.add(restored.turn())
+    (blog := Path.home() / "blog").mkdir()
+    for name in ("draft", "post", "build"):
+        home.add(Log(f"session-{name}", str(blog)).turn(f"About the {name}.").title(f"The {name}", "user"))
 
 
 def take_tour(dsh, name):
