@@ -6,7 +6,7 @@ with earlier as (
     select position, row_number() over (order by position desc) as from_end
     from blocks
     where session_key = key and (before is null or position < before::bigint)
-        and (not dialogue or _is_dialogue(kind, is_human))
+        and (not dialogue or position in (from _dialogue_positions(key)))
 ),
 clipped as (
     select

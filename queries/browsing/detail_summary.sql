@@ -1,10 +1,12 @@
 -- A session's whole-log figures, without a fork's copies, and its first 200 subagents.
+-- `assistant_message_count` counts the model's steps, and `answer_count` those in which it said something.
 create macro detail_summary(key) as table
 with own_blocks as (
     select
         count(*) filter (kind = 'user' and not is_inherited) as user_message_count,
         count(*) filter (kind = 'injection' and not is_inherited) as injected_count,
         count(*) filter (kind = 'tool' and not is_inherited) as tool_call_count,
+        count(distinct (seq, time)) filter (kind = 'assistant' and not is_inherited) as answer_count,
         count(*) as block_count,
         count(*) filter (is_inherited) as inherited_block_count
     from blocks
@@ -44,6 +46,11 @@ select
     (
         select sum(total_tokens)::bigint from model_calls
         where session_key in (select member_key from _family where head_key = key)
-    ) as tokens_with_subagents
+    ) as tokens_with_subagents,
+    answer_count,
+    (
+        select max(member.last_active_at) from sessions as member
+        where member.session_key in (select member_key from _family where head_key = key)
+    ) as last_active_at
 from sessions, own_blocks, own_events, used, helpers
 where session_key = key;

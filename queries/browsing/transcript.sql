@@ -4,7 +4,7 @@ create macro transcript(key, from_position := 0, before := null, dialogue := fal
 with chosen as (
     select * from blocks
     where session_key = key and position >= from_position and (before is null or position < before::bigint)
-        and (not dialogue or _is_dialogue(kind, is_human))
+        and (not dialogue or position in (from _dialogue_positions(key)))
 ),
 calls as (
     select * from tool_calls
@@ -27,7 +27,8 @@ select
     trim(chosen.text, ' ' || chr(9) || chr(10) || chr(13)) as text,
     calls.call_id, calls.name, calls.status, calls.exit_code, calls.arguments,
     trim(calls.result, ' ' || chr(9) || chr(10) || chr(13)) as result,
-    coalesce(shown.parts, []) as attachments
+    coalesce(shown.parts, []) as attachments,
+    chosen.is_human
 from chosen
 left join calls on calls.block_position = chosen.position
 left join shown on shown.block_position = chosen.position

@@ -8,7 +8,7 @@ from ...render.terminal import transcript
 from ...render.terminal.formats import Table
 from ...render.text import inert
 from ...render.words import N_, _, sentences, told
-from ...service.browse import reading
+from ...service.browse import outline, reading
 from ...service.homes import outputs
 from ...units import parse_count
 from .. import options
@@ -28,6 +28,7 @@ _POSITION = options.Typed("position", lambda text: parse_count(text.removeprefix
 @click.option("--expand", is_flag=True, help="Unfold reasoning, tools and injected context.")
 @click.option("--all", "whole", is_flag=True, help="The whole conversation, unclipped, as Markdown or in --format.")
 @click.option("--dialogue", is_flag=True, help="Only what was asked and answered.")
+@click.option("--outline", "is_outline", is_flag=True, help="One entry for each turn, and the files that were changed.")
 @click.option("--redact", is_flag=True, help="Mask keys, tokens, passwords and home directories.")
 def show(
     app: App,
@@ -38,6 +39,7 @@ def show(
     expand: bool,
     whole: bool,
     dialogue: bool,
+    is_outline: bool,
     redact: bool,
 ) -> None:
     """Read a conversation, last page first, or write it to a file to share.
@@ -48,14 +50,20 @@ def show(
 
     \b
     dshdb show last
+    dshdb show 7e62 --outline
     dshdb show 7e62 --around 12
     dshdb show 7e62 --all --redact --output conversation.html
     """
+    has_page_size = click.get_current_context().get_parameter_source("blocks") is not ParameterSource.DEFAULT
+    if is_outline:
+        if before is not None or around is not None or has_page_size or expand or whole or dialogue:
+            raise click.UsageError(_("--outline covers every turn, so it takes no option that chooses blocks."))
+        _show_outline(app, key, redact)
+        return
     if around is not None and (whole or before is not None):
         raise click.UsageError(_("--around chooses the page, so it cannot go with --before or --all."))
     file = app.output if app.format == "table" and app.output and (whole or documents.is_document(app.output)) else None
     app.check_output(app.output, outputs.PAGE if file and documents.is_page(file) else outputs.TEXT)
-    has_page_size = click.get_current_context().get_parameter_source("blocks") is not ParameterSource.DEFAULT
     if file and before is None and around is None and not has_page_size:
         whole = True
     page = reading.read(
@@ -71,6 +79,7 @@ def show(
     if app.format != "table":
         cursors = {"older_cursor": page.older_cursor, "newer_cursor": page.newer_cursor}
         as_object = {**page.summary, "blocks": page.rows, **cursors, "masked": page.masked}
+        as_object |= {"endings": page.endings, "delegations": page.delegations}
         app.show_object(as_object, Table.of(page.rows, page.columns))
     elif file:
         app.write([documents.document(page, file, expand)])
@@ -87,6 +96,20 @@ def show(
                 app.note(_(advice, side=side, cursor=cursor))
     if page.masked:
         app.note(sentences(told(page.masked.notice), _("Read it before you share it.")))
+
+
+def _show_outline(app: App, key: str, redact: bool) -> None:
+    if app.output and documents.is_page(app.output):
+        raise click.UsageError(_("An outline is text. For a web page, leave out --outline."))
+    app.check_output(app.output)
+    found = outline.outline(app.context, key, redact=redact)
+    if app.format != "table":
+        app.show_rows(found)
+    else:
+        app.write(map(inert, transcript.outline_for_terminal(found)))
+        app.note(_("To read a turn, use --around with the number after #."))
+    if found.masked:
+        app.note(sentences(told(found.masked.notice), _("Read it before you share it.")))
 
 
 @command(output_kind=None)

@@ -5,6 +5,8 @@ import re
 from markupsafe import Markup
 
 from ...service.results import Row
+from ..terminal import calls
+from ..terminal.transcript import speaker
 from ..text import inert
 from . import tool_calls
 from .markup import code_html, markdown_html
@@ -15,10 +17,12 @@ _LONGEST_GIST = 160
 
 def is_message(block: Row) -> bool:
     """Any other block is folded."""
-    return block["kind"] in ("user", "assistant") or block["source_kind"] == "user-question-reply"
+    return speaker(block) is not None
 
 
 def text_html(block: Row) -> Markup:
+    if calls.questions(block):
+        return tool_calls.questions_html(block)
     if not (text := block["text"]):
         return Markup()
     if block["kind"] in ("assistant", "reasoning", "compaction"):
@@ -31,5 +35,5 @@ def text_html(block: Row) -> Markup:
 
 def gist(block: Row) -> str:
     """The line that stands for the block while it is folded."""
-    text = tool_calls.gist(block["arguments"] or "") if block["kind"] == "tool" else block["text"] or ""
+    text = calls.gist(block["arguments"] or "") if block["kind"] == "tool" else block["text"] or ""
     return " ".join(text[: 4 * _LONGEST_GIST].split())[:_LONGEST_GIST]

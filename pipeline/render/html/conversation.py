@@ -28,6 +28,7 @@ def conversation_page(page: Transcript, expand: bool = False) -> str:
         text_html=blocks.text_html,
         gist=blocks.gist,
         is_message=blocks.is_message,
+        speaker=transcript.speaker,
         describe=transcript.describe,
     ).render(
         page=page,
@@ -39,5 +40,6 @@ def conversation_page(page: Transcript, expand: bool = False) -> str:
         facts=list(transcript.facts(page.summary)),
         notices=list(transcript.notices(page)),
         pictures=transcript.shown_pictures(page),
+        remarks=transcript.remarks(page),
         arguments_html=tool_calls.arguments_html,
     )

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from bisect import bisect_right
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct, field
@@ -42,9 +43,20 @@ _PICTURES = f"""
 """
 _POSITIONS = """
     select position from blocks
-    where session_key = $key and (not $dialogue or _is_dialogue(kind, is_human))
+    where session_key = $key and (not $dialogue or position in (from _dialogue_positions($key)))
     order by position
 """
+# A turn's ending follows its last block, or the last one before it if the turn has none.
+_ENDINGS = """
+    select ending.*, (
+        select max(position) from blocks where session_key = $key and blocks.turn <= ending.turn
+    ) as position
+    from _turn_endings($key) as ending
+    order by turn
+"""
+_EXISTS = "select 1 from sessions where session_key = $key and state <> 'missing'"
+_STARTED_AT = "select position from _delegations($parent) where session_key = $key and is_start"
+_ATTACHMENT_NAME = "select name from attachment_refs where attachment_id = $wanted and name <> '' order by name limit 1"
 _WHOLE = "from transcript($key, before := $before, dialogue := $dialogue)"
 _ONE = "from transcript($key, from_position := $position, before := $position::bigint + 1)"
 _LONGEST_TEXT = 1_000_000
@@ -66,6 +78,9 @@ class Transcript(Rows):
     is_dialogue: bool = False
     masked: Masked | None = None
     pictures: dict[str, Picture] = field(default_factory=dict)  # by attachment id, if they were asked for
+    # Each of these has the `position` of the block that it follows.
+    endings: list[Row] = field(default_factory=list)  # the turns that did not complete
+    delegations: list[Row] = field(default_factory=list)  # the subagents that a block started or addressed
 
 
 class OneBlock(Answer):
@@ -76,6 +91,7 @@ class OneBlock(Answer):
 class Attachment(Answer):
     attachment_id: str
     content: bytes
+    name: str | None = None  # as it was attached
 
 
 def picture_type_of(found: Attachment) -> str | None:
@@ -102,7 +118,7 @@ def read(
     if around is not None and before is not None:
         raise BadInput(notice("reading.around_or_before"))
     with call.reading(warn=False) as connection:
-        key = _resolve(connection, key)
+        key = resolve(connection, key)
         warn_of_faults(connection, call.job, key)
         if blocks is None:
             found = rows(connection, _WHOLE, key=key, before=before, dialogue=dialogue)
@@ -117,6 +133,7 @@ def read(
             summary |= _costs(connection, key)
             if before is not None and before < summary["block_count"]:
                 page.newer_cursor = summary["block_count"]
+        _add_endings_and_links(connection, page, dialogue)
         page.around, page.is_dialogue = around, dialogue
         wanted = {part["attachment_id"] for row in page.rows for part in row["attachments"] if part["kind"] == "image"}
         places = rows(connection, _PICTURES, wanted=sorted(wanted)) if pictures and wanted else []
@@ -142,7 +159,7 @@ def one_block(call: Call, key: str, position: int) -> OneBlock:
     return OneBlock(found[0] | {name: found[0][name][:_LONGEST_TEXT] for name in too_long}, bool(too_long))
 
 
-def _resolve(connection: "DuckDBPyConnection", name: str) -> str:
+def resolve(connection: "DuckDBPyConnection", name: str) -> str:
     names = Names(connection)
     if name != "last" or names.matches(name, whole=True):
         return names.resolve(name)
@@ -151,12 +168,31 @@ def _resolve(connection: "DuckDBPyConnection", name: str) -> str:
     raise NotFound(notice("reading.no_last"))
 
 
+def _add_endings_and_links(connection: "DuckDBPyConnection", page: Transcript, dialogue: bool) -> None:
+    summary, shown = page.summary, {block["position"] for block in page.rows}
+    key = summary["session_key"]
+    if endings := rows(connection, _ENDINGS, key=key):
+        positions = column(connection, _POSITIONS, key=key, dialogue=dialogue)
+        for ending in endings if positions else []:
+            ending["position"] = positions[max(0, bisect_right(positions, ending["position"] or 0) - 1)]
+        page.endings = [ending for ending in endings if ending["position"] in shown]
+    if summary["subagents_total"]:
+        page.delegations = [
+            row for row in rows(connection, "from _delegations($key)", key=key) if row["position"] in shown
+        ]
+    is_helper = summary["kind"] == "subagent"
+    started_at = column(connection, _STARTED_AT, parent=summary["parent_key"], key=key) if is_helper else []
+    summary["parent_position"] = next(iter(started_at), None)
+    summary["has_parent"] = bool(summary["parent_key"] and column(connection, _EXISTS, key=summary["parent_key"]))
+
+
 def _costs(connection: "DuckDBPyConnection", key: str) -> Row:
     """Only for a whole conversation, since pricing would make a page of a large home a third slower."""
     found = rows(connection, "from _session_costs($key) where is_total", key=key)
     return {
         "costs": {row["currency"]: row["cost"] for row in found if row["currency"]},
         "unpriced_calls": next((row["unpriced_calls"] for row in found if not row["currency"]), 0),
+        "is_cost_partial": any(not row["currency"] or row["cost"] is None for row in found),
     }
 
 
@@ -208,6 +244,7 @@ def _mask(call: Call, masker: Masker, page: Transcript, everything: list[Row]) -
             name: masker.text(whole[block["position"]][name], limit=len(block[name])) for name in TEXTS if block[name]
         }
         block.update(masker.value({name: value for name, value in block.items() if name not in texts}), **texts)
+    page.endings, page.delegations = masker.value(page.endings), masker.value(page.delegations)
     page.summary, page.masked = masker.value(page.summary), masker.masked
 
 
@@ -217,11 +254,12 @@ def attachment(call: Call, attachment_id: str) -> Attachment:
     wanted = "sha256:" + attachment_id.strip().lower().removeprefix("sha256:")
     with call.reading(warn=False) as connection:
         found = rows(connection, _STORED, wanted=wanted)
+        names = column(connection, _ATTACHMENT_NAME, wanted=found[0]["attachment_id"]) if found else []
     if not found:
         raise NotFound(notice("reading.no_attachment", name=attachment_id))
     if len(found) > 1:
         raise Ambiguous(notice("reading.ambiguous_attachment", name=attachment_id, count=len(found)))
-    return Attachment(found[0]["attachment_id"], _verified(found[0]))
+    return Attachment(found[0]["attachment_id"], _verified(found[0]), next(iter(names), None))
 
 
 def _verified(place: Row) -> bytes:

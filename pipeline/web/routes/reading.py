@@ -6,19 +6,22 @@ import re
 import tempfile
 import zipfile
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from ...errors import BadInput
-from ...notices import Language, notice
+from ...notices import Language, Notice, notice
 from ...render.html import blocks, tool_calls
 from ...render.html.conversation import conversation_page
 from ...render.html.markup import code_html
 from ...render.pictures import data_url
+from ...render.terminal import calls
+from ...render.terminal.transcript import speaker
 from ...render.words import speaking
-from ...service.browse import reading, surroundings
+from ...service.browse import outline, reading, surroundings
+from ...service.browse.endings import ending_notice
 from ...service.homes import exporting
 from ...service.results import Row
 from ..problems import Rejected
@@ -50,6 +53,11 @@ class Attached(Struct):
     height: int | None
 
 
+class Related(Struct):
+    session_key: str
+    title: str | None
+
+
 class Block(Struct, kw_only=True):
     position: int
     kind: str
@@ -58,7 +66,9 @@ class Block(Struct, kw_only=True):
     source_kind: str | None
     is_inherited: bool
     is_message: bool
+    speaker: Annotated[str, Meta(description="`user`, `assistant`, `brief` or `question`.")] | None
     gist: str
+    file: str | None
     text: str | None
     name: str | None
     status: str | None
@@ -67,12 +77,9 @@ class Block(Struct, kw_only=True):
     result: str | None
     is_clipped: bool
     attachments: list[Attached]
+    subagents: list[Related]
+    endings: Annotated[list[Notice], Meta(description="Of turns that stopped here without completing.")]
     html: str | None = None
-
-
-class Related(Struct):
-    session_key: str
-    title: str | None
 
 
 class Summary(Struct):
@@ -81,10 +88,13 @@ class Summary(Struct):
     state: str
     kind: str
     parent_key: str | None
+    has_parent: bool
+    parent_position: int | None
     workspace: str | None
     cwd: str | None
     created_at: datetime | None
     last_activity: datetime | None
+    last_active_at: datetime | None
     turn_count: int
     block_count: int
     models: list[str]
@@ -104,11 +114,15 @@ class Transcript(Answered):
     newer_cursor: int | None
 
 
-def _block(row: Row, with_html: bool) -> Block:
+def _block(page: reading.Transcript, row: Row, with_html: bool) -> Block:
     is_message = blocks.is_message(row)
     more = {
         "is_message": is_message,
         "gist": "" if is_message else blocks.gist(row),
+        "speaker": speaker(row),
+        "file": calls.file_of(row["arguments"]),
+        "subagents": [helper for helper in page.delegations if helper["position"] == row["position"]],
+        "endings": [ending_notice(ending) for ending in page.endings if ending["position"] == row["position"]],
         "is_clipped": any(row[flag] for flag in reading.TEXTS.values()),
         "html": str(blocks.text_html(row)) if with_html and is_message else None,
     }
@@ -123,7 +137,7 @@ def transcript(user: UserState, key: str, query: TranscriptQuery) -> Transcript:
     )
     return Transcript(
         summary=shaped(page.summary, Summary),
-        blocks=[_block(row, query.html) for row in page.rows],
+        blocks=[_block(page, row, query.html) for row in page.rows],
         older_cursor=page.older_cursor,
         newer_cursor=page.newer_cursor,
         notices=page.notices,
@@ -152,6 +166,38 @@ def block(user: UserState, key: str, query: BlockQuery) -> RenderedBlock:
         result_html=str(code_html(row["result"])) if row["result"] else "",
         is_clipped=found.is_clipped,
     )
+
+
+class Turn(Struct):
+    turn: int
+    position: int
+    time: datetime | None
+    prompt: str | None
+    answer: str | None
+    is_human: bool
+    is_inherited: bool
+    tool_calls: int
+    files: list[str]
+    end_reason: str | None
+    ending: Notice | None
+
+
+class ChangedFile(Struct):
+    path: str
+    changes: int
+
+
+class Outline(Answered):
+    turns: list[Turn]
+    files: list[ChangedFile]
+
+
+@routes.add("GET", "/outlines/{key:path}")
+def outline_of(user: UserState, key: str) -> Outline:
+    """A session's turns, and the files that it and its subagents changed."""
+    found = outline.outline(user.context, key)
+    turns = [row | {"ending": ending_notice(row)} for row in found.rows]
+    return shaped({"turns": turns, "files": found.files, "notices": found.notices}, Outline)
 
 
 class Session(Struct):
@@ -218,7 +264,8 @@ def attachment(user: UserState, id: str, query: AttachmentQuery) -> File:
         return File(base64.b64decode(drawn.partition(",")[2]), "image/webp")
     if media_type := reading.picture_type_of(found):
         return File(found.content, media_type)
-    return File(found.content, "application/octet-stream", found.attachment_id.removeprefix("sha256:")[:16])
+    name = PureWindowsPath(found.name or "").name or found.attachment_id.removeprefix("sha256:")[:16]
+    return File(found.content, "application/octet-stream", name)
 
 
 class Export(Asked):
