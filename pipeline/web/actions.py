@@ -27,6 +27,7 @@ class Delete(OnKeys, tag="delete"):
     backup: bool = False
     when_closed: Annotated[bool, Meta(description="What a host holds goes to the trash once it is free.")] = False
     release: Annotated[bool, Meta(description="A host with the plugin first closes what is idle.")] = False
+    offer_release: Annotated[bool, Meta(description="Plan with `release` if that helps. The plan says so.")] = False
 
 
 class CancelDelete(OnKeys, tag="cancel-delete"):

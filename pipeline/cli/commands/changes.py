@@ -83,9 +83,8 @@ def change(app: App, request: requests.AnyRequest, consent: Consent, without_ter
     if app.no_sync:
         raise click.UsageError(_("A change is never planned from stale data: leave out --no-sync."))
     app.check_output(consent.save_plan, outputs.PLAN)
-    planned = changes.plan(app.context, request, recover_first=not consent.only_looks)
-    if not consent.yes and not consent.only_looks:  # a person is about to read the plan, and to answer
-        planned = changes.offering_release(app.context, planned)
+    will_ask = not consent.yes and not consent.only_looks
+    planned = changes.plan(app.context, request, recover_first=not consent.only_looks, offer_release=will_ask)
     return _carry_out(app, planned.plan, consent, without_terminal)
 
 

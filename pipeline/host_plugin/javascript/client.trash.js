@@ -18,8 +18,8 @@ window.__ModuleLoader__.load({
 
     // The ways to the trash: what each adds to the request, and the words of its explanation and its button.
     const WAYS = {
-      direct: { fields: {}, button: 'trash' },
-      release: { fields: { release: true }, explained: 'closesFirst', button: 'trash' },
+      direct: { fields: { offer_release: true }, button: 'trash' },
+      release: { fields: {}, explained: 'closesFirst', button: 'trash' },
       whenIdle: { fields: { release: true, when_closed: true }, explained: 'stillWorking', button: 'trashWhenIdle' },
       whenClosed: { fields: { when_closed: true }, explained: 'inUse', button: 'trashWhenClosed' },
     }
@@ -85,7 +85,7 @@ window.__ModuleLoader__.load({
         // Only the plan that is shown is ever carried out, and planning closes nothing.
         async function showPlan() {
           let planned = await planFor(WAYS.direct)
-          if (isInUse(planned.item)) planned = await planFor(WAYS.release)
+          if (planned.plan.releases) planned.way = WAYS.release
           if (isWorking(planned.item)) planned = { ...(await planFor(WAYS.whenIdle)), refusal: planned.item }
           else if (isInUse(planned.item)) planned = await planFor(WAYS.whenClosed)
           setState(planned)

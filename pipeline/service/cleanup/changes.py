@@ -56,8 +56,14 @@ def _unwrapped(plan: Plan | Planned) -> Plan:
 
 
 @service
-def plan(call: Call, request: requests.AnyRequest, *, recover_first: bool = False) -> Planned:
-    """What the request would do. Nothing changes, unless `recover_first` finds an interrupted change to end."""
+def plan(
+    call: Call, request: requests.AnyRequest, *, recover_first: bool = False, offer_release: bool = False
+) -> Planned:
+    """What the request would do. Nothing changes, unless `recover_first` finds an interrupted change to end.
+
+    `offer_release` is for a plan that a person will confirm: a delete gets `release` if a host with the plugin holds
+    one of its items.
+    """
     from ...executor import planning
     from ...executor.finishing import recovery
 
@@ -67,21 +73,20 @@ def plan(call: Call, request: requests.AnyRequest, *, recover_first: bool = Fals
         call.job.remark(about(result))
     if isinstance(request, requests.Prune) and isinstance(request.filters, Filters):
         request = msgspec.structs.replace(request, filters=with_zone(call, request.filters))
-    return Planned(planning.make_plan(call.catalog, request))
+    made = planning.make_plan(call.catalog, request)
+    return Planned(_with_release_if_it_helps(call, made) if offer_release else made)
 
 
-@service
-def offering_release(call: Call, planned: Planned) -> Planned:
-    """For a person to confirm: a delete's plan with `release`, if a host with the plugin holds one of its items."""
+def _with_release_if_it_helps(call: Call, plan: Plan) -> Plan:
     from ...executor import applying
 
-    plan, request = planned.plan, planned.plan.request
+    request = plan.request
     if not isinstance(request, requests.Delete) or request.release or request.when_closed:
-        return Planned(plan)
+        return plan
     if not (held := _in_use(applying.preview(call.catalog, plan))):
-        return Planned(plan)
+        return plan
     releasing = msgspec.structs.replace(plan, request=msgspec.structs.replace(request, release=True))
-    return Planned(releasing if held - _in_use(applying.preview(call.catalog, releasing)) else plan)
+    return releasing if held - _in_use(applying.preview(call.catalog, releasing)) else plan
 
 
 def _in_use(previewed: Plan) -> set[str]:

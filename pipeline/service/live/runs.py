@@ -51,10 +51,10 @@ class Runs:
         self._plans: dict[str, Plan] = {}
         self._runs: dict[str, Run] = {}  # by the id of their plan
 
-    def offer(self, request: requests.AnyRequest) -> Offered:
+    def offer(self, request: requests.AnyRequest, offer_release: bool = False) -> Offered:
         """Nothing changes. The oldest plans are forgotten, and can then no longer be applied."""
         context = self._follower.strict_context()
-        planned = changes.plan(context, request)
+        planned = changes.plan(context, request, offer_release=offer_release)
         offered = Offered(
             secrets.token_hex(8),
             changes.preview(context, planned).plan,

@@ -13,7 +13,7 @@ from ...service.cleanup.changes import Effect, Outcome, Step, requests
 from ...service.live import past_runs
 from ...service.live import runs as runs_service
 from ...service.live.runs import State
-from ..actions import AnyAction, request_for
+from ..actions import AnyAction, Delete, request_for
 from ..problems import Problem, problem_of
 from ..routing import Answered, Asked, Routes, shaped
 from ..typed_input import MOST_KEYS, Limit, Offset, Text, next_offset
@@ -51,6 +51,7 @@ class Plan(Answered):
     id: str
     action: str
     items: list[PlanItem]
+    releases: bool = False  # the host is first asked to close what it holds
 
 
 @routes.add("POST", "/plans", changes=True, is_slow=True)
@@ -59,9 +60,12 @@ def make_plan(user: UserState, body: AnyAction) -> Plan:
 
     The server remembers each user's last 100 plans, until it stops.
     """
-    offered = user.runs.offer(request_for(user, body))
+    offered = user.runs.offer(request_for(user, body), isinstance(body, Delete) and body.offer_release)
     items = [shaped(item, PlanItem) for item in offered.plan.items]
-    return Plan(id=offered.id, action=str(body.__struct_config__.tag), items=items, notices=offered.notices)
+    releases = isinstance(request := offered.plan.request, requests.Delete) and request.release
+    return Plan(
+        id=offered.id, action=str(body.__struct_config__.tag), items=items, releases=releases, notices=offered.notices
+    )
 
 
 class Consent(Asked):

@@ -33,12 +33,8 @@ async function makePlan(wanted) {
 
 /** If DSH holds something that its plugin could close, the plan that says so is the one to show. */
 async function planOfferingRelease(action) {
-  const held = ({ items }) => items.filter((item) => item.notice?.code === "change.in_use").length;
-  const plan = await post("plans", action);
-  if (action.action !== "delete" || action.release || !held(plan)) return { action, plan };
-  const releasing = { ...action, release: true };
-  const other = await post("plans", releasing);
-  return held(other) < held(plan) ? { action: releasing, plan: other } : { action, plan };
+  const plan = await post("plans", action.action === "delete" ? { ...action, offer_release: true } : action);
+  return { action: plan.releases ? { ...action, release: true } : action, plan };
 }
 
 export function toggle(key) {
