@@ -223,8 +223,10 @@ filters = bundle(
         type=Typed("size", units.parse_size_with_unit),
         help="At least this large, such as 5MiB, subagents included.",
     ),
-    since=since,
-    until=until,
+    since=once(
+        "--since", "--from", "since", type=TIME, help="Last used from then on: 2026-10-31, 2026-10, 30d or yesterday."
+    ),
+    until=once("--until", "--to", "until", type=TIME, help="Last used before then."),
 )
 retention_rule = stack(
     once("--keep", type=COUNT, default=10, metavar="N", help="In each workspace, keep this many that were used last."),

@@ -1,5 +1,6 @@
-"""The five tools. A class's fields are the tool's arguments, and its docstring is what the model is told of it."""
+"""The tools. A class's fields are the tool's arguments, and its docstring is what the model is told of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal
@@ -11,12 +12,13 @@ from ..errors import BadInput
 from ..notices import notice
 from ..service.browse import recall
 from ..service.browse.conversations import Filters
+from ..service.browse.files import history
 from ..service.context import Context
 from ..service.measure import usage
 from ..service.results import Row
 from ..service.sql.isolated_sql import Limits, isolated_sql
 from ..units import BadValue, parse_moment
-from .answers import MOST_CHARACTERS, Reply, clipped_value, start_of
+from .answers import MOST_CHARACTERS, Reply, clipped, clipped_value, start_of
 
 _SQL_LIMITS = Limits(rows=200, result_bytes=2 << 20, memory_bytes=2 << 30)
 _LONGEST_FACT, _LONGEST_CELL, _LONGEST_IN_PAGE, _LONGEST_ALONE = 2_000, 2_000, 4_000, 16_000
@@ -52,17 +54,19 @@ class Search(Tool):
     """Find the user's past conversations with DeepSeek Harness. Use it when the user refers to earlier work, or when
     an earlier decision or fix may help.
 
-    `text` is a few distinctive words. A conversation must hold them all, in any order and letter case. Words are also
-    found inside longer ones, so Chinese works: put spaces between short terms, like `数据库 迁移`. There are no
-    synonyms, so try other words, or the other language, if nothing is found. The present conversation can match too.
+    `text` is a question or a few distinctive words, in Chinese too. Any word may match, and rare ones count most. There
+    are no synonyms, so try other words, or the other language, if the hits are poor. The best conversation comes first,
+    and the present one last. Each has its best hits and its latest good one, with times: a later hit may overrule an
+    earlier one. `within` takes a conversation's key, and gives many more hits of that one.
 
     Titles, prompts and answers are searched; `tools` adds commands, files and their output. `workspace` is a project's
-    title or directory. `since` and `until` are like 2026-10-31, 30d or yesterday. The best match comes first. To see
-    more of a hit, call `read` with its `key`, and its `position` as `around`.
+    title or directory. `since` and `until` say when it was said, like 2026-10-31, 30d or yesterday. To see more of a
+    hit, call `read` with its `key`, and its `position` as `around`.
     """
 
     text: Name
     tools: bool = False
+    within: Name | None = None
     workspace: Name | None = None
     since: Moment | None = None
     until: Moment | None = None
@@ -70,22 +74,52 @@ class Search(Tool):
     skip: Count = 0
 
     def answer(self, access: Access) -> Reply:
-        filters = Filters(in_workspace=self.workspace, since=access.moment(self.since), until=access.moment(self.until))
-        options = {"skip": self.skip, "limit": self.limit}
         found = recall.search(
-            access.context, self.text, tools=self.tools, filters=filters, redact=access.redact, **options
+            access.context,
+            self.text,
+            tools=self.tools,
+            filters=Filters(in_workspace=self.workspace),
+            said=(access.moment(self.since), access.moment(self.until)),
+            within=self.within,
+            skip=self.skip,
+            limit=self.limit,
+            redact=access.redact,
         )
         reply = Reply(warnings=found.warnings)
         shown = reply.fill(_facts(match) | {"hits": match["hits"]} for match in found.conversations)
         if found.has_more or shown < len(found.conversations):
-            reply.notes.append(f"Cut: more conversations match. Add words, or go on with skip={self.skip + shown}.")
+            reply.notes.append(f"Cut: more conversations match, less well. Go on with skip={self.skip + shown}.")
         elif not shown:
-            reply.notes.append(f"Nothing was found. Try fewer or other words{'' if self.tools else ', or tools=true'}.")
+            reply.notes.append(f"Nothing was found. Try other words{'' if self.tools else ', or tools=true'}.")
+        return reply
+
+
+class Recent(Tool):
+    """List the user's conversations, the last used first. Use it for "what did we do yesterday?".
+
+    `workspace` is a project's title or directory. `since` and `until` go by the last use, like 2026-10-31 or 30d.
+    """
+
+    workspace: Name | None = None
+    since: Moment | None = None
+    until: Moment | None = None
+    limit: Annotated[int, Meta(ge=1, le=100)] = 20
+    skip: Count = 0
+
+    def answer(self, access: Access) -> Reply:
+        filters = Filters(in_workspace=self.workspace, since=access.moment(self.since), until=access.moment(self.until))
+        found = recall.recent(access.context, filters, skip=self.skip, limit=self.limit, redact=access.redact)
+        reply = Reply(warnings=found.warnings)
+        shown = reply.fill(map(_facts, found.conversations))
+        if self.skip + shown < found.total:
+            reply.notes.append(f"Cut: there are {found.total} conversations. Go on with skip={self.skip + shown}.")
+        elif not shown:
+            reply.notes.append("There are no such conversations.")
         return reply
 
 
 class Read(Tool):
-    """Read a past conversation, or a subagent's session, by the `key` that `search` or `sql` gave.
+    """Read a past conversation, or a subagent's session, by the `key` that another tool gave, or `last`.
 
     It gives a summary and then up to `blocks` blocks, from the position `start` on; `start=-6` gives the last six. With
     `around`, the page begins just before that position, as is right for a search hit. Only prompts and answers are
@@ -131,6 +165,44 @@ class Read(Tool):
         text = start_of(block["text"][offset:], most)
         end = offset + len(text)
         return _facts(block | {"text": None}) | {"text": text, "next_offset": end if end < len(block["text"]) else None}
+
+
+class Files(Tool):
+    """What conversations did to the user's files, through tools that write and edit. Shell commands are not seen.
+
+    Without `path`, it lists the changed files, the last changed first. With `path`, or just the end of one, it
+    lists that file's changes, oldest first, each with its `number` and the prompt behind it. With a `number` too, it
+    gives that change as a diff. `skip` goes on in a list, or in a diff's lines.
+    """
+
+    path: Name | None = None
+    number: Count | None = None
+    workspace: Name | None = None
+    skip: Count = 0
+
+    def answer(self, access: Access) -> Reply:
+        context, filters = access.context, Filters(in_workspace=self.workspace)
+        if self.path is None:
+            if self.number is not None:
+                raise BadInput(notice("mcp.number_needs_path"))
+            files = history.files(context, filters, redact=access.redact)
+            return _page(None, files.rows, self.skip, files.warnings)
+        if self.number is None:
+            changes = history.file_history(context, self.path, filters, redact=access.redact)
+            return _page({"path": changes.path}, changes.rows, self.skip, changes.warnings)
+        change = history.file_change(context, self.path, self.number, redact=access.redact)
+        return _page({"path": change.path, **change.change}, change.diff, self.skip, change.warnings)
+
+
+def _page(heading: Row | None, items: Sequence[Row | str], skip: int, warnings: list[str]) -> Reply:
+    reply = Reply(warnings=warnings)
+    reply.fill([_facts(heading)] if heading else [])
+    shown = reply.fill(clipped(item, _LONGEST_FACT) if isinstance(item, str) else _facts(item) for item in items[skip:])
+    if skip + shown < len(items):
+        reply.notes.append(f"Cut: there are {len(items)} in all. Go on with skip={skip + shown}.")
+    elif not shown:
+        reply.notes.append("There are none.")
+    return reply
 
 
 class Sql(Tool):
@@ -209,4 +281,12 @@ class Usage(Tool):
         return reply
 
 
-TOOLS: dict[str, type[Tool]] = {"search": Search, "read": Read, "sql": Sql, "schema": Schema, "usage": Usage}
+TOOLS: dict[str, type[Tool]] = {
+    "search": Search,
+    "recent": Recent,
+    "read": Read,
+    "files": Files,
+    "sql": Sql,
+    "schema": Schema,
+    "usage": Usage,
+}

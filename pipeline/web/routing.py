@@ -1,7 +1,9 @@
 """Turns a typed function into a route. The same types check the request, shape the answer and fill the OpenAPI page."""
 
+import asyncio
 import inspect
 import re
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -78,7 +80,15 @@ class Endpoint:
             if inspect.iscoroutinefunction(self.function):
                 return _response(await self.function(user, **arguments))
             limiter = _slow if self.is_slow else _quick
-            return await anyio.to_thread.run_sync(partial(self._call, user, arguments), limiter=limiter)
+            work = partial(anyio.to_thread.run_sync, self._call, user, arguments, limiter=limiter)
+            if "cancel" not in self.types:
+                return await work()
+            arguments["cancel"] = cancel = threading.Event()
+            watcher = asyncio.create_task(_set_on_disconnect(request, cancel))
+            try:
+                return await work()
+            finally:
+                watcher.cancel()
         except DshdbError as error:
             return failure(error)
 
@@ -87,11 +97,20 @@ class Endpoint:
             return _response(self.function(user, **arguments))
 
 
+async def _set_on_disconnect(request: Request, cancel: threading.Event) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+    cancel.set()
+
+
 class Routes(list[Endpoint]):
     def add(
         self, method: str, path: str, *, changes: bool = False, is_slow: bool = False, needs_catalog: bool = True
     ) -> Callable[[F], F]:
-        """The function takes the user's state, the path's parameters, and a `query` or a `body` if it names them."""
+        """The function takes the user's state, the path's parameters, and a `query` or a `body` if it names them.
+
+        If it names `cancel`, that event is set once the client has given up.
+        """
 
         def register(function: F) -> F:
             types = get_type_hints(function, include_extras=True)

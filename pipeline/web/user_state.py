@@ -12,8 +12,6 @@ from typing import NamedTuple
 
 from ..errors import DshdbError, NotFound
 from ..notices import notice
-from ..service.browse import finding
-from ..service.browse.text_index import TextIndex
 from ..service.context import Context
 from ..service.live.following import Follower, Following
 from ..service.live.runs import Runs
@@ -33,7 +31,7 @@ class UserState:
     ) -> None:
         self.user, self.is_read_only, self.is_closing = user, is_read_only, False
         self.follower = Follower(context, prepare)
-        self.runs, self.index = Runs(self.follower), TextIndex()
+        self.runs = Runs(self.follower)
         self._uploads: dict[str, Upload] = {}
         self._has_changed = threading.Event()
         self._chores = threading.Thread(target=self._do_chores, daemon=True)
@@ -111,13 +109,12 @@ class UserState:
 
     def _do_chores(self) -> None:
         """After each change of the catalog, and by the clock only while a delete waits."""
-        is_first, pause = True, None
+        pause = None
         while not self.is_closing:
             self._has_changed.wait(pause)
             self._has_changed.clear()
             if (state := self.follower.state).is_ready and not state.error and not self.is_closing:
                 try:
-                    finding.tidy_index(self.context, self.index, state.generation, prepare=is_first)
-                    is_first, pause = False, None if self.is_read_only else self.runs.settle_waiting_deletes()
+                    pause = None if self.is_read_only else self.runs.settle_waiting_deletes()
                 except DshdbError:  # a request that needs the same says what is wrong
                     pause = _RETRY_SECONDS

@@ -1,23 +1,33 @@
--- Case-insensitive matches with a snippet, newest conversation first. `found_in` is the session or subagent that matched.
+-- Matches with a snippet, newest conversation first. `found_in` is the session or subagent that matched.
+-- Letter case, composed accents, full-width forms and JSON escapes make no difference.
 -- `kinds` takes `title` and any block kind; `tool` covers arguments and results.
+-- The range [said_since, said_until) is on the time of each hit.
 create macro search(
-    needle, regex := false, kinds := ['title', 'user', 'assistant'], trashed := false, inherited := false
+    needle, regex := false, kinds := ['title', 'user', 'assistant'], trashed := false, inherited := false,
+    said_since := null, said_until := null
 ) as table
-with hits as (
-    select
-        *,
-        case when regex then regexp_extract(text, needle, 0, 'i') else needle end as found,
-        case when regex then instr(text, found) else instr(lower(text), lower(needle)) end as found_at
+with folded as (
+    select *, _folded_for(text, _folded(needle)) as folded_text
     from _searched_texts(kinds, trashed, inherited)
-    where regexp_matches(text, case when regex then needle else regexp_escape(needle) end, 'i')
+    where (said_since is null or time >= said_since::timestamptz) and (said_until is null or time < said_until::timestamptz)
+),
+-- Unnesting drops the other texts. A filter would be pushed down, and would read and fold each text several times.
+matched as (
+    select *, unnest(case
+        when not regex then case when contains(folded_text, _folded(_phrase_of(needle))) then [_folded(_phrase_of(needle))] end
+        when regexp_matches(text, case when regex then needle else '' end, 'i')
+            then [regexp_extract(text, case when regex then needle else '' end, 0, 'i')]
+        when regexp_matches(folded_text, case when regex then nfc_normalize(needle) else '' end, 'i')
+            then [regexp_extract(folded_text, case when regex then nfc_normalize(needle) else '' end, 0, 'i')]
+    end) as found
+    from folded
+),
+hits as (
+    select *, coalesce(nullif(instr(folded_text, _folded(found)), 0), instr(text, found)) as found_at from matched
 )
 select
     grp.session_key, grp.title, hits.session_key as found_in, hits.position, hits.kind, hits.time,
-    concat(
-        case when found_at > 41 then '…' end,
-        trim(regexp_replace(text[greatest(1, found_at - 40):found_at + least(length(found), 200) + 79], '\s+', ' ', 'g')),
-        case when found_at + least(length(found), 200) + 79 < length(text) then '…' end
-    ) as snippet
+    _snippet(text, hits.kind, found, found_at, 40) as snippet
 from hits
 join sessions as member using (session_key)
 join session_groups as grp on grp.session_key = member.root_key

@@ -26,6 +26,11 @@ ARGUMENTS = {
     "_searched_texts": "['title', 'user', 'tool'], false, false",
     "_changed_files": "'file_changes'",
     "_file_evidence": "'/srv/shop/shop/cart.py'",
+    "_logged_texts": "['title', 'user', 'tool'], false, false",
+    "_ranking": "['the', 'retry'], ['user', 'tool'], false, false, null, null, 3",
+    "_ranking_with_hits": "['retry'], ['user'], false, false, null, null",
+    "_search_terms": "['retries', '整理笔记']",
+    "search_ranked": "'Why do payments retry? 整理笔记'",
     "_session_costs": KEY,
     "_workspace_totals": "'session_groups'",
     "attachment_verdicts": "grace_hours := 0",
@@ -34,6 +39,8 @@ ARGUMENTS = {
     "detail_summary": KEY,
     "find_groups": "in_workspace := ['/srv/shop/', 'blog'], status := 'active'",
     "orphan_attachments": "grace_hours := 0, files := true",
+    "outline": KEY,
+    "_dialogue_positions": KEY,
     "policy_verdicts": POLICY,
     "_policy_compressions": POLICY,
     "retention": "keep := 1, days := 0",
@@ -43,7 +50,12 @@ ARGUMENTS = {
     "usage": "grain := 'model'",
 }
 # The example home has no fork whose source is gone, so this one answers with no rows.
-ALL_ARGUMENTS = ARGUMENTS | {"_adopted_blocks": "true"}
+ALL_ARGUMENTS = ARGUMENTS | {
+    "_turn_endings": KEY,
+    "_delegations": KEY,
+    "_found_in": f"{KEY}, 'the', false",
+    "_adopted_blocks": "true",
+}
 
 
 def ask(db, relations, **environment):

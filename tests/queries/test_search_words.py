@@ -6,7 +6,7 @@ import dshdb
 import pytest
 from dshdb.render.terminal.hits import ranked_lines
 from dshdb.service.browse import search
-from dshdb.service.browse.search import marked_parts
+from dshdb.service.browse.ranking import marked_parts
 
 from ..builder import Home, Log
 from ..client import Client
@@ -78,6 +78,7 @@ def test_overlapping_words_are_one_mark_and_control_characters_stay_text():
     parts = marked_parts("\x1b😀会话日志", ["会话", "话日"])
     assert [(part["text"], part["is_hit"]) for part in parts] == [("\x1b😀", False), ("会话日", True), ("志", False)]
     row = {"session_key": "s", "workspace": None, "last_active_at": None, "title_parts": parts, "hits": []}
+    row["has_all_words"] = True
     assert "".join(ranked_lines([row], in_colour=False)) == "\\x1b😀«会话日»志\ns\n"
 
 

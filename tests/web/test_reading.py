@@ -2,12 +2,8 @@
 
 import duckdb
 import pytest
-from dshdb import requests
-from dshdb.service.browse import text_index
-from dshdb.service.context import Call, Context
 
 from ..builder import DAY, T0, Log
-from ..executor.scenes import CHILD, SECRET, family
 from .conftest import eventually
 
 
@@ -47,10 +43,7 @@ def test_pages_and_filters(serve, three):
     assert "zebra" in api.ask("blocks/second", position=tool["position"])["result_html"]
 
 
-@pytest.mark.parametrize("largest_in_memory", [0, 1 << 20], ids=["mapped", "in memory"])
-def test_words_find_what_the_command_finds(serve, dsh, three, monkeypatch, largest_in_memory):
-    monkeypatch.setattr(text_index, "_LARGEST_IN_MEMORY", largest_in_memory)
-    monkeypatch.setattr(text_index, "_FEW", 1)
+def test_words_find_what_the_command_finds(serve, dsh, three):
     api = serve()
     assert api.listed(q="NOTES") == ["first", "second"]  # the title counts most
     (found,) = api.ask("conversations", q="walrus\u3000笔记")["items"]
@@ -68,7 +61,7 @@ def test_words_find_what_the_command_finds(serve, dsh, three, monkeypatch, large
         ("%", True),
     ):
         by_command = dsh.ids("search", "--words", words, *(["--tools", "--reasoning"] if tools else []))
-        assert sorted(api.listed(q=words, tools=tools)) == sorted(by_command), words
+        assert api.listed(q=words, tools=tools) == by_command, words
 
 
 def test_an_appended_turn_is_announced_and_found(serve, home, three):
@@ -99,14 +92,3 @@ def test_a_notebook_that_holds_the_catalog_does_not_freeze_the_window(serve, dsh
         home.add(Log("fourth").turn())
         eventually(lambda: "fourth" in api.listed())
         assert api.tell("sql", sql="select count(*) from sessions")["rows"] == [[5]]
-
-
-def test_purged_text_leaves_the_search_index(dsh, home):
-    family(home)
-    call, index = Call(Context(home, dsh.db)), text_index.TextIndex()
-    index.refresh(call, 1, with_work=False)
-    (place,) = index.search([SECRET], with_work=False)["session-a"]
-    assert SECRET.encode() in place.entry.buffer
-    dsh.do(requests.Delete(("session-a", CHILD), disposal=requests.Disposal(permanent=True)))
-    index.drop_outdated(call, 2)
-    assert not any(place.entry.buffer)

@@ -1,9 +1,13 @@
 """Commands for finding conversations: list and search."""
 
-import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
 
 import click
 
+from ...errors import BadInput
 from ...render.terminal.hits import hit_lines, ranked_lines
 from ...render.words import _, counted, sentences
 from ...service.browse import conversations
@@ -14,7 +18,7 @@ from ..app import App
 from ..options import command
 
 _PAGE = 50
-_CHINESE_PHRASE = re.compile(r"[\u4e00-\u9fff]{4}")
+_CLOSEST_SHOWN = 5
 _HITS_SHOWN = 100
 _CONVERSATIONS_SHOWN = 20
 
@@ -66,12 +70,15 @@ def list_groups(
 @command()
 @click.argument("text")
 @click.argument("more", nargs=-1, metavar="[WORD]...")
+@click.option("--ranked", is_flag=True, help="Rank the conversations that hold any of the words of a question.")
 @click.option("--words", "-w", is_flag=True, help="Rank the conversations that hold all the words, in any order.")
 @click.option("--tools", is_flag=True, help="Tool calls and results too.")
 @click.option("--reasoning", is_flag=True, help="Reasoning too.")
 @click.option("--regex", is_flag=True, help="TEXT is a regular expression (RE2).")
 @click.option("--trashed", is_flag=True, help="The trash too.")
 @click.option("--inherited", is_flag=True, help="Forks' copies of their source too.")
+@options.once("--said-since", type=options.TIME, help="Only what was said from then on.")
+@options.once("--said-until", type=options.TIME, help="Only what was said before then.")
 @options.filters
 @click.option(
     "--limit",
@@ -80,42 +87,68 @@ def list_groups(
     help=f"Most to show. Default: in a table {_HITS_SHOWN} hits or {_CONVERSATIONS_SHOWN} conversations, else all.",
 )
 def search(
-    app: App, text: str, more: tuple[str, ...], words: bool, filters: Filters, limit: int | None, **switches: bool
+    app: App,
+    text: str,
+    more: tuple[str, ...],
+    words: bool,
+    ranked: bool,
+    said_since: datetime | None,
+    said_until: datetime | None,
+    filters: Filters,
+    limit: int | None,
+    **switches: bool,
 ) -> None:
     """Find text in prompts, answers and titles, ignoring case.
 
     Several words without quotation marks mean --words.
     """
-    words, text = words or bool(more), " ".join((text, *more))
+    words, text = words or (bool(more) and not ranked), " ".join((text, *more))
+    by_conversation = words or ranked
     if not text:
         raise click.UsageError(_("Give some text to search for."))
     if words and switches["regex"]:
         raise click.UsageError(_("--regex takes one pattern, in quotation marks, and does not go with --words."))
     if app.format == "table":
-        limit = limit or (_CONVERSATIONS_SHOWN if words else _HITS_SHOWN)
-    hits = search_service.search(app.context, text, words=words, filters=filters, limit=limit, **switches)
+        limit = limit or (_CONVERSATIONS_SHOWN if by_conversation else _HITS_SHOWN)
+    run = partial(
+        search_service.search, app.context, text, said_since=said_since, said_until=said_until, filters=filters
+    )
+    hits = run(words=words, ranked=ranked, limit=limit, **switches)
     if app.format != "table":
         app.show_rows(hits)
     else:
-        app.write(ranked_lines(hits.rows, app.shows_colour) if words else hit_lines(hits.rows))
+        app.write(ranked_lines(hits.rows, app.shows_colour) if by_conversation else hit_lines(hits.rows))
     if hits.has_more:
         count = len(hits.rows)
         shown = (
             counted("{count} conversation", "{count} conversations", count)
-            if words
+            if by_conversation
             else counted("{count} hit", "{count} hits", count)
         )
         app.note(_("Showing the first {shown}; --limit shows more.", shown=shown))
     if not hits.rows:
-        miss = _("No match.") if filters == Filters() else _("No match within the filters.")
+        miss = (
+            _("No match.")
+            if filters == Filters() and not (said_since or said_until)
+            else _("No match within the filters.")
+        )
         app.note(sentences(miss, _advice(hits, words)))
-        if not hits.would_find and not switches["regex"] and _CHINESE_PHRASE.search(text):
-            app.note(_("With spaces between Chinese words, --words finds them apart and in any order."))
-    elif words and app.format == "table":
+        # These are for people only. A script that feeds `delete` gets nothing that it did not ask for.
+        if app.format == "table" and not (ranked or switches["regex"]):
+            _note_closest(app, lambda: run(ranked=True, limit=_CLOSEST_SHOWN, **switches))
+    elif by_conversation and app.format == "table":
         best = (hit for row in hits.rows for hit in row["hits"] if hit["position"] is not None)
         if hit := next(best, None):
             reading = f"dshdb show {hit['found_in']} --around {hit['position']}"
             app.note(_("To read one: {command}", command=reading))
+
+
+def _note_closest(app: App, find: Callable[[], search_service.Hits]) -> None:
+    with suppress(BadInput):  # a text of punctuation only, or a very long one, has no ranking
+        if closest := find().rows:
+            app.note(_("The closest conversations, as --ranked finds them:"))
+            for line in ranked_lines(closest, in_colour=False):
+                app.note(line.rstrip("\n"))
 
 
 def _advice(hits: search_service.Hits, words: bool) -> str:

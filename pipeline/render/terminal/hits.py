@@ -32,7 +32,11 @@ def ranked_lines(conversations: list[Row], in_colour: bool) -> Iterator[str]:
         return "".join((mark if part["is_hit"] else "{}").format(one_line(part["text"])) for part in parts)
 
     for number, row in enumerate(conversations):
-        facts = (row["workspace"], readable("", row["last_active_at"])[:10])
+        facts = (
+            row["workspace"],
+            readable("", row["last_active_at"])[:10],
+            None if row["has_all_words"] else _("(some of the words)"),
+        )
         yield "\n" if number else ""
         yield (marked(row["title_parts"]) or _("(no title)")) + "\n"
         yield one_line("  ".join(filter(None, (row["session_key"], *facts)))) + "\n"

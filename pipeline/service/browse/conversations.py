@@ -37,6 +37,13 @@ _LISTED = """
         ) as flags,
         count(*) over () as total
 """
+# An orphan that holds a person's prompts is a conversation.
+_ORPHANS = """
+    select session_key from session_groups
+    where kind = 'subagent' and session_key not in (
+        select root_key from sessions semi join (select session_key from blocks where is_human) using (session_key)
+    )
+"""
 _WAITING = "select session_key from pending_deletes() where drop_reason is null"
 _TAGS = """
     select root_key, min(tag) as tag
@@ -62,6 +69,10 @@ def understood(call: Call, connection: "DuckDBPyConnection", filters: Filters) -
     return with_directories(connection, with_zone(call, filters))
 
 
+def orphaned_subagents(connection: "DuckDBPyConnection") -> set[str]:
+    return set(column(connection, _ORPHANS))
+
+
 def _parameters(filters: Filters, older_than: float | None) -> dict[str, object]:
     require_seconds(older_than=older_than)
     before = None if older_than is None else (time.time() - older_than) * 1000
@@ -79,11 +90,14 @@ def conversations(
     offset: int = 0,
 ) -> ConversationPage:
     """Conversations, with their subagents folded in."""
-    return page_of_conversations(call, filters, older_than, sort, limit, offset)
+    with call.reading() as connection:
+        filters = understood(call, connection, filters)
+        return page_of_conversations(call, connection, filters, older_than, sort, limit, offset)
 
 
 def page_of_conversations(
     call: Call,
+    connection: "DuckDBPyConnection",
     filters: Filters,
     older_than: float | None,
     sort: str,
@@ -91,25 +105,23 @@ def page_of_conversations(
     offset: int,
     among: Mapping[str, int] | None = None,
 ) -> ConversationPage:
-    """`among` leaves only these keys, and puts those with the lowest number first."""
+    """The filters are `understood`. `among` leaves only these keys, and puts those with the lowest number first."""
     groups, first = (_GROUPS, "") if among is None else (f"{_GROUPS} join {_AMONG} using (session_key)", "precedence, ")
     order = f"{first}{chosen(sort, SORTS)}, session_key"
     ordered = f"{_LISTED} from {groups} order by {order} limit $size offset $skipped"
-    with call.reading() as connection:
-        filters = understood(call, connection, filters)
-        parameters = _parameters(filters, older_than)
-        if among is not None:
-            parameters |= {"keys": list(among), "precedences": list(among.values())}
-        found = rows(connection, ordered, size=limit, skipped=offset, **parameters)
-        columns = columns_of(connection)[:-1]
-        counted = found or rows(connection, f"select count(*) as total from {groups}", **parameters)
-        total = counted[0]["total"]
-        explain_misses(connection, filters, call.job, is_empty=not total and among is None)
-        tags: dict[str, list[str]] = {}
-        for row in rows(connection, _TAGS):
-            tags.setdefault(row["root_key"], []).append(row["tag"])
-        # The macro takes a while to plan, and most homes have no such delete.
-        waiting = column(connection, _WAITING) if column(connection, "from _wishes limit 1") else []
+    parameters = _parameters(filters, older_than)
+    if among is not None:
+        parameters |= {"keys": list(among), "precedences": list(among.values())}
+    found = rows(connection, ordered, size=limit, skipped=offset, **parameters)
+    columns = columns_of(connection)[:-1]
+    counted = found or rows(connection, f"select count(*) as total from {groups}", **parameters)
+    total = counted[0]["total"]
+    explain_misses(connection, filters, call.job, is_empty=not total and among is None)
+    tags: dict[str, list[str]] = {}
+    for row in rows(connection, _TAGS):
+        tags.setdefault(row["root_key"], []).append(row["tag"])
+    # The macro takes a while to plan, and most homes have no such delete.
+    waiting = column(connection, _WAITING) if column(connection, "from _wishes limit 1") else []
     for row in found:
         del row["total"]
         row["tags"] = tags.get(row["session_key"], [])

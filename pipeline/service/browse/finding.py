@@ -1,21 +1,21 @@
 """The window's list of conversations: the filters of `list`, words as they are typed, and what a figure is made of."""
 
-import re
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from ...catalog.filters import each
 from ...catalog.query import column, rows
-from ...errors import BadInput
-from ...notices import notice
 from ..context import Call, service
-from ..results import Answer, Row
-from .conversations import ConversationPage, Filters, page_of_conversations
-from .search import marked_parts, words_of
-from .text_index import Place, TextIndex
+from ..results import Answer, Row, Rows
+from .conversations import Filters, orphaned_subagents, page_of_conversations, understood
+from .ranking import Question, Where, kinds_of
+from .search import passing
 
-MOST_WORDS = 16
-_BEFORE_A_HIT, _SNIPPET = 40, 160
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
 _CALLERS = """
     select distinct root_key from counted_calls
     where ($model is null or model = $model)
@@ -41,9 +41,16 @@ class Calls(Struct, frozen=True):
 
 class Words(Struct, frozen=True):
     text: str
-    index: TextIndex
-    generation: int  # of the catalog, as its follower counts
+    ranked: bool = False  # any of them will do
     with_work: bool = False  # tools and reasoning too
+    said_since: datetime | None = None
+    said_until: datetime | None = None
+
+
+class Found(Rows):
+    total: int  # on all pages together
+    with_all_words: int  # of those, how many hold every word
+    hidden_orphans: int
 
 
 class Choices(Answer):
@@ -62,29 +69,36 @@ def find(
     sort: str | None = None,
     limit: int | None = None,
     offset: int = 0,
+    hide_orphans: bool = False,
     with_hits: bool = True,
-) -> ConversationPage:
-    """With words and no `sort`, those with the most words in their title come first, and then the newest."""
+) -> Found:
+    """With words and no `sort`, the order is that of `search`. `hide_orphans` leaves out orphaned subagents."""
     among = None if calls is None else dict.fromkeys(_callers(call, calls), 0)
-    wanted = words_of(words.text) if words else []
-    if len(wanted) > MOST_WORDS:
-        raise BadInput(notice("search.too_many_words", most=MOST_WORDS))
-    if not (words and wanted):
-        return page_of_conversations(call, filters, None, sort or "newest", limit, offset, among)
-    index, lowered = words.index, [word.lower() for word in wanted]
-    with index.lock:
-        index.refresh(call, words.generation, words.with_work)
-        places = index.search(wanted, words.with_work)
-        ranked = {
-            key: 0 if sort else sum(word not in index.titles[key] for word in lowered)
-            for key in places
-            if among is None or key in among
-        }
-        page = page_of_conversations(call, filters, None, sort or "newest", limit, offset, ranked)
-        for row in page.rows if with_hits else ():
-            row["title_parts"] = marked_parts(row["title"] or "", wanted)
-            row["hits"] = _hits(places[row["session_key"]], wanted)
-    return page
+    with call.reading() as connection:
+        filters = understood(call, connection, filters)
+        question = _question(call, connection, words, filters) if words and words.text.strip() else None
+        ranked = {}
+        if words and question and question.words:
+            ranked = {row["session_key"]: row for row in question.ranking() if words.ranked or row["has_all_words"]}
+            among = {key: 0 if sort else row["rank"] for key, row in ranked.items() if among is None or key in among}
+        orphans = orphaned_subagents(connection) if hide_orphans else set()
+        listed = passing(connection, filters) if orphans or ranked else set()
+        listed = listed if among is None else listed & among.keys()
+        if orphans:
+            among = {key: among[key] if among else 0 for key in listed - orphans}
+        page = page_of_conversations(call, connection, filters, None, sort or "newest", limit, offset, among)
+        if question and ranked and with_hits:
+            shown = question.with_hits([ranked[row["session_key"]] for row in page.rows])
+            for row, found in zip(page.rows, shown, strict=True):
+                row["title_parts"], row["has_all_words"] = found["title_parts"], found["has_all_words"]
+                row["hits"] = [hit for hit in found["hits"] if hit["position"] is not None]
+    with_all_words = sum(ranked[key]["has_all_words"] for key in listed - orphans) if ranked else page.total
+    return Found(page.columns, page.rows, page.total, with_all_words, len(listed & orphans))
+
+
+def _question(call: Call, connection: "DuckDBPyConnection", words: Words, filters: Filters) -> Question:
+    kinds, said = kinds_of(words.with_work, words.with_work), map(call.in_zone, (words.said_since, words.said_until))
+    return Question(connection, words.text, Where(kinds, "trashed" in each(filters.status), False, *said))
 
 
 def _callers(call: Call, calls: Calls) -> list[str]:
@@ -94,41 +108,8 @@ def _callers(call: Call, calls: Calls) -> list[str]:
         )
 
 
-def _hits(places: list[Place], words: list[str]) -> list[Row]:
-    """Each word once. One that an earlier snippet shows gets none of its own."""
-    hits, shown = [], ""
-    for place, word in zip(places, words, strict=True):
-        if word.lower() in shown:
-            continue
-        holders = [text for text in place.entry.texts_at(place.offset) if word.lower() in text.text.lower()]
-        best = max(holders, key=lambda text: sum(other.lower() in text.text.lower() for other in words), default=None)
-        if best and best.position is not None:
-            snippet = _snippet(best.text, word)
-            shown += f"{snippet.lower()}\n"
-            where = {"found_in": place.session_key, "position": best.position, "kind": best.kind}
-            hits.append(where | {"snippet_parts": marked_parts(snippet, words)})
-    return hits
-
-
-def _snippet(text: str, word: str) -> str:
-    found = re.search(re.escape(word), text, re.IGNORECASE)
-    start = max(0, (found.start() if found else 0) - _BEFORE_A_HIT)
-    end = start + _SNIPPET + len(word)
-    return f"{'…' if start else ''}{' '.join(text[start:end].split())}{'…' if end < len(text) else ''}"
-
-
 @service
 def choices(call: Call) -> Choices:
     """What the filters can be set to."""
     with call.reading(warn=False) as connection:
         return Choices(*(rows(connection, _CHOICES[name]) for name in ("sources", "workspaces", "tags")))
-
-
-@service
-def tidy_index(call: Call, index: TextIndex, generation: int, *, prepare: bool = False) -> Answer:
-    """Erase what has left the catalog. `prepare` also reads what a first search would have to."""
-    with index.lock:
-        index.drop_outdated(call, generation)
-        if prepare:
-            index.refresh(call, generation, with_work=False)
-    return Answer()

@@ -1,6 +1,7 @@
 """Past conversations as a model gets them: in small pieces, with secrets masked before anything is cut."""
 
-import re
+from datetime import datetime
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -10,24 +11,33 @@ from ...catalog import shipped
 from ...catalog.filter_names import ANY_STATUS, explain_misses
 from ...catalog.filters import Filters
 from ...catalog.health import warn_of_faults
-from ...catalog.query import Names, rows
-from ...errors import BadInput, NotFound
+from ...catalog.query import column, rows
+from ...errors import NotFound
 from ...masking.giveaways import SecretSources
 from ...masking.masker import MASK, Masker
 from ...notices import notice
 from ..context import Call, service
 from ..results import Answer, Row
-from .conversations import NO_FILTERS, understood
-from .masked_search import search_masked
-from .search import conversations_with, words_of
+from .conversations import NO_FILTERS, orphaned_subagents, page_of_conversations, understood
+from .masked_search import HIDDEN, search_masked
+from .ranking import Where, kinds_of
+from .reading import resolve
+from .search import asked_for, passing
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_MOST_WORDS, _MOST_HITS = 20, 3
-_BEFORE_WORD, _AFTER_WORD = 100, 200
+_MOST_HITS, _MOST_HITS_WITHIN = 4, 20
+_BEFORE_WORD = 100
 _BLOCKS_BEFORE_HIT = 2
-_TITLE = "select title as text from sessions where session_key = $key"
+# The host logs a call before it makes it. So whoever asks has this very search open, under any name of the server.
+_ASKING = """
+    select root_key from sessions where session_key in (
+        select session_key from tool_calls
+        where status = 'unfinished' and is_provisional and ends_with(name, '__search') and (args ->> 'text') = $text
+    )
+"""
+_ROOT = "select root_key from sessions where session_key = $key"
 _OUTLINE = (
     "select position, _is_dialogue(kind, is_human) as is_dialogue from blocks where session_key = $key order by 1"
 )
@@ -62,6 +72,11 @@ class Matches(Answer):
     has_more: bool
 
 
+class Recent(Answer):
+    conversations: list[Row]
+    total: int
+
+
 class Passage(Answer):
     summary: Row
     blocks: list[Row]  # with their whole texts
@@ -83,26 +98,42 @@ def without_secrets(text: str) -> str:
 
 
 @service
-def search(call: Call, text: str, *, tools: bool, filters: Filters, skip: int, limit: int, redact: bool) -> Matches:
-    """The conversations that hold all the words, best first, each with a few excerpts."""
-    if not 0 < len(words := words_of(text)) <= _MOST_WORDS:
-        raise BadInput(notice("search.word_count", most=_MOST_WORDS))
+def search(
+    call: Call,
+    text: str,
+    *,
+    tools: bool,
+    filters: Filters,
+    said: tuple[datetime | None, datetime | None],
+    within: str | None,
+    skip: int,
+    limit: int,
+    redact: bool,
+) -> Matches:
+    """The best conversations, each with a few hits. The one that asks comes last, since it holds the question."""
     with call.reading() as connection:
         filters = understood(call, connection, filters)
-        searched = replace(filters, status=ANY_STATUS) if call.opened and call.opened.trash else filters
-        sources, size = SecretSources(connection, call.job), skip + limit + 1
+        has_trash = bool(call.opened and call.opened.trash)
+        where = Where(kinds_of(tools, reasoning=False), has_trash, bool(within), *map(call.in_zone, said))
+        question, sources = asked_for(connection, text, where), SecretSources(connection, call.job)
+        keys = passing(connection, replace(filters, status=ANY_STATUS) if has_trash else filters)
+        if within:
+            keys &= set(column(connection, _ROOT, key=resolve(connection, within)))
+        asking = column(connection, _ASKING, text=text)
 
-        def best(count: int) -> list[Row]:
-            return conversations_with(connection, text, searched, tools, count).rows
+        def rank() -> list[Row]:
+            return question.ranking(_MOST_HITS_WITHIN if within else _MOST_HITS)
 
-        found = search_masked(connection, sources, words, tools, best, size) if redact else best(size)
+        def best_of(ranking: list[Row]) -> list[Row]:
+            allowed = (row for row in ranking if row["session_key"] in keys)
+            return sorted(allowed, key=lambda row: row["session_key"] in asking)[: skip + limit + 1]
+
+        found = search_masked(connection, sources, where.kinds, rank, best_of) if redact else best_of(rank())
         if filters != NO_FILTERS:
             explain_misses(connection, filters, call.job, is_empty=not found)
-        matches = [_match(connection, row) for row in found[skip : skip + limit]]
-        if redact:
-            matches = _masked(sources.masker, matches, [hit for m in matches for hit in m["hits"]])
-    for hit in (hit for match in matches for hit in match["hits"]):
-        hit["offset"], hit["text"] = _excerpt(hit["text"], words)
+        masker = sources.masker if redact else None
+        shown = question.with_hits(found[skip : skip + limit], _BEFORE_WORD)
+        matches = [_match(connection, row, masker, row["session_key"] in asking) for row in shown]
     return Matches(matches, len(found) > skip + limit)
 
 
@@ -112,28 +143,49 @@ def _masked(masker: Masker, shown: list[Row], with_text: list[Row]) -> list[Row]
     return [masker.value(row) for row in shown]
 
 
-def _match(connection: "DuckDBPyConnection", row: Row) -> Row:
-    """With the whole text of each hit. The snippet that the query made may begin or end inside a secret."""
-    hits = []
-    for hit in row["hits"][:_MOST_HITS]:
-        key, position = hit["found_in"], hit["position"]
-        if position is None:
-            (found,) = rows(connection, _TITLE, key=key)
-        else:
-            found = rows(connection, _BLOCKS, key=key, first=position, last=position, dialogue=False)[0]
-        hits.append({"key": key, "position": position, "kind": hit["kind"], "text": found["text"]})
-    facts = {name: row[name] for name in ("title", "workspace", "last_active_at", "matches")}
-    return {"key": row["session_key"], **facts, "hits": hits}
+def _match(connection: "DuckDBPyConnection", row: Row, masker: Masker | None, is_asking: bool) -> Row:
+    """Its snippets were cut from texts that had been masked."""
+    hits = [
+        {"key": hit["found_in"], **{name: hit[name] for name in ("position", "kind", "time")}}
+        | {"offset": _offset(connection, hit, masker), "text": hit["snippet"].replace(HIDDEN, MASK)}
+        for hit in row["hits"]
+    ]
+    facts = {name: row[name] for name in ("title", "workspace", "last_active_at", "has_all_words", "matches")}
+    match = {"key": row["session_key"], **facts, "is_this_conversation": is_asking or None, "hits": hits}
+    if masker:
+        match["title"] = row["title"] and masker.text(row["title"], may_be_cut=True)
+        return dict(masker.value(match))
+    return match
 
 
-def _excerpt(text: str, words: list[str]) -> tuple[int, str]:
-    """Where it starts, and the text around the place that shows the most words."""
-    places = (re.search(re.escape(word), text, re.IGNORECASE) for word in words)
-    spans = [(max(0, place.start() - _BEFORE_WORD), place.start() + _AFTER_WORD) for place in places if place]
-    if not spans:  # the word was inside a secret
-        return 0, MASK
-    start, end = max(spans, key=lambda span: sum(word.lower() in text[slice(*span)].lower() for word in words))
-    return start, "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+def _offset(connection: "DuckDBPyConnection", hit: Row, masker: Masker | None) -> int:
+    """About where the snippet starts in the text that `read` gives, which still has its escapes and its Markdown."""
+    position = hit["position"]
+    if position is None or not (hit["snippet"].startswith("…") or hit["kind"] == "tool"):
+        return 0
+    text = rows(connection, _BLOCKS, key=hit["found_in"], first=position, last=position, dialogue=False)[0]["text"]
+    text = masker.text(text) if masker else text
+    parts = hit["snippet_parts"]
+    marked = [(part["text"], after["text"]) for part, after in pairwise([*parts, {"text": ""}]) if part["is_hit"]]
+    places = (text.find(sought) for term, after in marked for sought in (term + after[:20], term))
+    return max(0, next((place for place in places if place >= 0), 0) - _BEFORE_WORD)
+
+
+@service
+def recent(call: Call, filters: Filters, *, skip: int, limit: int, redact: bool) -> Recent:
+    """The conversations that were used last. Orphaned subagents are nobody's conversations."""
+    with call.reading() as connection:
+        filters = understood(call, connection, filters)
+        filters = replace(filters, status=ANY_STATUS) if call.opened and call.opened.trash else filters
+        among = dict.fromkeys(passing(connection, filters) - orphaned_subagents(connection), 0)
+        page = page_of_conversations(call, connection, filters, None, "newest", limit, skip, among)
+        facts = ("title", "workspace", "state", "created_at", "last_active_at", "subagents")
+        found = [{"key": row["session_key"], **{name: row[name] for name in facts}} for row in page.rows]
+        if redact:
+            sources = SecretSources(connection, call.job)
+            titles = sources.titles((row["key"], row["title"]) for row in found if row["title"])
+            found = [sources.masker.value(row | {"title": titles.get((row["key"], row["title"]))}) for row in found]
+    return Recent(found, page.total)
 
 
 @service
@@ -143,7 +195,7 @@ def read(call: Call, key: str, *, start: int, around: int | None, blocks: int, t
     Without `tools`, only what was asked and answered, unless the very block that was asked for is of another kind.
     """
     with call.reading(warn=False) as connection:
-        key = Names(connection).resolve(key)
+        key = resolve(connection, key)
         warn_of_faults(connection, call.job, key)
         is_dialogue = {row["position"]: row["is_dialogue"] for row in rows(connection, _OUTLINE, key=key)}
         if (wanted := start if around is None else around) > 0 and wanted not in is_dialogue:

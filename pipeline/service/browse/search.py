@@ -1,34 +1,38 @@
 """Finding text in conversations."""
 
-import re
 from collections.abc import Callable
-from itertools import groupby
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from ...catalog.filter_names import ANY_STATUS, explain_misses
 from ...catalog.filters import FILTERED_GROUPS, Filters, each
-from ...catalog.query import rows, strings
+from ...catalog.query import column, rows, strings
 from ...errors import BadInput
 from ...notices import notice
 from ..context import Call, service
-from ..results import Row, Rows, query
+from ..results import Rows, query
 from .conversations import NO_FILTERS, understood
+from .ranking import COLUMNS, Question, Where, kinds_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_WHERE_TO_LOOK = f"kinds := {strings('kinds')}, trashed := $trashed, inherited := $inherited"
-_TEXT = f"from search($text, regex := $regex, {_WHERE_TO_LOOK})"
-_WORDS = f"from search_words({strings('words')}, {_WHERE_TO_LOOK})"
+_TEXT = f"""
+    from search(
+        $text, regex := $regex, kinds := {strings("kinds")}, trashed := $trashed, inherited := $inherited,
+        said_since := $said_since, said_until := $said_until
+    )
+"""
+_PASSING = f"select session_key from {FILTERED_GROUPS}"
 # A join would lose the order of the hits.
-_FILTERED = f"where list_contains((select list(session_key) from {FILTERED_GROUPS}), session_key)"
+_FILTERED = f"where list_contains((select list(session_key) from ({_PASSING})), session_key)"
 _EXTENT = "select coalesce(sum(bytes), 0) as bytes, bool_or(state = 'trashed') as has_trash from sessions"
 # Tools and reasoning are most of a home's text. In a larger home, trying them would take longer than the search did.
 _MOST_BYTES_TO_TRY = 16 << 20
-_SEPARATORS = re.compile(r"[\s，、\uff1b。]+")
+_MOST_WORDS_TO_TRY = 16
 
 
 class Hits(Rows):
@@ -43,21 +47,33 @@ class _Search(Struct, frozen=True):
     text: str
     filters: Filters
     words: bool
+    ranked: bool
     tools: bool
     reasoning: bool
     regex: bool
     trashed: bool
     inherited: bool
+    said_since: datetime | None
+    said_until: datetime | None
 
     def run(self, connection: "DuckDBPyConnection", size: int | None) -> Rows:
-        kinds = ["title", "user", "assistant", *["tool"] * self.tools, *["reasoning"] * self.reasoning]
-        sought = {"words": words_of(self.text)} if self.words else {"text": self.text, "regex": self.regex}
-        sql, parameters = _WORDS if self.words else _TEXT, dict[str, object](sought)
+        trashed = self.trashed or "trashed" in each(self.filters.status)
+        where = Where(kinds_of(self.tools, self.reasoning), trashed, self.inherited, self.said_since, self.said_until)
+        if self.words or self.ranked:
+            return self._conversations(connection, where, size)
+        sql, parameters = _TEXT, asdict(where)
         if self.filters != NO_FILTERS:
             sql, parameters = f"{sql} {_FILTERED}", parameters | self.group_filters().parameters()
-        trashed = self.trashed or "trashed" in each(self.filters.status)
-        parameters |= {"kinds": kinds, "trashed": trashed, "inherited": self.inherited, "size": size}
-        return query(connection, f"{sql} limit $size", **parameters)
+        return query(connection, f"{sql} limit $size", text=self.text, regex=self.regex, size=size, **parameters)
+
+    def _conversations(self, connection: "DuckDBPyConnection", where: Where, size: int | None) -> Rows:
+        question = asked_for(connection, self.text, where)
+        found = [row for row in question.ranking() if row["has_all_words"] or not self.words]
+        if self.filters != NO_FILTERS:
+            keys = passing(connection, self.group_filters())
+            found = [row for row in found if row["session_key"] in keys]
+        numbered = [row | {"rank": rank} for rank, row in enumerate(found[:size], 1)]
+        return Rows(list(COLUMNS), question.with_hits(numbered))
 
     def group_filters(self) -> Filters:
         """Filters without a status leave the trash out."""
@@ -71,50 +87,54 @@ def search(
     text: str,
     *,
     words: bool = False,
+    ranked: bool = False,
     tools: bool = False,
     reasoning: bool = False,
     regex: bool = False,
     trashed: bool = False,
     inherited: bool = False,
+    said_since: datetime | None = None,
+    said_until: datetime | None = None,
     filters: Filters = NO_FILTERS,
     limit: int | None = None,
 ) -> Hits:
     """In prompts, answers and titles, ignoring case. Each switch adds another kind of text or of conversation.
 
-    Each row is a hit. With `words`, it is a conversation that holds all the words, best first, with its `hits`.
+    Each row is a hit. With `ranked`, it is a conversation that holds any of the words, best first, with its `hits`.
+    With `words`, it must hold them all. `said_since` and `said_until` go by the time of each hit.
     """
-    if not (words_of(text) if words else text):
+    if not text:
         raise BadInput(notice("search.no_text"))
-    if words and regex:
+    if (words or ranked) and regex:
         raise BadInput(notice("search.words_or_regex"))
     with call.reading() as connection:
         filters = understood(call, connection, filters)
-        asked = _Search(text, filters, words, tools, reasoning, regex, trashed, inherited)
+        said = call.in_zone(said_since), call.in_zone(said_until)
+        asked = _Search(text, filters, words, ranked, tools, reasoning, regex, trashed, inherited, *said)
         found = asked.run(connection, None if limit is None else limit + 1)
         hits = Hits(found.columns, found.rows[:limit], has_more=limit is not None and len(found.rows) > limit)
         if filters != NO_FILTERS:
             explain_misses(connection, asked.group_filters(), call.job, is_empty=not found.rows)
         if not found.rows:
             _advise(connection, asked, hits)
-    if words:
-        _mark(hits, words_of(text))
     return hits
 
 
-def conversations_with(connection: "DuckDBPyConnection", text: str, filters: Filters, tools: bool, size: int) -> Rows:
-    """The best of those that hold every word of the text."""
-    asked = _Search(text, filters, True, tools, reasoning=False, regex=False, trashed=False, inherited=False)
-    return asked.run(connection, size)
+def asked_for(connection: "DuckDBPyConnection", text: str, where: Where) -> Question:
+    if not (question := Question(connection, text, where)).words:
+        raise BadInput(notice("search.no_text"))
+    return question
 
 
-def words_of(text: str) -> list[str]:
-    return [word for word in _SEPARATORS.split(text) if word]
+def passing(connection: "DuckDBPyConnection", filters: Filters) -> set[str]:
+    return set(column(connection, _PASSING, **filters.parameters()))
 
 
 def _advise(connection: "DuckDBPyConnection", asked: _Search, hits: Hits) -> None:
     (extent,) = rows(connection, _EXTENT)
+    (word_count,) = column(connection, "select len(_words_of($text))", text=asked.text)
     is_of_use = {
-        "words": not asked.regex and len(words_of(asked.text)) > 1,
+        "words": not (asked.regex or asked.ranked) and 1 < word_count <= _MOST_WORDS_TO_TRY,
         "tools": True,
         "reasoning": True,
         "trashed": extent["has_trash"] and asked.filters.status is None,
@@ -137,21 +157,3 @@ def _fewest(switches: list[str], finds: Callable[..., bool]) -> list[str]:
         if finds(*(others := [other for other in needed if other != switch])):
             needed = others
     return needed
-
-
-def _mark(hits: Hits, words: list[str]) -> None:
-    hits.columns.append("title_parts")
-    for row in hits.rows:
-        row["title_parts"] = marked_parts(row["title"] or "", words)
-        for hit in row["hits"]:
-            hit["snippet_parts"] = marked_parts(hit["snippet"], words)
-
-
-def marked_parts(text: str, words: list[str]) -> list[Row]:
-    """The text in pieces, each a hit or not. A marker could occur in it, and JavaScript counts offsets differently."""
-    is_hit = [False] * len(text)
-    for word in words:
-        for match in re.finditer(re.escape(word), text, re.IGNORECASE):
-            is_hit[match.start() : match.end()] = [True] * len(match[0])
-    runs = groupby(zip(text, is_hit, strict=True), lambda pair: pair[1])
-    return [{"text": "".join(character for character, _ in run), "is_hit": hit} for hit, run in runs]

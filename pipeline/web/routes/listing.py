@@ -1,14 +1,16 @@
 """Listing and searching conversations."""
 
+import threading
 from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from ...errors import Refused
 from ...notices import Notice, notice
 from ...service.browse import finding
-from ...service.browse.conversations import ConversationPage, Filters, Status
+from ...service.browse.conversations import Filters, Status
 from ...service.cleanup import labels
 from ...service.cleanup import trash as trash_service
 from ...units import parse_size_with_unit
@@ -22,6 +24,10 @@ _Several = Annotated[list[Text], Meta(max_length=100, description="Repeat it for
 
 class Selection(Asked):
     q: Annotated[str, Meta(max_length=500, description="Words that all occur, in any order.")] = ""
+    ranked: Annotated[bool, Meta(description="Any of the words will do, as in `search --ranked`.")] = False
+    said_since: Moment | None = None
+    said_until: Moment | None = None
+    hide_orphans: Annotated[bool, Meta(description="Leave out subagents whose conversation is gone.")] = False
     tools: Annotated[bool, Meta(description="Search tools and reasoning too.")] = False
     source: _Several = []
     workspace: _Several = []
@@ -51,6 +57,7 @@ class Hit(Struct):
     found_in: str
     position: int
     kind: str
+    time: datetime | None
     snippet_parts: list[Part]
 
 
@@ -76,15 +83,20 @@ class Conversation(Struct):
     is_delete_pending: bool
     title_parts: list[Part] | None = None
     hits: list[Hit] = []
+    has_all_words: bool = True
 
 
 class Conversations(Answered):
     items: list[Conversation]
     total: int
+    with_all_words: int
+    hidden_orphans: int
     next_offset: int | None
 
 
-def _find(user: UserState, query: Selection, limit: int, offset: int, with_hits: bool) -> ConversationPage:
+def _find(
+    user: UserState, query: Selection, limit: int, offset: int, with_hits: bool, cancel: threading.Event | None = None
+) -> finding.Found:
     filters = Filters(
         in_source=tuple(query.source) or None,
         in_workspace=tuple(query.workspace) or None,
@@ -95,25 +107,29 @@ def _find(user: UserState, query: Selection, limit: int, offset: int, with_hits:
         until=moment(query.until, query.tz),
     )
     calls = finding.Calls(query.model, moment(query.called_since, query.tz), moment(query.called_until, query.tz))
+    said = moment(query.said_since, query.tz), moment(query.said_until, query.tz)
     return finding.find(
-        context_in(user, query.tz),
+        context_in(user, query.tz).watched(cancel=cancel),
         filters,
-        words=finding.Words(query.q, user.index, user.follower.state.generation, query.tools),
+        words=finding.Words(query.q, query.ranked, query.tools, *said),
         calls=None if calls == finding.Calls() else calls,
         sort=query.sort,
         limit=limit,
         offset=offset,
+        hide_orphans=query.hide_orphans,
         with_hits=with_hits,
     )
 
 
 @routes.add("GET", "/conversations")
-def conversations(user: UserState, query: PageQuery) -> Conversations:
+def conversations(user: UserState, query: PageQuery, cancel: threading.Event) -> Conversations:
     """A page of conversations, the newest first, or with `q` the best."""
-    page = _find(user, query, query.limit, query.offset, with_hits=True)
+    page = _find(user, query, query.limit, query.offset, with_hits=True, cancel=cancel)
     return Conversations(
         items=shaped(page.rows, list[Conversation]),
         total=page.total,
+        with_all_words=page.with_all_words,
+        hidden_orphans=page.hidden_orphans,
         next_offset=next_offset(query.offset, len(page.rows), page.total),
         notices=page.notices,
     )
@@ -125,8 +141,8 @@ class SelectedKeys(Answered):
 
 @routes.add("GET", "/keys", is_slow=True)
 def keys(user: UserState, query: Selection) -> SelectedKeys:
-    """The keys of the conversations on all pages, for a plan."""
-    page = _find(user, query, MOST_KEYS, 0, with_hits=False)
+    """The keys of the conversations on all pages, for a plan. They hold every word, even with `ranked`."""
+    page = _find(user, replace(query, ranked=False), MOST_KEYS, 0, with_hits=False)
     if page.total > MOST_KEYS:
         raise Refused(notice("server.too_many_matches", most=MOST_KEYS))
     return SelectedKeys(keys=[row["session_key"] for row in page.rows], notices=page.notices)

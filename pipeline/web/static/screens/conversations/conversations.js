@@ -3,8 +3,8 @@
 import { ImportButton, SelectionActions } from "../../changes/buttons.js";
 import { useAnswer, useTask } from "../../core/answers.js";
 import { get } from "../../core/api.js";
-import { html } from "../../core/preact.js";
-import { setQuery, useTitle, wholeNumber } from "../../core/router.js";
+import { html, useLayoutEffect, useState } from "../../core/preact.js";
+import { noteForBack, setQuery, useTitle, wholeNumber } from "../../core/router.js";
 import { store } from "../../core/store.js";
 import { t } from "../../core/words.js";
 import { Pager, useLastPage } from "../../parts/controls.js";
@@ -32,15 +32,20 @@ export function Conversations({ place: { query } }) {
   const selectAll = () => selecting.run(async () => selection.mark((await get("keys", filters)).keys, true));
   const searchesTools = filters.q && filters.tools;
 
-  const list = ({ items, total }) =>
+  const leaveSearch = useFocusOnResults(answer, query.q ?? "");
+  useFocusOnBack(answer);
+
+  // A conversation that holds only some of the words is never selected unless the user picks it.
+  const withAllWords = (items) => items.filter((item) => item.has_all_words).map((item) => item.session_key);
+  const list = ({ items, total, with_all_words: count }) =>
     total === 0
       ? html`<${Nothing} query=${query} />`
       : html`
-    <div class="list" onKeyDown=${moveWithArrows}>
+    <div class="list" onKeyDown=${moveWithArrows} onClick=${noteLink}>
       <div class="list-head">
-        <${SelectPage} selection=${selection} />
+        <${SelectPage} selection=${{ ...selection, pageKeys: withAllWords(items) }} />
         <span role="status">${t("count.conversations", { count: total })}</span>
-        ${total > items.length && html`<button class="link" disabled=${selecting.isBusy} onClick=${selectAll}>${t("selection.all", { count: total })}</button>`}
+        ${count > 0 && (count < total || total > items.length) && html`<button class="link" disabled=${selecting.isBusy || answer.isStale} onClick=${selectAll}>${t(count < total ? "search.selectWithAllWords" : "selection.all", { count })}</button>`}
       </div>
       <ul>${items.map((item) => html`<${Row} key=${item.session_key} item=${item} words=${query.q} selection=${selection} />`)}</ul>
     </div>
@@ -49,12 +54,57 @@ export function Conversations({ place: { query } }) {
 
   return html`
     <div class="heading"><h1 class="grow">${t("screen.conversations")}</h1><${ImportButton} /></div>
-    <${Search} query=${query} />
+    <${Search} query=${query} onLeave=${leaveSearch} />
     <${Filters} query=${query} />
+    <${Orphans} isShown=${query.orphans} hidden=${answer.data?.hidden_orphans} />
     <${Failure} error=${selecting.error} />
     ${searchesTools && answer.isStale && html`<${Loading} text=${t("search.slow")} />`}
     <${Answer} answer=${answer}>${list}<//>
     <${SelectionBar} selection=${selection}><${SelectionActions} selection=${selection} /><//>
+  `;
+}
+
+/** Returns a function that asks for the focus to go to the first result, once the list answers the typed words. */
+function useFocusOnResults(answer, words) {
+  const [wanted, setWanted] = useState(null);
+  const isReady = wanted?.words === words && !answer.isStale;
+  useLayoutEffect(() => {
+    if (!isReady) return;
+    setWanted(null);
+    if (document.activeElement?.id !== "search") return;
+    const first = document.querySelector(".list li a");
+    first?.focus();
+    if (wanted.opens) first?.click();
+  }, [isReady]);
+  return setWanted;
+}
+
+function noteLink(event) {
+  const link = event.target.closest("a");
+  if (link) noteForBack({ link: link.getAttribute("href") });
+}
+
+function useFocusOnBack(answer) {
+  const isListed = Boolean(answer.data);
+  useLayoutEffect(() => {
+    const href = history.state?.link;
+    if (!isListed || !href) return;
+    // The shell moves the focus to a new screen's start, so this comes after it.
+    const timer = setTimeout(() =>
+      document.querySelector(`.list a[href="${CSS.escape(href)}"]`)?.focus({ preventScroll: true }),
+    );
+    return () => clearTimeout(timer);
+  }, [isListed]);
+}
+
+function Orphans({ isShown, hidden }) {
+  if (!isShown && !hidden) return null;
+  return html`
+    <div class="row">
+      <button class="link" onClick=${() => setQuery({ orphans: !isShown, offset: null })}>
+        ${isShown ? t("search.hideOrphans") : t("search.showOrphans", { count: hidden })}
+      </button>
+    </div>
   `;
 }
 

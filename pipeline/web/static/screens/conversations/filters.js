@@ -12,14 +12,16 @@ const STATES = ["active", "pinned", "archived", "trashed", "missing"];
 const SIZES = ["10KiB", "100KiB", "1MiB", "10MiB", "100MiB"];
 // These come from a figure of the overview, and have no field of their own.
 const FROM_FIGURES = ["model", "called_since", "called_until"];
-const FILTERS = ["source", "workspace", "tag", "status", "min_size", "since", "until", ...FROM_FIGURES];
+const SAID = ["said_since", "said_until"];
+const FILTERS = ["source", "workspace", "tag", "status", "min_size", "since", "until", ...SAID, ...FROM_FIGURES];
 
 export const isFiltered = (query) => FILTERS.some((name) => query[name]);
 
 /** The API refuses a parameter that it does not know, so only the known ones are passed on. */
 export function filtersForApi(query) {
   const filters = Object.fromEntries([...FILTERS, "q", "tools", "sort"].map((name) => [name, query[name]]));
-  return { ...filters, status: query.status === "all" ? STATES : query.status, tz };
+  const status = query.status === "all" ? STATES : query.status;
+  return { ...filters, status, ranked: Boolean(query.q), hide_orphans: !query.orphans, tz };
 }
 
 export function Filters({ query }) {
@@ -58,7 +60,7 @@ export function Filters({ query }) {
         "min_size",
         SIZES.map((size) => [size, `≥ ${size.replace(/\d+/, "$& ")}`]),
       )}
-      ${date("since")}${date("until")}
+      ${date("since")}${date("until")}${query.q && SAID.map(date)}
       ${select(
         "sort",
         ["newest", "oldest", "largest", "title"]

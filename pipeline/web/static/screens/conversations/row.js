@@ -20,6 +20,7 @@ export function Row({ item, words, selection }) {
         <a class="clip" href=${ownHit ? hitUrl(ownHit) : readerUrl(key, { q: words })}>
           ${item.title && item.title_parts ? marked(item.title_parts) : titleOf(item)}
         </a>
+        ${item.title_parts && item.has_all_words && html`<${Badge} kind="accent">${t("search.allWords")}<//>`}
         <${Marks} conversation=${item} />
         ${item.subagents > 0 && html`<span class="dim small">${t("count.subagents", { count: item.subagents })}</span>`}
       </div>

@@ -8,7 +8,8 @@ import { Icon } from "../../parts/icons.js";
 
 const PAUSE_MILLISECONDS = 120;
 
-export function Search({ query }) {
+/** `onLeave` is told the words when the user goes on to their results, which may not be there yet. */
+export function Search({ query, onLeave }) {
   const field = useRef();
   const timer = useRef();
   const sent = useRef();
@@ -28,17 +29,25 @@ export function Search({ query }) {
     clearTimeout(timer.current);
     // Pinyin that has not become characters yet is not what the user is looking for.
     if (event.isComposing) return;
-    timer.current = setTimeout(() => {
-      const isRefining = Boolean(sent.current);
-      sent.current = field.current.value;
-      setQuery({ q: sent.current, offset: null }, { replace: isRefining });
-    }, PAUSE_MILLISECONDS);
+    onLeave(null);
+    timer.current = setTimeout(searchNow, PAUSE_MILLISECONDS);
+  }
+
+  function searchNow() {
+    clearTimeout(timer.current);
+    if (sent.current === field.current.value) return;
+    const isRefining = Boolean(sent.current);
+    sent.current = field.current.value;
+    setQuery({ q: sent.current, offset: null }, { replace: isRefining });
   }
 
   function goToResults(event) {
     if (event.isComposing || !["ArrowDown", "Enter"].includes(event.key)) return;
     event.preventDefault();
-    document.querySelector(".list li a")?.focus();
+    const isEnter = event.key === "Enter";
+    searchNow();
+    // A second Enter, typed before the results came, is meant for the first of them.
+    onLeave((before) => ({ words: sent.current, opens: isEnter && before?.words === sent.current }));
   }
 
   return html`
