@@ -14,10 +14,13 @@ from .window import expect
 pytestmark = pytest.mark.slow
 
 # What a conversation holds, SQL, and the policy as TOML.
-_VERBATIM = ".prose, .step summary, .hit, .CodeMirror, .grid, textarea, .library code, kbd, noscript, [lang=en]"
+_VERBATIM = (
+    ".prose, .step summary, .outline, .changed-files a, .hit, .CodeMirror, .grid, textarea, .library code, kbd, "
+    "noscript, [lang=en]"
+)
 _SHOWN = """verbatim => {
     const copy = (document.querySelector("dialog[open]") ?? document.body).cloneNode(true);
-    const labels = [...copy.querySelectorAll(".hit-kind, .step summary .badge, .step summary b:not([translate=no])")];
+    const labels = [...copy.querySelectorAll(".hit-kind, :is(.step, .outline) .badge, .step summary b:not([translate=no])")];
     for (const element of copy.querySelectorAll(verbatim)) element.remove();
     const texts = [document.title, ...labels.map((label) => label.textContent)];
     const walker = document.createTreeWalker(copy, NodeFilter.SHOW_TEXT);

@@ -40,6 +40,12 @@ def tour(window):
     follow(".hit")
     expect(page.locator(".sought")).to_be_visible()
     yield "a long answer"
+    follow("nav [href='/files']")
+    expect(page.locator(".changed-file").first).to_be_visible()
+    yield "files"
+    follow(".changed-file a")
+    expect(page.locator(".changed-file")).to_have_count(0)
+    yield "a file's history"
     follow("nav [href='/cleanup']")
     follow(".switch button:last-child")
     expect(page.locator(".items")).to_be_visible()

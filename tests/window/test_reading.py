@@ -59,9 +59,9 @@ def test_the_keyboard_alone_searches_opens_a_hit_and_goes_back(home, open_window
     expect(page.locator(".sought")).to_be_in_viewport()
 
     window.button("Go to the start").press("Enter")
-    expect(page.get_by_text("Question 0.")).to_be_in_viewport()
+    expect(page.locator(".transcript").get_by_text("Question 0.")).to_be_in_viewport()
     # Scrolling brings the rest, with no block left out or shown twice.
-    while page.get_by_text("Later 39.").count() == 0:
+    while page.locator(".transcript").get_by_text("Later 39.").count() == 0:
         page.evaluate("() => (scrollTo(0, document.body.scrollHeight), new Promise(requestAnimationFrame))")
     expect(page.locator(".prompt")).to_have_count(81)
 
@@ -130,9 +130,9 @@ def test_the_reader_follows_a_live_log_and_keeps_the_readers_place(home, open_wi
     home.add(log := long_log(15))
     window = open_window("/read/session-long")
     page = window.page
-    expect(page.get_by_text("Answer 14.")).to_be_in_viewport()
+    expect(page.locator(".transcript").get_by_text("Answer 14.")).to_be_in_viewport()
     home.add(log.turn("First addition"))
-    expect(page.get_by_text("First addition")).to_be_in_viewport()
+    expect(page.locator(".transcript").get_by_text("First addition")).to_be_in_viewport()
 
     page.locator("summary", has_text="Thought 10.").click()
     thought = page.locator(".unfolded").get_by_text("Thought 10.")
@@ -146,7 +146,7 @@ def test_the_reader_follows_a_live_log_and_keeps_the_readers_place(home, open_wi
     assert page.evaluate("getSelection().toString().trim()") == "Thought 10."
 
     window.button("New messages").click()
-    expect(page.get_by_text("Addition 14.")).to_be_in_viewport()
+    expect(page.locator(".transcript").get_by_text("Addition 14.")).to_be_in_viewport()
 
 
 def test_the_first_sync_an_empty_home_and_a_missing_conversation_are_explained(home, open_window):

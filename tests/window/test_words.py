@@ -5,11 +5,13 @@ import re
 
 import pytest
 from dshdb import notices
+from dshdb.web.labels import merged_labels
 
 from ..conftest import ROOT
 
 STATIC = ROOT / "pipeline" / "web" / "static"
-ENGLISH, CHINESE = (json.loads((STATIC / "words" / f"{name}.json").read_bytes()) for name in ("en", "zh"))
+FILES = {f"words/{path.name}": path.read_bytes() for path in (STATIC / "words").iterdir()}
+ENGLISH, CHINESE = (json.loads(merged_labels(FILES)[f"words/{name}.json"]) for name in ("en", "zh"))
 SCRIPTS = {
     path.relative_to(STATIC).as_posix(): path.read_text("utf-8")
     for path in STATIC.rglob("*.js")
@@ -22,6 +24,11 @@ def test_both_languages_have_the_same_keys_and_values():
         return {key: set(re.findall(r"\{\w+\}", sentence)) for key, sentence in words.items()}
 
     assert values_in(ENGLISH) == values_in(CHINESE)
+
+
+def test_no_file_is_left_out_and_no_key_is_in_two():
+    keys = [key for content in FILES.values() for key in json.loads(content)]
+    assert sorted(keys) == sorted([*ENGLISH, *CHINESE])
 
 
 def test_every_key_in_the_scripts_has_a_sentence():

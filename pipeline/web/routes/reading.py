@@ -20,13 +20,13 @@ from ...render.pictures import data_url
 from ...render.terminal import calls
 from ...render.terminal.transcript import speaker
 from ...render.words import speaking
-from ...service.browse import outline, reading, surroundings
+from ...service.browse import find_in, outline, reading, surroundings
 from ...service.browse.endings import ending_notice
 from ...service.homes import exporting
 from ...service.results import Row
 from ..problems import Rejected
 from ..routing import Answered, Asked, File, Routes, shaped
-from ..typed_input import Keys, Offset, Zone, context_in
+from ..typed_input import Keys, Offset, Text, Zone, context_in
 from ..user_state import UserState
 
 routes = Routes()
@@ -198,6 +198,23 @@ def outline_of(user: UserState, key: str) -> Outline:
     found = outline.outline(user.context, key)
     turns = [row | {"ending": ending_notice(row)} for row in found.rows]
     return shaped({"turns": turns, "files": found.files, "notices": found.notices}, Outline)
+
+
+class FindQuery(Asked):
+    q: Text = ""
+    dialogue: bool = False
+    hit: Annotated[Offset, Meta(description="A hit of a ranked search, which may hold only some terms.")] | None = None
+
+
+class Found(Answered):
+    positions: list[int]
+    terms: list[str]
+
+
+@routes.add("GET", "/matches/{key:path}")
+def matches(user: UserState, key: str, query: FindQuery) -> Found:
+    """The blocks of a session that hold every word of `q`, and the terms to mark in them."""
+    return shaped(find_in.find_in(user.context, key, query.q, dialogue=query.dialogue, hit=query.hit), Found)
 
 
 class Session(Struct):

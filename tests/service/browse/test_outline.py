@@ -4,6 +4,7 @@ import json
 
 import pytest
 from dshdb.service.browse import reading
+from dshdb.service.browse.find_in import find_in
 from dshdb.service.browse.outline import outline
 from dshdb.service.context import Context
 
@@ -58,6 +59,14 @@ def test_every_form_shows_questions_edits_and_endings(dsh, context, tmp_path, fo
         assert sorted(said, key=text.index) == said
         assert KEY not in text
     assert "tax = 2" not in dialogue
+
+
+def test_find_reads_tool_calls_as_a_person_does(context):
+    assert find_in(context, "a", "TAX").positions == [0, 3]
+    assert find_in(context, "a", "TAX", dialogue=True).positions == [0]
+    assert find_in(context, "a", "d:\\shop，vat").positions == [4]
+    assert find_in(context, "a", "tax elsewhere").positions == []
+    assert find_in(context, "a", "tax elsewhere", hit=3).positions == [0, 3]
 
 
 def test_subagents_started_together_are_linked_to_their_own_calls(dsh, home, tmp_path):

@@ -2,6 +2,7 @@
 
 import { costs, joined, shortNumber, sum } from "../../core/format.js";
 import { html, useEffect, useRef } from "../../core/preact.js";
+import { readerUrl } from "../../core/router.js";
 import { t } from "../../core/words.js";
 import { Block } from "./block.js";
 
@@ -13,6 +14,7 @@ export function Blocks({ source, state: { summary, blocks, older, newer, error }
     const [previous, next] = [blocks[index - 1], blocks[index + 1]];
     const endsTurn = block.turn !== null && (next ? next.turn !== block.turn : !newer);
     return [
+      !previous && !older && html`<${StartedBy} key="parent" summary=${summary} />`,
       !previous && block.is_inherited && html`<p key="copied" class="divider">${t("reader.copied")}</p>`,
       previous?.is_inherited &&
         !block.is_inherited &&
@@ -27,6 +29,13 @@ export function Blocks({ source, state: { summary, blocks, older, newer, error }
     <div key="blocks">${rows.filter(Boolean)}</div>
     ${newer && html`<${More} key=${`newer-${newer}`} label=${t("reader.newer")} load=${source.newer} isAutomatic=${!error} />`}
   `;
+}
+
+export const parentUrl = (summary) => readerUrl(summary.parent_key, { at: summary.parent_position });
+
+function StartedBy({ summary }) {
+  if (summary.kind !== "subagent") return null;
+  return html`<p class="divider">${summary.has_parent ? html`<a href=${parentUrl(summary)}>${t("reader.startedBy")}</a>` : t("reader.orphaned")}</p>`;
 }
 
 /** The cost of rows of `turns`. A call without a price has no currency. */

@@ -8,14 +8,14 @@ import { html, useState } from "../../core/preact.js";
 import { go, readerUrl } from "../../core/router.js";
 import { t } from "../../core/words.js";
 import { Check } from "../../parts/controls.js";
-import { costOf } from "./blocks.js";
+import { costOf, parentUrl } from "./blocks.js";
 
 export function Facts({ summary, surroundings }) {
   const facts = [
     ["facts.workspace", summary.workspace],
     ["facts.folder", summary.cwd],
     ["facts.started", moment(summary.created_at)],
-    ["facts.lastUsed", moment(summary.last_activity)],
+    ["facts.lastUsed", moment(summary.last_active_at)],
     ["facts.models", summary.models.join(", ")],
     ["facts.turns", number(summary.turn_count)],
     ["usage.tokens", shortNumber(summary.total_tokens)],
@@ -23,8 +23,8 @@ export function Facts({ summary, surroundings }) {
     [summary.subagents_total ? "facts.ownCost" : "usage.cost", surroundings?.turns.length && costOf(surroundings.turns)],
     [summary.subagents_total ? "facts.ownSize" : "facts.size", size(summary.bytes)],
   ];
-  const parent = summary.parent_key && {
-    session_key: summary.parent_key,
+  const parent = summary.has_parent && {
+    url: parentUrl(summary),
     title: t(summary.kind === "subagent" ? "facts.parent" : "facts.forkSource"),
   };
   return html`
@@ -42,7 +42,7 @@ function Relatives({ title, relatives, total = relatives.length }) {
   return html`
     <section>
       <h2>${title}</h2>
-      <ul>${relatives.map((each) => html`<li><a href=${readerUrl(each.session_key)}>${titleOf(each)}</a></li>`)}</ul>
+      <ul>${relatives.map((each) => html`<li><a href=${each.url ?? readerUrl(each.session_key)}>${titleOf(each)}</a></li>`)}</ul>
       ${total > relatives.length && html`<p class="dim small">${t("facts.ofTotal", { count: total })}</p>`}
     </section>
   `;

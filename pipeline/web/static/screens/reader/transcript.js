@@ -23,17 +23,19 @@ export function transcript(key, dialogue) {
     );
   const lastPosition = () => state.value.blocks.at(-1)?.position ?? -1;
 
-  // One request at a time, so that each builds on the blocks of the one before. Asking twice in a row asks once.
+  // One request at a time, so that each builds on the blocks of the one before. Of two in a row, the later is made.
   let queue = Promise.resolve();
-  const waiting = new Set();
+  const waiting = new Map();
   function inTurn(work) {
     return (argument) => {
-      if (waiting.has(work)) return;
-      waiting.add(work);
+      const isWaiting = waiting.has(work);
+      waiting.set(work, argument);
+      if (isWaiting) return;
       queue = queue.then(async () => {
+        const latest = waiting.get(work);
         waiting.delete(work);
         try {
-          state.update({ ...(await work(argument)), error: null });
+          state.update({ ...(await work(latest)), error: null });
         } catch (error) {
           if (!stopped.signal.aborted) state.update({ error, cause: "refreshed" });
         }
@@ -84,12 +86,26 @@ export function transcript(key, dialogue) {
     return { ...(await extend({ before: state.value.newer })), cause: "newer" };
   }
 
+  /** The newest blocks are not enough, since a result can arrive for any call of a turn that was still going on. */
+  async function withResults(blocks, sinceTurn) {
+    const isAwaited = (block) => block.status === "unfinished" && block.turn >= sinceTurn;
+    let awaited = blocks.filter(isAwaited);
+    const fresh = new Map();
+    while (awaited.length) {
+      const page = await read({ before: awaited.at(-1).position + 1 });
+      for (const block of page.blocks) fresh.set(block.position, block);
+      awaited = awaited.filter((block) => block.position < (page.older_cursor ?? 0));
+    }
+    return blocks.map((block) => fresh.get(block.position) ?? block);
+  }
+
   async function refresh() {
     const before = state.value;
     if (!before.summary) return open();
     const fresh = before.newer
       ? { summary: (await read({ limit: 1, html: false })).summary }
       : await extend({ limit: NEWEST });
+    fresh.blocks = await withResults(fresh.blocks ?? before.blocks, before.blocks.at(-1)?.turn);
     return { ...fresh, cause: fresh.summary.block_count > before.summary.block_count ? "appended" : "refreshed" };
   }
 
