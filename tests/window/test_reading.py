@@ -89,7 +89,7 @@ def test_the_list_filters_sorts_and_selects_across_pages(home, open_window):
     expect(window.titles.first).to_have_text("Lab")
     window.field("Workspace").select_option(label="/srv/lab")
     expect(window.titles).to_have_text(["Lab"])
-    window.field("Used since").fill("2026-09-20")
+    window.field("Last used since").fill("2026-09-20")
     expect(window.page.get_by_text("No conversation matches.")).to_be_visible()
     window.button("Clear the filters").click()
     expect(window.titles).to_have_count(50)
