@@ -14,7 +14,7 @@ from pathlib import Path
 import driver
 from host_window import PATIENCE, chromium, running_host, wait_for, window
 from playwright.sync_api import expect
-from plugin_tour import CALL_OF_SEARCH, HOME, button, composer, dshdb, open_history, open_reader, post, row
+from plugin_tour import HOME, button, call_of, composer, dshdb, open_history, open_reader, post, row
 
 PICTURES = Path(sys.argv[3])
 PASSAGE = "Make the import idempotent, so that a retry is safe."
@@ -61,7 +61,7 @@ class SideModel(driver.Model):
         if "Go on for ever." in question:
             return saying("Once upon a time")[:3]
         if "Look it up." in question:
-            return CALL_OF_SEARCH
+            return call_of("bash", {"command": "ls"})
         if "Show markup." in question:
             return saying(MARKUP.format(f"http://127.0.0.1:{self.server.server_port}"))
         return saying(EXPLANATION if "side question" in question else "Use the order number as the key.")
