@@ -12,6 +12,7 @@ import re
 import stat
 import subprocess
 import sys
+import threading
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
@@ -29,6 +30,7 @@ LINK, PATCH, PLUGIN = HOME / "dshdb/host-link.json", HOME / "cordis.patch.yml", 
 PAST_ANSWER = "The warehouse is called Quokka Yard."
 QUESTION = "What did we call the warehouse?"
 START_JOB = "Watch the folder."
+TAKE_LONG, MAY_ANSWER = "Think it over.", threading.Event()
 BLOG = Path.home() / "blog"
 JOB = {
     "description": "Watch the folder",
@@ -52,6 +54,8 @@ def call_of(name, arguments):
 
 class ToolUsingModel(driver.Model):
     def answer(self, request):
+        if TAKE_LONG in json.dumps(request["messages"]):
+            MAY_ANSWER.wait()
         calls = {QUESTION: call_of("mcp__dshdb__search", {"text": "warehouse"}), START_JOB: call_of("bash", JOB)}
         for prompt, call in calls.items():
             if request.get("tools") and prompt in json.dumps(request["messages"]) and not tool_results([request]):
@@ -276,6 +280,24 @@ def wait_for_a_background_job(page):
     wait_for(lambda: not folders_of("build"))
 
 
+def wait_for_a_turn_and_a_queued_message(page):
+    def model_has_seen(words):
+        return any(words in json.dumps(request["messages"]) for request in driver.Model.asked)
+
+    show(page, "essay")
+    send(page, TAKE_LONG)
+    wait_for(lambda: model_has_seen(TAKE_LONG))
+    send(page, "Then shorten it.")
+    wait_for(lambda: "queued" in dshdb("delete", "session-essay", "--release", "--dry-run"))
+    dialog = choose_trash(page, "essay")
+    expect(dialog).to_contain_text("with a running turn, a queued message")
+    button(dialog, "Move to trash when that ends").click()
+    expect(page.get_by_text("Waiting to move to the trash")).to_be_visible()
+    MAY_ANSWER.set()
+    wait_for(lambda: not folders_of("essay"))
+    assert model_has_seen("Then shorten it.")
+
+
 def quote_and_open(page):
     composer(page).fill("My own words.")
     frame = open_reader(page, "kept")
@@ -381,6 +403,7 @@ def everything(browser):
         release_from_the_command_line(page)
         release_from_history(page)
         wait_for_a_background_job(page)
+        wait_for_a_turn_and_a_queued_message(page)
         dshdb("pin", "session-kept")
         dshdb("delete", "session-restored")
         expect(row(page, "restored")).to_have_count(0)

@@ -29,7 +29,7 @@ def conversations(home):
     home.add(trashed.subagent("counter").turn())
     home.add(restored.turn())
     (blog := Path.home() / "blog").mkdir()
-    for name in ("draft", "post", "build"):
+    for name in ("draft", "post", "build", "essay"):
         home.add(Log(f"session-{name}", str(blog)).turn(f"About the {name}.").title(f"The {name}", "user"))
 
 

@@ -6,6 +6,8 @@ import dshdb
 import pytest
 from dshdb import requests
 from dshdb.dsh.host.locks import is_held
+from dshdb.executor.disk.operations import Operations
+from dshdb.journal.records import PendingDelete
 
 from ...builder import Log
 from ...client import held_open
@@ -125,6 +127,20 @@ def test_removing_the_plugin_says_what_becomes_of_a_waiting_delete(dsh, home, lo
     with held_open(home, log):
         dsh.change("delete", "session-a", "--when-closed")
         assert "Run `dshdb recover` then" in dsh.run("plugin", "remove", "--yes").stderr
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("is_continued", "gone"), [(False, {"session-a"}), (True, set())])
+def test_a_delete_that_an_earlier_release_noted_goes_by_activity(dsh, home, log, monkeypatch, is_continued, gone):
+    earlier = PendingDelete("session-a", dsh.value("select epoch_ms(last_active_at) from sessions"))
+    perform = Operations.perform
+    with held_open(home, log), monkeypatch.context() as patch:
+        patch.setattr(Operations, "perform", lambda *given, wish: perform(*given, wish=earlier))
+        assert dsh.change("delete", "session-a", "--when-closed") == {"session-a": "pending"}
+    if is_continued:
+        home.add(log.turn("More"))
+    dsh.recover()
+    assert trashed(home) == gone
 
 
 def test_the_overview_tells_blank_conversations_apart(dsh, home, log):
