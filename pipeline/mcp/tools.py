@@ -13,6 +13,7 @@ from ..notices import notice
 from ..service.browse import recall
 from ..service.browse.conversations import Filters
 from ..service.browse.files import history
+from ..service.browse.outline import outline
 from ..service.context import Context
 from ..service.measure import usage
 from ..service.results import Row
@@ -116,6 +117,21 @@ class Recent(Tool):
         elif not shown:
             reply.notes.append("There are no such conversations.")
         return reply
+
+
+class Outline(Tool):
+    """The turns of one conversation, by its `key` or `last`: each prompt, the start of its answer, and how it ended.
+
+    Use it to get the course of a long conversation. To see a turn, call `read` with its `position` as `start`.
+    """
+
+    key: Name
+    skip: Count = 0
+
+    def answer(self, access: Access) -> Reply:
+        found = outline(access.context, self.key, redact=access.redact)
+        heading = {"key": found.summary["session_key"], "title": found.summary["title"]}
+        return _page(heading, found.rows, self.skip, found.warnings)
 
 
 class Read(Tool):
@@ -284,6 +300,7 @@ class Usage(Tool):
 TOOLS: dict[str, type[Tool]] = {
     "search": Search,
     "recent": Recent,
+    "outline": Outline,
     "read": Read,
     "files": Files,
     "sql": Sql,

@@ -35,29 +35,35 @@ weights as materialized (
     from (select distinct term, session_key, turn from matches where is_scored)
     group by term
 ),
--- People remember their own words best.
+-- People remember their own words and the title best.
 frequencies as (
-    select root_key, session_key, turn, is_subagent, term, sum(times * case when is_human then 3 else 1 end) as frequency
+    select root_key, session_key, turn, is_subagent, term, sum(times * case when is_human or turn = -1 then 3 else 1 end) as frequency
     from matches
     group by root_key, session_key, turn, is_subagent, term
 ),
 -- A subagent often repeats its conversation, and nobody has read what it said.
 turn_scores as (
-    select root_key, turn = -1 as is_title, case when is_subagent then 0.5 else 1 end
+    select root_key, turn = -1 and session_key = root_key as is_title, case when is_subagent then 0.5 else 1 end
         * sum(weight * frequency * 2.2 / (frequency + 1.2 * (0.25 + 0.75 * relative_size))) as score
     from frequencies
     join weights using (term)
     join turns using (session_key, turn)
     group by root_key, session_key, turn, is_subagent
 ),
--- The best turn decides, and the next one breaks near ties. Rounding hides the order in which threads added up.
+-- The title and the best turn decide, and the next turn breaks near ties. Rounding hides the order of adding up.
 scores as (
-    select root_key, round(max(score) + 0.2 * coalesce(max(score, 2)[2], 0), 6) as score from turn_scores group by root_key
+    select root_key, round(
+        coalesce(max(score) filter (is_title), 0) + coalesce(max(score) filter (not is_title), 0)
+            + 0.2 * coalesce((max(score, 2) filter (not is_title))[2], 0),
+        6
+    ) as score
+    from turn_scores
+    group by root_key
 ),
 text_scores as materialized (
     select
         root_key, session_key, position, seq, kind, time, is_subagent, count(*) filter (is_word) as word_count,
-        round(sum(weight), 6) as score
+        round(sum(weight) * case when is_subagent then 0.5 else 1 end, 6) as score
     from matches
     left join weights using (term)
     group by root_key, session_key, position, seq, kind, time, is_subagent

@@ -17,9 +17,10 @@ import psutil
 from ..builder import Home
 from . import corpus
 from .corpus import MIB
-from .meters import dshdb, seconds, side_by_side
+from .meters import decompress_all, dshdb, seconds, side_by_side
 
 _READERS, _MINUTES = 20, 10
+_QUESTIONS = {"English": "why was the nightly deploy slow", "Chinese": "函数的边界检查过了吗"}
 
 
 @contextmanager
@@ -58,12 +59,17 @@ def serve(home, scratch, runs):
         yield _beside("A page of the list", runs, partial(_request, api, "conversations"), dshdb(home, db, "list"))
         page = partial(_request, api, f"transcripts/{longest}", html=True)
         yield _beside("A page of the longest conversation", runs, page, dshdb(home, db, "show", longest))
-        search = partial(_request, api, "conversations", q="no-such-words")
-        yield _beside("A search of the messages", runs, search, dshdb(home, db, "search", "no-such-words"))
-        yield "The first search of all text", f"{search(tools=True):.1f} s", ""
-        command = dshdb(home, db, "search", "no-such-words", "--tools", "--reasoning")
-        yield _beside("A search of all text", runs, partial(search, tools=True), command)
-        yield "Memory after that", f"{_memory(process):.0f} MiB", ""
+        for language, question in _QUESTIONS.items():
+            search = partial(_request, api, "conversations", q=question, ranked=True)
+            yield _beside(
+                f"A ranked search in {language}, beside `list` (target: 0.6)", runs, search, dshdb(home, db, "list")
+            )
+        search = partial(_request, api, "conversations", q="no-such-output", ranked=True, tools=True)
+        first = search()
+        taken, floor = side_by_side(runs, search, lambda: decompress_all(home)[0])
+        for what, spent in (("The first search", first), ("A later search", taken)):
+            yield f"{what} of tool output (target: 1 floor)", f"{spent:.2f} s", f"{spent / floor:.2f} floors"
+        yield "Memory after that (target: 350 MiB)", f"{_memory(process):.0f} MiB", ""
         time.sleep(3)
         yield "CPU while idle", f"{process.cpu_percent(10):.1f}% of a core", ""
     small, db = corpus.small_sessions(scratch / "home", 20_000), scratch / "many.duckdb"

@@ -22,7 +22,16 @@ def test_on_standard_streams_with_the_catalog_free_between_calls(dsh, home):
     async def talk():
         async with Client(StdioServerParameters(command=program, args=arguments)) as client:
             tools = (await client.list_tools()).tools
-            assert [tool.name for tool in tools] == ["search", "recent", "read", "files", "sql", "schema", "usage"]
+            assert [tool.name for tool in tools] == [
+                "search",
+                "recent",
+                "outline",
+                "read",
+                "files",
+                "sql",
+                "schema",
+                "usage",
+            ]
             assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
             (found,) = Answer(await client.call_tool("search", {"text": "index 迁移 数据库"})).quoted
             assert [hit["text"] for hit in found["hits"]] == ["数据库迁移失败了", "Add the missing INDEX first."]

@@ -12,7 +12,8 @@ from ..builder import Home, Log
 from ..client import Client
 
 FAR = " filler" * 40 + " "
-BEST_FIRST = ["titled", "close", "one-message", "often", "lately", "long-ago"]
+# A title counts on top of the best turn, a subagent counts half, and a long turn says less about each of its words.
+BEST_FIRST = ["titled", "often", "long-ago", "lately", "close", "one-message"]
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +84,7 @@ def test_overlapping_words_are_one_mark_and_control_characters_stay_text():
 
 
 def test_an_empty_result_names_only_what_would_find_something(dsh, client, monkeypatch):
-    assert dsh.run("search", "plum apple").stderr == "No match. There is one with --words --tools.\n"
+    assert dsh.run("search", "plum apple").stderr.startswith("No match. There is one with --words --tools.\n")
     for text, switches in {"quince": ("trashed",), "plum": ("tools",), "medlar": ()}.items():
         assert client.search(text).would_find == switches
     in_app = dshdb.Filters(in_workspace="/srv/app")

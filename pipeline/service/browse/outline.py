@@ -33,7 +33,7 @@ def outline(call: Call, key: str, *, redact: bool = False) -> Outline:
         turns = query(connection, "from outline($key)", key=key)
         summary = with_notices(rows(connection, "from detail_summary($key)", key=key))[0]
         found = Outline(turns.columns, turns.rows, summary, rows(connection, _FILES, key=key))
-        if masker := Masker([summary["cwd"]]) if redact else None:
+        if masker := Masker([summary["cwd"]], hides_homes=not call.opened) if redact else None:
             SecretSources(connection, call.job, masker=masker).learn([key])
     if masker:  # before any text is cut, since a part of a secret would not be recognised
         found.rows, found.summary, found.files = map(masker.value, (found.rows, summary, found.files))
