@@ -20,7 +20,8 @@ _VERBATIM = (
 )
 _SHOWN = """verbatim => {
     const copy = (document.querySelector("dialog[open]") ?? document.body).cloneNode(true);
-    const labels = [...copy.querySelectorAll(".hit-kind, :is(.step, .outline) .badge, .step summary b:not([translate=no])")];
+    const labels = [...copy.querySelectorAll(
+        ".hit-kind, :is(.step, .outline) .badge, .step summary b:not([translate=no])")];
     for (const element of copy.querySelectorAll(verbatim)) element.remove();
     const texts = [document.title, ...labels.map((label) => label.textContent)];
     const walker = document.createTreeWalker(copy, NodeFilter.SHOW_TEXT);

@@ -23,7 +23,7 @@ def tour(window):
     yield "overview"
     follow("nav [href='/conversations']")
     page.locator("#search").fill("three packs")
-    expect(window.titles).to_have_count(1)
+    expect(page.locator(".hit").first).to_contain_text("packs")
     follow(".entry input")
     yield "conversations"
     follow(".selection-bar .danger")
@@ -44,7 +44,7 @@ def tour(window):
     expect(page.locator(".changed-file").first).to_be_visible()
     yield "files"
     follow(".changed-file a")
-    expect(page.locator(".changed-file")).to_have_count(0)
+    expect(page.locator("main input[type=search]")).to_have_count(0)
     yield "a file's history"
     follow("nav [href='/cleanup']")
     follow(".switch button:last-child")
