@@ -6,6 +6,7 @@ from click.core import ParameterSource
 from ...render import documents
 from ...render.terminal import transcript
 from ...render.terminal.formats import Table
+from ...render.terminal.outline import outline_for_terminal
 from ...render.text import inert
 from ...render.words import N_, _, sentences, told
 from ...service.browse import outline, reading
@@ -106,7 +107,7 @@ def _show_outline(app: App, key: str, redact: bool) -> None:
     if app.format != "table":
         app.show_rows(found)
     else:
-        app.write(map(inert, transcript.outline_for_terminal(found)))
+        app.write(map(inert, outline_for_terminal(found)))
         app.note(_("To read a turn, use --around with the number after #."))
     if found.masked:
         app.note(sentences(told(found.masked.notice), _("Read it before you share it.")))

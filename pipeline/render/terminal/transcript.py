@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...service.browse.endings import ending_notice
-from ...service.browse.outline import Outline
 from ...service.browse.reading import TEXTS, Transcript
 from ...service.results import Row
 from ...units import format_size
@@ -148,12 +147,12 @@ def describe(part: Row) -> str:
     return " ".join(filter(None, (label("attachment", part["kind"]) + ":", part["name"], size)))
 
 
-def _head(summary: Row) -> Iterator[str]:
+def head(summary: Row) -> Iterator[str]:
     yield one_line(summary["title"] or _("Untitled")) + "\n"
     yield from (f"  {padded(name, 12)}{one_line(value)}\n" for name, value in facts(summary))
 
 
-def _text_width() -> int:
+def text_width() -> int:
     return max(40, shutil.get_terminal_size().columns - 8)
 
 
@@ -179,40 +178,18 @@ def _question(question: calls.Question) -> str:
 def _folded(block: Row, name: str, width: int) -> Iterator[str]:
     """One line, and for an edit its first changed lines too."""
     text = calls.gist(block[name]) if name == "arguments" else block[name]
-    yield f"  {'←' if name == 'result' else '▸'} {_first_line(text, width)}\n"
+    yield f"  {'←' if name == 'result' else '▸'} {first_line(text, width)}\n"
     if name == "arguments":
         edit = calls.split_edit(block["name"], calls.fields_of(block[name]) or {})[1]
         changed = [line for line in edit if line.startswith(("-", "+"))]
-        yield from (f"    {line[0]} {_first_line(line[1:], width - 2)}\n" for line in changed[:_FOLDED_EDIT_LINES])
+        yield from (f"    {line[0]} {first_line(line[1:], width - 2)}\n" for line in changed[:_FOLDED_EDIT_LINES])
         if len(changed) > _FOLDED_EDIT_LINES:
             yield "    " + _("[{count:,} changed lines; --expand shows all]", count=len(changed)) + "\n"
 
 
-def outline_for_terminal(outline: Outline) -> Iterator[str]:
-    yield from _head(outline.summary)
-    width = _text_width()
-    for turn in outline.rows:
-        heading = (
-            _("turn {turn}", turn=turn["turn"]),
-            turn["tool_calls"] and counted("{count} tool call", "{count} tool calls", turn["tool_calls"]),
-            turn["is_inherited"] and _("inherited"),
-            readable("", turn["time"]),
-        )
-        yield f"\n#{turn['position']} {' · '.join(filter(None, heading))}\n"
-        for mark, text in (("▸", turn["prompt"]), ("←", turn["answer"])):
-            if text:
-                yield f"  {mark} {_first_line(text, width)}\n"
-        yield from (f"  ± {one_line(path)}\n" for path in turn["files"])
-        if said := ending_notice(turn):
-            yield f"  ! {one_line(told(said))}\n"
-    if outline.files:
-        yield "\n" + counted("{count} changed file", "{count} changed files", len(outline.files)) + "\n"
-        yield from (f"  {file['changes']:>4} × {one_line(file['path'])}\n" for file in outline.files)
-
-
 def for_terminal(page: Transcript, expand: bool) -> Iterator[str]:
-    yield from _head(page.summary)
-    width, after = _text_width(), remarks(page)
+    yield from head(page.summary)
+    width, after = text_width(), remarks(page)
     for block in page.rows:
         is_sought = block["position"] == page.around
         yield f"\n#{block['position']} {one_line(_heading(block))}{'  ◀' if is_sought else ''}\n"
@@ -230,7 +207,7 @@ def for_terminal(page: Transcript, expand: bool) -> Iterator[str]:
             yield f"  {'!' if remark.kind == 'ending' else '↳'} {one_line(remark.text)}\n"
 
 
-def _first_line(text: str, width: int) -> str:
+def first_line(text: str, width: int) -> str:
     whole = " ".join(text[: 2 * width].split())
     line = whole[:width]
     while width_of(line) > width:
