@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from . import user_files
 from .render.documents import document
 from .render.html.report import report_page
-from .service.browse import conversations, reading, redacting, search
+from .service.browse import conversations, find_in, outline, reading, redacting, search
 from .service.browse.files import history as file_service
 from .service.browse.reading import Transcript
 from .service.cleanup import changes, doctor, orphans, plugin, policies, retention, secrets_in_history, trash
@@ -28,6 +28,8 @@ class Client(Context):
     workspaces = conversations.workspaces
     conversations = conversations.conversations
     read = reading.read
+    outline = outline.outline
+    find_in = find_in.find_in
     attachment = reading.attachment
     files = file_service.files
     file_history = file_service.file_history
