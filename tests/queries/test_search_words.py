@@ -12,8 +12,8 @@ from ..builder import Home, Log
 from ..client import Client
 
 FAR = " filler" * 40 + " "
-# A title counts on top of the best turn, a subagent counts half, and a long turn says less about each of its words.
-BEST_FIRST = ["titled", "often", "long-ago", "lately", "close", "one-message"]
+# A second turn or a title adds to the best turn. A subagent counts half, and a long turn's words count less.
+BEST_FIRST = ["often", "titled", "long-ago", "lately", "close", "one-message"]
 
 
 @pytest.fixture(scope="module")

@@ -50,8 +50,8 @@ def test_words_find_what_the_command_finds(serve, dsh, three):
     assert [
         (hit["found_in"], [part["text"] for part in hit["snippet_parts"] if part["is_hit"]]) for hit in found["hits"]
     ] == [
-        ("helper", ["walrus"]),
         ("first", ["笔记"]),
+        ("helper", ["walrus"]),
     ]
     for words, tools in (
         ("écrire TODAY", False),
