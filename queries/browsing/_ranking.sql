@@ -3,7 +3,10 @@
 create macro _ranking(words, kinds, trashed, inherited, said_since, said_until, most_hits) as table
 with terms as materialized (from _search_terms(words)),
 folded as (
-    select * exclude (text), _folded_for(text, list_aggregate(words, 'string_agg', '')) as folded_text
+    select * exclude (text), case
+        when regexp_full_match(list_aggregate(words, 'string_agg', ''), '\p{Han}+') then text -- these have one form only
+        else _folded_for(text, list_aggregate(words, 'string_agg', ''))
+    end as folded_text
     from _searched_texts(kinds, trashed, inherited)
     where (said_since is null or time >= said_since::timestamptz) and (said_until is null or time < said_until::timestamptz)
 ),

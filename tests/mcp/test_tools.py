@@ -134,7 +134,8 @@ def test_a_search_cannot_confirm_a_guess_at_a_secret(dsh, home):
         (f"DB_PASSWORD={PASSWORD[0]}", "DB_PASSWORD=Z"),
         (KEY[:9], "sk-000000"),
     ):
-        assert call("search", text=right, tools=True).text == call("search", text=wrong, tools=True).text
+        one, other = (call("search", text=guess, tools=True) for guess in (right, wrong))
+        assert (one.quoted, one.notes) == (other.quoted, other.notes)
     found = call("search", text=PASSWORD[:5], tools=True, limit=1)
     assert ([row["key"] for row in found.quoted], found.notes) == (["b"], "")
 

@@ -38,9 +38,10 @@ _ASKING = """
     )
 """
 _ROOT = "select root_key from sessions where session_key = $key"
-_OUTLINE = (
-    "select position, _is_dialogue(kind, is_human) as is_dialogue from blocks where session_key = $key order by 1"
-)
+_OUTLINE = """
+    select position, position in (from _dialogue_positions($key)) as is_dialogue
+    from blocks where session_key = $key order by position
+"""
 _SUMMARY = """
     select
         session_key as key, title, workspace, state, created_at, last_activity, block_count,
