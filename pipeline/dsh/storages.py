@@ -56,6 +56,19 @@ def scheduled_ids(home: Path) -> set[str]:
     return {task.session_id for task in tasks if task.status == "active"}
 
 
+def cache_with_title_only(path: Path) -> bytes | None:
+    """A session's projection cache without the rows that the host works out again. None if it has no such rows.
+
+    The title stays, because the host's list takes it from here without reading the log.
+    """
+    document = read_optional(path, dict[str, Any]) or {}
+    record = document.get("record")
+    if not isinstance(record, dict) or not isinstance(rows := record.get("rows"), dict) or rows.keys() <= {"title"}:
+        return None
+    record["rows"] = {name: row for name, row in rows.items() if name == "title"}
+    return msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
+
+
 class _SessionTable(Struct):
     sessions: dict[str, Raw] = {}
 

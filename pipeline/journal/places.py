@@ -10,6 +10,7 @@ POLICY = "dshdb/policy.toml"
 TAGS = "dshdb/tags.json"
 ASIDE = "dshdb/aside"
 ASIDE_RESIDUE = "dshdb/aside/residue"
+ORIGINALS = "dshdb/originals"
 DOOMED = "dshdb/doomed"
 SCRATCH = "dshdb/scratch"
 EXECUTOR_LOCK = "dshdb/lock"
@@ -37,6 +38,15 @@ def both_places(path: str) -> tuple[str, str]:
 def is_below(path: str, folder: str) -> bool:
     """Whether a path lies in one of dshdb's own directories, in either place."""
     return path.removeprefix(BESIDE_SESSIONS).startswith(f"{folder}/")
+
+
+def originals_folder(session_id: str) -> str:
+    return f"{ORIGINALS}/{trash_name(session_id)}"
+
+
+def original_path(session_id: str, op: str) -> str:
+    """Where a log is kept as it was before this operation replaced it."""
+    return f"{originals_folder(session_id)}/{layout.escape_id(op)}"
 
 
 def aside_path(folder: str, digest: str) -> str:

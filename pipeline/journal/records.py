@@ -57,6 +57,15 @@ class Renamed(Fact, frozen=True):
     earlier_titles: int  # how many the log held before
 
 
+class Rewrite(Fact, frozen=True):
+    """A log that is replaced. Its original is kept at `places.original_path`."""
+
+    session_id: str
+    log: str  # the file's name
+    before: str  # its SHA-256
+    after: str
+
+
 class PurgedCall(Fact, frozen=True, array_like=True, omit_defaults=False):
     time: int | None
     turn: int | None
@@ -123,6 +132,7 @@ class Intent(Record, frozen=True):
     host_edits: list[IndexEdit] = []  # the host makes these, so they never wait
     renamed: Renamed | None = None
     effect: Effect | None = None  # of the plan's item that it carries out
+    rewrites: list[Rewrite] = []
 
 
 class Commit(Record, frozen=True):

@@ -17,7 +17,7 @@ from ...journal.records import Intent
 def has_taken_place(home: Path, intent: Intent) -> bool:
     if intent.host_edits:
         return is_shown(Index.read(home), intent.host_edits[-1])
-    if intent.action == "compress":  # the new log waits in the scratch directory until it replaces the old
+    if intent.action == "compress" or intent.rewrites:  # the new log waits in scratch until it replaces the old
         return not any(disk.exists(home / scratch / intent.op) for scratch in places.both_places(places.SCRATCH))
     if intent.policies:
         return policy_text(home) == intent.policies[1]

@@ -25,6 +25,7 @@ from . import fs
 from .in_place import has_taken_place
 from .journal import Journal
 from .moves import Mover, backwards, is_ours, remove_unlinked
+from .originals import abandon_rewrites, finish_rewrites
 
 _OBSTACLES = (Blocked, disk.Unknown, OSError)
 
@@ -48,6 +49,7 @@ def _adds(move: Move) -> bool:
 def _involved(intent: Intent) -> set[str]:
     """The paths that an operation moves, and the sessions whose place in the index it changes."""
     paths = {path for move in intent.moves for path in (move.source, move.target)}
+    paths |= {places.originals_folder(rewrite.session_id) for rewrite in intent.rewrites}
     return paths | {f"{layout.INDEX}/{edit.session_id}" for edit in intent.edits}
 
 
@@ -168,6 +170,7 @@ class Operations:
             if (self._home / doomed).exists():
                 fs.remove(self._mover.path(f"{doomed}/{intent.op}"))
                 fs.sync_directory(self._home / doomed)
+        finish_rewrites(self._home, intent)
         # Losing this record only means finishing the operation again, so it shares the next sync.
         self._journal.write(End(intent.op, "done"), durable=False)
 
@@ -182,6 +185,7 @@ class Operations:
         for doomed in places.both_places(places.DOOMED):
             if (folder := self._mover.path(f"{doomed}/{intent.op}")).exists():
                 fs.remove_empty(folder)
+        abandon_rewrites(self._home, intent)
         self._journal.write(End(intent.op, "undone"))
 
     def _recover(self, intent: Intent) -> None:

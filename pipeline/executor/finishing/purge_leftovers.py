@@ -27,10 +27,13 @@ _FORKS = f"from _forks_of(ids := {strings('ids')})"
 
 
 def remove_caches(batch: HomeBatch, session_ids: set[str]) -> None:
-    """A cache stays while the trash holds another session with its id."""
+    """With the originals of rewritten logs. Both stay while the trash holds another session with the same id."""
     for trash in places.both_places(layout.TRASH):
         entries = (f"{trash}/{entry}" for entry in disk.names_in(batch.home / trash))
         session_ids = session_ids - {trashed_id(batch.journal.state, entry) for entry in entries}
+    for originals in map(places.originals_folder, session_ids):
+        if not is_behind_link(batch.home, originals):
+            _remove(batch, batch.home / originals)
     if is_behind_link(batch.home, f"{layout.CACHES}/any"):
         return
     for name in disk.names_in(batch.home / layout.CACHES):
