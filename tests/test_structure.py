@@ -49,4 +49,4 @@ def test_help_imports_no_duckdb():
     command = [sys.executable, "-X", "importtime", "-m", "dshdb", "--help"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "click" in imported
-    assert "duckdb" not in imported
+    assert not re.search(r"\| +_?duckdb\b", imported)

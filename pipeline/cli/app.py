@@ -109,14 +109,15 @@ class App:
         except (OSError, ValueError):
             return False
 
-    def check_output(self, path: Path | None, kind: str | None = outputs.TEXT) -> None:
+    def check_output(self, path: Path | None, kind: str | None = outputs.TEXT, spared: Iterable[Path] = ()) -> None:
         """`path` may be none of the other files that the command names, nor the one on its standard input.
 
         A file that is there must be of the `kind` that would replace it. With None, the caller checks that later.
         """
         if not path:
             return
-        outputs.check_output(self.context, path, [other for other in self._named_files() if other is not path], kind)
+        named = [other for other in self._named_files() if other is not path]
+        outputs.check_output(self.context, path, [*named, *spared], kind)
         if _is_standard_input(path):
             raise Refused(notice("option.output_is_input", path=path))
 

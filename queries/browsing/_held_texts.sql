@@ -1,7 +1,7 @@
 -- Every text that a session holds, a fork's copies included, with when it was logged.
 create macro _held_texts() as table
-select session_key, position, time, text from blocks where text is not null
+select session_key, position, time, text from blocks where text <> ''
 union all
-select session_key, block_position, started_at, arguments from tool_calls where arguments is not null
+select session_key, block_position, started_at, arguments from tool_calls where arguments <> ''
 union all
-select session_key, block_position, coalesce(finished_at, started_at), result from tool_calls where result is not null;
+select session_key, block_position, coalesce(finished_at, started_at), result from tool_calls where result <> '';

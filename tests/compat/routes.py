@@ -34,6 +34,8 @@ def _route(operation, schemas):
 
 def _shape(schema, schemas, is_input):
     """One entry for each kind of value that the schema allows."""
+    if schema.get("$ref", "").endswith("/Notice"):  # it can hold other notices, to any depth
+        return {"object": {"fields": {name: {} for name in schemas["Notice"]["properties"]}}}
     if "$ref" in schema:
         return _shape(schemas[schema["$ref"].rpartition("/")[2]], schemas, is_input)
     if "discriminator" in schema:

@@ -9,7 +9,6 @@ from ...render.text import inert
 from ...render.words import _
 from ...service.browse.conversations import Filters
 from ...service.browse.files import history
-from ...service.homes import outputs
 from .. import options
 from ..app import App
 from ..options import command
@@ -54,8 +53,7 @@ def files(
 
 def _show_change(app: App, path: str, number: int, side: history.Side | None) -> None:
     change = history.file_change(app.context, path, number)
-    if app.output:  # an earlier version must never take the place of the file itself
-        outputs.check_output(app.context, app.output, [Path(change.path)])
+    app.check_output(app.output, spared=[Path(change.path)])  # no earlier version takes the place of the file
     if side is None:
         as_object = {name: value for name, value in asdict(change).items() if name not in ("warnings", "notices")}
         app.show_object(as_object, (f"{line}\n" for line in (f"--- {change.path}", f"+++ {change.path}", *change.diff)))
