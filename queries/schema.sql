@@ -526,5 +526,7 @@ create table _prices (
     input decimal(18,9), -- The price of input that was not cached.
     output decimal(18,9), -- The price of output.
     cache_read decimal(18,9), -- The price of reading from the cache.
-    cache_write decimal(18,9) -- The price of writing to the cache.
+    cache_write decimal(18,9), -- The price of writing to the cache.
+    request decimal(18,9), -- The fee for a million calls, beside their tokens.
+    except_days date[] -- Days on which it does not apply, such as public holidays.
 );

@@ -16,7 +16,7 @@ in_force as (
     select *
     from minutes
     where local_time::date between valid_from and valid_through
-        and list_contains(weekdays, isodow(local_time))
+        and list_contains(weekdays, isodow(local_time)) and not list_contains(except_days, local_time::date)
         and hour(local_time) * 60 + minute(local_time) between from_minute and until_minute - 1
     qualify rank() over (partition by model, provider, utc_minute order by priority desc) = 1
 )
@@ -27,6 +27,7 @@ select
         + case when output_tokens = 0 then 0 else output_tokens::decimal(38, 0) * output end
         + case when cache_read_tokens = 0 then 0 else cache_read_tokens::decimal(38, 0) * cache_read end
         + case when cache_write_tokens = 0 then 0 else cache_write_tokens::decimal(38, 0) * cache_write end
+        + coalesce(request, 0)
     ) * 0.000001 end as cost,
     nullif(concat_ws(
         ', ',

@@ -30,6 +30,10 @@ def test_deepseeks_peak_hours_began_on_one_day_and_left_the_weekends_on_another(
         ("2026-10-17T02:00Z", "deepseek-flash"): 0.753,  # a Saturday
         ("2026-10-14T04:00Z", "deepseek-flash"): 0.753,
         ("2026-10-14T09:59Z", "deepseek-flash"): 1.506,
+        ("2026-10-01T02:00Z", "deepseek-flash"): 0.753,  # a Thursday, and National Day
+        ("2026-09-09T02:00Z", "deepseek-v4-flash"): 1.774,  # twice the price from before the next day's cut
+        ("2026-09-10T02:00Z", "deepseek-v4-flash"): 1.506,
+        ("2026-09-10T05:00Z", "deepseek-v4-flash"): 0.753,
         ("2026-08-14T02:00Z", "deepseek-v4-pro"): 1.308625,  # a Friday, before there were peak hours
         ("2026-08-22T02:00Z", "deepseek-v4-pro"): 5.324,  # the last Saturday that had them
         ("2026-08-23T02:00Z", "deepseek-v4-pro"): 2.662,
@@ -62,6 +66,37 @@ def test_a_gateway_gets_the_makers_price_and_a_local_model_none(dsh, home):
     assert f"list prices of genai-prices {genai_prices.__version__} (latest change 20" in said
 
 
+def test_routes_as_people_name_them(dsh, home):
+    expected = {
+        ("opencode-go", "deepseek-v4.1-flash"): 1.506,
+        ("relay", "deepseek-ai/DeepSeek-V4.1-Flash:nitro"): 1.506,
+        ("relay", "deepseek-v4-pro[1m]"): 5.324,
+        ("openrouter", "deepseek/deepseek-v4-flash:free"): 0,
+        ("opencode", "deepseek-v4-flash-free"): 0,
+        ("LM Studio", "deepseek-v4-flash"): None,
+        ("my_ollama", "deepseek-v4-flash"): None,
+        ("desk", "deepseek-v4-flash-Q4_K_M"): None,
+    }
+    for number, (provider, model) in enumerate(expected):
+        home.add(call(str(number), provider=provider, model=model))
+    assert costs(dsh) == pytest.approx({str(number): cost for number, cost in enumerate(expected.values())})
+
+
+def test_a_fee_for_each_request_is_included(dsh, home):
+    home.add(call("a", provider="perplexity", model="sonar", usage={"inputTokens": 1_000, "outputTokens": 1_000}))
+    used = genai_prices.Usage(input_tokens=1_000, output_tokens=1_000)
+    assert costs(dsh) == pytest.approx(
+        {"a": float(genai_prices.calc_price(used, "sonar", provider_id="perplexity").total_price)}
+    )
+
+
+def test_a_model_without_a_price_gets_an_entry_that_works_once_it_is_filled_in(dsh, home, tmp_path):
+    home.add(call("a", model='house "model"'))
+    entry = "[[price]]" + dsh.run("prices").stderr.partition("[[price]]")[2]
+    (file := tmp_path / "prices.toml").write_text(entry.replace("PRICE", "2"))
+    assert [row["cost"] for row in dsh.json("usage", "--prices", file)] == [6]
+
+
 def test_the_users_file_wins_in_every_client_and_is_read_again_when_it_changes(dsh, home, tmp_path, monkeypatch):
     home.add(call("own"))
     home.add(call("listed", model="deepseek-v4-pro"))
@@ -86,8 +121,8 @@ def test_the_users_file_wins_in_every_client_and_is_read_again_when_it_changes(d
     assert "CNY 7.0000 + USD 7.0000" in dsh.run("usage").stdout
 
     file.write_text(OWN_PRICE.replace("USD", "CNY"))
-    assert costs(dsh) == {"own": 7, "listed": None}
-    assert "has none in USD" in dsh.run("usage").stderr
+    assert costs(dsh) == {"own": 7, "listed": 5.324}
+    assert "CNY 7.0000 + USD 5.3240" in dsh.run("usage").stdout
 
     file.write_text(OWN_PRICE.replace("cache_read = 4", ""))
     assert "no price for deepseek-flash (cache_read)" in dsh.run("usage").stderr

@@ -18,34 +18,37 @@ from genai_prices.types import (
 )
 from msgspec.structs import replace
 
+from . import deepseek, routes
 from .rule import DAY_MINUTES, RATES, Rule
-
-_PROVIDER_NAMES = {"deepseek-official": "deepseek"}
-# These run a model on the user's own machine, where its maker's price does not apply.
-_LOCAL_RUNNERS = ("ollama", "lmstudio", "lm-studio", "llama.cpp", "llamacpp", "llama-cpp", "vllm", "sglang", "local")
-
-# The list cannot say when DeepSeek's current peak hours began, or that weekends later became off-peak.
-# These hours fall on the same weekday in Beijing as in UTC.
-_DEEPSEEK_PEAK_STARTS = (time(1, tzinfo=UTC), time(6, tzinfo=UTC))
-_DEEPSEEK_PEAK_ON_ALL_DAYS = date(2026, 8, 17), date(2026, 8, 22)
-_DEEPSEEK_PEAK_ON_WEEKDAYS_FROM = date(2026, 8, 23)
 
 
 def rules_for(logged_provider: str, logged_model: str) -> list[Rule]:
     """A model that is not listed gets one rule without rates, so that it is not looked up again."""
     unpriced = Rule(origin="list", detail=edition(), provider=logged_provider, model=logged_model, priority=-1)
+    if routes.is_free(logged_provider, logged_model):
+        free = replace(unpriced, currency="USD", detail=f"a free route in {edition()}")
+        return [replace(free, **dict.fromkeys(RATES, "0"))]
     found = _find(logged_provider, logged_model)
     if found is None:
         return [unpriced]
     provider, model = found
     base = replace(unpriced, currency="USD", detail=f"{provider.id}/{model.id} in {edition()}")
     prices = model.prices if isinstance(model.prices, list) else [ConditionalPrice(None, prices=model.prices)]
+    all_day = [price for price in prices if not _is_deepseeks_peak(provider, price)]
     rules = []
-    # A later price of the list beats an earlier one, and all of them yield to the user's, which start at 0.
-    for priority, price in enumerate(prices, -len(prices)):
-        for period in _periods(replace(base, priority=priority), price, provider):
-            rules += _tiers(period, price.prices, is_free=model.id.endswith(":free"))
+    # A later price of the list beats an earlier one and its peak, and all yield to the user's, which start at 0.
+    for place, price in enumerate(all_day, -len(all_day)):
+        for period in _periods(replace(base, priority=2 * place), price):
+            for rule in _tiers(period, price.prices):
+                rules += [rule, *deepseek.peak_rules(rule)] if all_day != prices else [rule]
     return rules if any(rule.input or rule.output for rule in rules) else [unpriced]
+
+
+def _is_deepseeks_peak(provider: Provider, price: ConditionalPrice) -> bool:
+    when = price.constraint
+    return (
+        provider.id == "deepseek" and isinstance(when, TimeOfDateConstraint) and when.start_time in deepseek.PEAK_STARTS
+    )
 
 
 @functools.cache
@@ -63,28 +66,19 @@ def edition() -> str:
 
 
 def _find(provider: str, model: str) -> tuple[Provider, ModelInfo] | None:
-    """A gateway that the list does not know gets the price of the model's maker."""
-    if provider.startswith(_LOCAL_RUNNERS):
-        return None
-    for provider_id, name in ((_PROVIDER_NAMES.get(provider, provider), model), (None, model.rpartition("/")[2])):
+    for provider_id, name in [] if routes.is_local(provider, model) else routes.names_to_try(provider, model):
         with suppress(LookupError):
-            return get_snapshot().find_provider_model(name, None, provider_id or None, None)
+            return get_snapshot().find_provider_model(name, None, provider_id, None)
     return None
 
 
-def _periods(rule: Rule, price: ConditionalPrice, provider: Provider) -> list[Rule]:
+def _periods(rule: Rule, price: ConditionalPrice) -> list[Rule]:
     when = price.constraint
     if isinstance(when, StartDateConstraint):
         return [replace(rule, valid_from=when.start_date)]
     if not isinstance(when, TimeOfDateConstraint):
         return [rule]
     start, end = _utc_minute(when.start_time), _utc_minute(when.end_time)
-    if provider.id == "deepseek" and when.start_time in _DEEPSEEK_PEAK_STARTS:
-        peak, (first, last) = replace(rule, from_minute=start, until_minute=end), _DEEPSEEK_PEAK_ON_ALL_DAYS
-        return [
-            replace(peak, valid_from=first, valid_through=last),
-            replace(peak, valid_from=_DEEPSEEK_PEAK_ON_WEEKDAYS_FROM, weekdays=(1, 2, 3, 4, 5)),
-        ]
     spans = [(start, end)] if start <= end else [(start, DAY_MINUTES), (0, end)]
     return [replace(rule, from_minute=start, until_minute=end) for start, end in spans]
 
@@ -94,12 +88,14 @@ def _utc_minute(moment: time) -> int:
     return in_utc.hour * 60 + in_utc.minute
 
 
-def _tiers(rule: Rule, prices: ModelPrice, is_free: bool) -> list[Rule]:
+def _tiers(rule: Rule, prices: ModelPrice) -> list[Rule]:
     """Some models charge more for every token of a call whose input passes a size."""
-    rates = {name: Decimal(0) if is_free else getattr(prices, f"{name}_mtok") for name in RATES}
+    rates = {name: getattr(prices, f"{name}_mtok") for name in RATES}
     for name in ("cache_read", "cache_write"):
         if rates[name] is None:  # in the list, that means that these are billed as plain input
             rates[name] = rates["input"]
+    if prices.requests_kcount:
+        rule = replace(rule, request=_rate(prices.requests_kcount * 1000, 0))
     tiered = [rate for rate in rates.values() if isinstance(rate, TieredPrices)]
     floors = sorted({0} | {tier.start + 1 for rate in tiered for tier in rate.tiers})
     ceilings = [floor - 1 for floor in floors[1:]] + [rule.most_input]

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import time
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,11 +25,18 @@ def own_file(given: Path | None = None) -> Path | None:
 
 
 def fingerprint() -> str:
-    """Changes with the user's file, and when another version of genai-prices is installed."""
-    path, library = own_file(), find_spec("genai_prices")
+    """Changes with the user's file, when another version of genai-prices or holidays is installed, and each year."""
+    path = own_file()
     try:
         content = user_files.read_bytes(path, notice("prices.file", path=path)) if path else None
     except (OSError, BadInput) as error:
         content = str(error).encode(errors="replace")
-    listed = Path(library.origin).with_name("data.py").stat() if library and library.origin else None
-    return hashlib.sha256(ascii([path, content, listed and (listed.st_size, listed.st_mtime)]).encode()).hexdigest()
+    lists = [_stamp("genai_prices", "data.py"), _stamp("holidays", "countries/china.py")]
+    return hashlib.sha256(ascii([path, content, lists, time.gmtime().tm_year]).encode()).hexdigest()
+
+
+def _stamp(library: str, file: str) -> tuple[int, float] | None:
+    if not ((found := find_spec(library)) and found.origin):
+        return None
+    status = (Path(found.origin).parent / file).stat()
+    return status.st_size, status.st_mtime

@@ -46,7 +46,7 @@ def usage(app: App, by: tuple[str, ...], example_prices: bool, **selection: Any)
     """
     if example_prices:
         app.write([resources.files(__package__).joinpath("prices.example.toml").read_text("utf-8")])
-        app.note(_("dshdb looks for this file at {path}.", path=prices_service.default_prices_path()))
+        app.note(_("dshdb looks for this file at {path}.", path=prices_service.own_prices_path()))
         return
     found = usage_service.usage(app.context, by, **selection)
     shown, rows = _usage_columns(found, by), found.rows
@@ -99,6 +99,9 @@ def prices(app: App, **selection: Any) -> None:
             app.note(_("list: {edition}", edition=edition))
         if path := prices_service.file_in_use(found.rows):
             app.note(_("file: {path}", path=path))
+        if entries := prices_service.entries_to_fill_in(found.rows):
+            path = str(prices_service.own_prices_path(selection["prices"]))
+            app.note(_("Add this to {path}, with each price per million tokens:", path=path) + f"\n\n{entries}")
 
 
 @command()

@@ -37,10 +37,11 @@ def prices(
     return found
 
 
-def default_prices_path() -> Path:
-    from ...catalog.prices.location import default_path
+def own_prices_path(given: Path | None = None) -> Path:
+    """The prices file in use, or else where one is looked for."""
+    from ...catalog.prices.location import default_path, own_file
 
-    return default_path()
+    return own_file(given) or default_path()
 
 
 def list_edition(in_use: list[Row]) -> str | None:
@@ -68,13 +69,17 @@ def warn_of_unpriced(connection: "DuckDBPyConnection", in_use: list[Row], job: J
     names = [lacking[name] for name in sorted(lacking)]
     models = notice("usage.and_others", names=names[:_MOST_NAMED]) if len(names) > _MOST_NAMED else names
     job.warn(notice("usage.unpriced", calls=sum(row["unpriced_calls"] for row in unpriced), models=models))
-    if rows(
-        connection,
-        "select 1 from _prices where origin = 'list' except select 1 from _price_rules where origin = 'list'",
-    ):
-        job.warn(notice("usage.list_prices_unused"))
 
 
 def _what_is_lacking(row: Row) -> Notice | str:
     model = row["model"] or notice("usage.unnamed_model")
     return notice("usage.partly_priced", model=model, kinds=row["lacking"]) if row["origin"] else model
+
+
+def entries_to_fill_in(in_use: list[Row]) -> str:
+    """For the prices file: an entry for each model that has no price at all."""
+    import tomlkit
+
+    models = sorted({row["model"] for row in in_use if row["model"] and not row["origin"]})
+    rates = "input = PRICE\noutput = PRICE\ncache_read = PRICE\ncache_write = PRICE\n"
+    return "\n".join(f'[[price]]\n{tomlkit.dumps({"model": model})}currency = "USD"\n{rates}' for model in models)
