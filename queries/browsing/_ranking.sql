@@ -12,7 +12,11 @@ folded as (
 ),
 counted as materialized (
     select * exclude (folded_text, wanted), [
-        struct_pack(term := sought, times := (strlen(folded_text) - strlen(replace(folded_text, sought, ''))) // strlen(sought))
+        -- Counting takes a copy of the text. Tools and reasoning are most of it, and repeat themselves anyway.
+        struct_pack(term := sought, times := case
+            when kind in ('tool', 'reasoning') then 1
+            else (strlen(folded_text) - strlen(replace(folded_text, sought, ''))) // strlen(sought)
+        end)
         for sought in wanted if contains(folded_text, sought)
     ] as held
     from folded, (select list(term) as wanted from terms)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
 
 import click
 
@@ -110,10 +109,21 @@ def search(
         raise click.UsageError(_("--regex takes one pattern, in quotation marks, and does not go with --words."))
     if app.format == "table":
         limit = limit or (_CONVERSATIONS_SHOWN if by_conversation else _HITS_SHOWN)
-    run = partial(
-        search_service.search, app.context, text, said_since=said_since, said_until=said_until, filters=filters
-    )
-    hits = run(words=words, ranked=ranked, limit=limit, **switches)
+
+    def run(words: bool, ranked: bool, limit: int | None) -> search_service.Hits:
+        return search_service.search(
+            app.context,
+            text,
+            words=words,
+            ranked=ranked,
+            said_since=said_since,
+            said_until=said_until,
+            filters=filters,
+            limit=limit,
+            **switches,
+        )
+
+    hits = run(words, ranked, limit)
     if app.format != "table":
         app.show_rows(hits)
     else:
@@ -135,7 +145,7 @@ def search(
         app.note(sentences(miss, _advice(hits, words)))
         # These are for people only. A script that feeds `delete` gets nothing that it did not ask for.
         if app.format == "table" and not (ranked or switches["regex"]):
-            _note_closest(app, lambda: run(ranked=True, limit=_CLOSEST_SHOWN, **switches))
+            _note_closest(app, lambda: run(words=False, ranked=True, limit=_CLOSEST_SHOWN))
     elif by_conversation and app.format == "table":
         best = (hit for row in hits.rows for hit in row["hits"] if hit["position"] is not None)
         if hit := next(best, None):

@@ -27,7 +27,7 @@ _WITH_MASKS = """
 _ADD = f"""
     insert into _masked_texts select unnest({strings("keys")}), unnest({strings("texts")}), unnest({strings("masked")})
 """
-_FEW_HOLDERS = 20
+_FEW_HOLDERS = 3  # each is read whole, so with more a long question would read much of a large home
 
 
 def search_masked(

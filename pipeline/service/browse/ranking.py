@@ -86,7 +86,7 @@ class Question:
             hit["snippet_parts"] = self.marked(hit["snippet"])
         return [self._shown(row, hits) for row in ranked]
 
-    def _shown(self, row: Row, hits: dict[tuple[object, ...], Row]) -> Row:
+    def _shown(self, row: Row, hits: dict[tuple[str, int | None, int | None], Row]) -> Row:
         places = ((place["found_in"], place["position"], place["seq"]) for place in row["places"])
         own = [hits[place] for place in places if place in hits]
         together = (sum(word in folded(hit["snippet"]) for word in set(self.words)) for hit in own)
