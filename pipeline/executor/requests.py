@@ -112,6 +112,10 @@ class Compress(Keyed, frozen=True, tag="compress"):
     older_than: Seconds | None = None
 
 
+class Repair(Keyed, frozen=True, tag="repair"):
+    every: bool = False
+
+
 class Decompress(Keyed, frozen=True, tag="decompress"):
     every: bool = False
 

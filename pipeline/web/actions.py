@@ -70,6 +70,11 @@ class Compress(OnKeys, tag="compress"):
     pass
 
 
+class Repair(Action, tag="repair"):
+    keys: Keys | None = None
+    every: Annotated[bool, Meta(description="Every damaged log.")] = False
+
+
 class EmptyTrash(Action, tag="empty-trash"):
     older_than: Annotated[str, Meta(max_length=100, description="Such as 30d.")] | None = None
     source: Text = "local"
@@ -118,6 +123,7 @@ AnyAction = (
     | Tag
     | Untag
     | Compress
+    | Repair
     | EmptyTrash
     | CollectAttachments
     | Clean
@@ -148,6 +154,8 @@ def request_for(user: UserState, action: AnyAction) -> requests.AnyRequest:
             return requests.Tag(keys, True, action.tag, "tag" if isinstance(action, Tag) else "untag")
         case Compress():
             return requests.Compress(keys, True)
+        case Repair():
+            return requests.Repair(tuple(action.keys or ()), True, action.every)
         case EmptyTrash():
             return requests.EmptyTrash(parsed(parse_age, action.older_than), action.source)
         case CollectAttachments():

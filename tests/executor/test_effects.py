@@ -31,6 +31,8 @@ FAULT_SCENES = {
     "gc residue": (requests.CollectResidue, "reversible"),
     "pin": (requests.Flag, "reversible"),
     "compress": (requests.Compress, "lossless"),
+    "repair": (requests.Repair, "reversible"),
+    "undo a repair": (requests.Undo, "reversible"),
     "decompress": (requests.Decompress, "lossless"),
     "import": (requests.Import, "reversible"),
     "tag": (requests.Tag, "reversible"),

@@ -18,6 +18,7 @@ from dshdb.journal.state import read_journal
 
 from ..builder import Log, package, packed_file, packed_session
 from ..client import held_open
+from ..damage import add_damaged
 from ..faults import killed_at, watching
 from ..mock_host import mock_host
 from .scenes import CHILD, GROUP, family, listed, side_chat, trashed
@@ -80,6 +81,16 @@ def long_log(dsh):
     return requests.Compress(("s",))
 
 
+def damaged_log(dsh):
+    dsh.home.cache(add_damaged(dsh.home, "unanswered_call").parent.name, title={"val": "A"}, tokenUsage={"val": 1})
+    return requests.Repair(every=True)
+
+
+def repaired_log(dsh):
+    dsh.do(damaged_log(dsh))
+    return requests.Undo()
+
+
 def residue_set_aside(dsh):
     dsh.home.add(Log("s").turn())
     dsh.home.cache("session-gone")
@@ -114,6 +125,8 @@ ACTIONS = {
     "gc residue": abandoned_side_chat,
     "pin": after(then=requests.Flag(HEAD)),
     "compress": long_log,
+    "repair": damaged_log,
+    "undo a repair": repaired_log,
     "decompress": packed,
     "import": packaged,
     "tag": after(then=requests.Tag(HEAD, tag="keep")),
@@ -126,7 +139,7 @@ ACTIONS = {
 }
 # These need a host throughout, and so have tests of their own below.
 WITH_A_HOST = {requests.CancelDelete, requests.Rename}
-NEED_THE_JOURNAL = ("undo a delete", "undo gc residue", "remove the plugin")
+NEED_THE_JOURNAL = ("undo a delete", "undo a repair", "undo gc residue", "remove the plugin")
 
 
 def state(home):

@@ -63,6 +63,7 @@ class Model(BaseHTTPRequestHandler):
 
 
 def talk(home, script):
+    os.environ["NODE_OPTIONS"] = f"--require {json.dumps(str(Path(__file__).with_name('verify_in_main_thread.cjs')))}"
     waits = dict.fromkeys(("initialize_timeout_seconds", "request_timeout_seconds", "shutdown_timeout_seconds"), 120)
     options = {"dsh_bin": str(bundled_runtime_path()), "cwd": os.getcwd(), "model": "deepseek-flash", **waits}
     with DeepSeekHarness(dsh_home=home, **options) as host:

@@ -70,6 +70,11 @@ def readable(home):
         return set(seen["histories"])
 
 
+def endings(home, *session_ids):
+    """How one more turn ends in each of these sessions."""
+    with _driving(home, "talk", json.dumps([turn(session_id, "And now?") for session_id in session_ids])) as results:
+        return [result["ends"] for result in results]
+
+
 def can_continue(home, session_id):
-    with _driving(home, "talk", json.dumps([turn(session_id, "And now?")])) as (result,):
-        return result["ends"] == ["completed"]
+    return endings(home, session_id) == [["completed"]]
