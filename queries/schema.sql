@@ -335,11 +335,20 @@ create table _files (
     log_status varchar, -- As in sessions.
     log_error varchar, -- As in sessions.
     opening bigint, -- A hash of the first prompt and its time. A session shares it with its forks.
-    host_fault varchar, -- Why the host would refuse a log that dshdb can read.
     checkpoint varchar, -- Where and how to go on after an append.
-    log_error_notice json, -- As in sessions.
-    host_fault_kind varchar, -- The kind of host_fault, as `findings` names it.
-    host_fault_notice json -- The code and parameters of host_fault.
+    log_error_notice json -- As in sessions.
+);
+
+-- What `dshdb doctor` found on reading a log or an attachment: a row for each kind of fault, or one row without a kind.
+create table _checks (
+    source varchar, -- The home.
+    path varchar, -- The file.
+    session_key varchar, -- The session whose log it is. NULL for an attachment.
+    stamp varchar, -- Which version of the file was read.
+    kind varchar, -- The kind of fault, as `findings` names it.
+    why varchar, -- The first fault of that kind.
+    why_notice json, -- The code and parameters of why.
+    media_type varchar -- What kind of picture an attachment is, going by its bytes.
 );
 
 -- Things that may be residue. `residue` decides.

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ..errors import Refused
 from ..job import Job
 from ..notices import notice
+from .log_warnings import warn_of_findings
 from .query import rows
 from .stored_notices import log_status, stored_notice, with_notices
 
@@ -17,7 +18,8 @@ def warn_of_faults(connection: "DuckDBPyConnection", job: Job, session_key: str 
     """Warn once of everything that can make an answer incomplete: for the whole catalog, or for one session."""
     counts = dict(
         connection.execute(
-            "select if(is_incomplete, log_status, 'whole'), count(*) from sessions "
+            "select if(is_incomplete or (log_status = 'torn' and _is_at_rest(modified_at)), log_status, 'whole'), "
+            "count(*) from sessions "
             "where $key is null or session_key = $key group by all order by all",
             {"key": session_key},
         ).fetchall()
@@ -40,6 +42,8 @@ def warn_of_faults(connection: "DuckDBPyConnection", job: Job, session_key: str 
         kinds = [notice("log.counted", count=count, status=log_status(status)) for status, count in counts.items()]
         code = "log.incomplete_over_limit" if "over_limit" in counts else "log.incomplete"
         job.warn(notice(code, count=total, kinds=kinds))
+    if session_key is not None:
+        warn_of_findings(connection, job, session_key)
 
 
 def require_journals(connection: "DuckDBPyConnection") -> None:

@@ -30,9 +30,6 @@ _STAND_INS = {
     ("scan_gaps", "why_notice"): _quoting("why"),
     ("_folders", "listing_error_notice"): _quoting("listing_error"),
     ("_files", "log_error_notice"): _quoting("log_error"),
-    # Release e249861 stored the kind, a colon and the detail in this one column.
-    ("_files", "host_fault_kind"): "split_part(host_fault, ': ', 1)",
-    ("_files", "host_fault_notice"): _quoting("host_fault[instr(host_fault, ': ') + 2:]"),
 }
 
 

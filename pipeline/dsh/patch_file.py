@@ -35,6 +35,7 @@ class Unsafe(Refused):
 
     def __init__(self, why: Notice) -> None:
         super().__init__(notice("host.patch_unsafe", file=NAME, why=why))
+        self.why = why
 
 
 def own_rows(content: bytes | None) -> list[Row]:
@@ -82,6 +83,21 @@ def with_rows(content: bytes | None, rows: list[Row]) -> bytes | None:
         edited = _with_marks(None if content is None else text, users_list, lines, newline)
     _check_meaning(edited, users_list, rows)
     return edited.encode()
+
+
+def why_the_host_cannot_start(content: bytes) -> Notice | None:
+    try:
+        patches = _list_in(content.decode(errors="replace"))
+    except Unsafe as error:
+        return error.why
+    if patches is None:
+        return notice("host.patch_not_a_list")
+    for patch in patches.value:
+        keys = [key.value for key, _ in patch.value]
+        for key, _ in patch.value:
+            if keys.count(key.value) > 1:  # as when a row's dash is left out; PyYAML lets that pass
+                return notice("host.patch_bad_line", line=key.start_mark.line + 1)
+    return None
 
 
 def _decoded(content: bytes | None) -> str:

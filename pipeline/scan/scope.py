@@ -1,6 +1,11 @@
 """How much a sync reads."""
 
+from typing import Literal
+
 from msgspec import Struct
+
+# Which of the logs and attachments that were not checked yet a reader waits for. `quick` is all or, if that takes long, none.
+Checking = Literal["none", "quick", "all"]
 
 
 class Scope(Struct, frozen=True):
@@ -28,3 +33,7 @@ def scope_that_fills(tables: set[str]) -> Scope:
     if tables.intersection(_FILLED_BY_THE_SEARCH):
         return EVERYTHING
     return SIDE_FILES if tables.intersection(SIDE_FILE_TABLES) else LOGS
+
+
+def checking_that_fills(tables: set[str]) -> Checking:
+    return "all" if "_checks" in tables else "none"

@@ -18,7 +18,7 @@ from ..catalog.health import warn_of_faults
 from ..errors import BadInput, DshdbError, describe
 from ..job import Job, OnProgress
 from ..notices import notice
-from ..scan.scope import LOGS, Scope
+from ..scan.scope import LOGS, Checking, Scope
 from ..units import BadValue, parse_zone, zone_of_posix_rule
 from .duckdb_errors import from_duckdb
 from .results import Answer
@@ -110,11 +110,11 @@ class Call:
 
     @contextmanager
     def reading(
-        self, scope: Scope = LOGS, warn: bool = True, for_decisions: bool = False
+        self, scope: Scope = LOGS, warn: bool = True, for_decisions: bool = False, checking: Checking = "none"
     ) -> Iterator["DuckDBPyConnection"]:
         """A read-only connection to the catalog. `warn` reports whatever may make the answer incomplete."""
         self.job.stop_if_cancelled()
-        with self.catalog.read(self._freshness(scope, for_decisions), scope) as connection:
+        with self.catalog.read(self._freshness(scope, for_decisions), scope, checking) as connection:
             shipped.prefer_built_in_functions(connection)
             if for_decisions and not self.auto_sync:
                 connection = shipped.for_decisions(connection)

@@ -8,7 +8,7 @@ select
     ) as blank,
     count(*) filter (state = 'present' and root_key <> session_key) as subagents,
     count(*) filter (state = 'trashed' and root_key = session_key) as trashed,
-    count(*) filter (is_incomplete) > 0
+    count(*) filter (is_incomplete or (log_status = 'torn' and _is_at_rest(modified_at))) > 0
         or exists (from problems where hides_sessions and source = coalesce(in_source::varchar, source)) as is_partial
 from sessions
 where source = coalesce(in_source::varchar, source);

@@ -9,7 +9,7 @@ with facts as (
     select member.source, member.root_key, head.workspace_key, head.workspace, member.modified_at as time, 0 as is_call
     from sessions as member
     join sessions as head on head.session_key = member.root_key
-    where member.is_incomplete
+    where member.is_incomplete or (member.log_status = 'torn' and _is_at_rest(member.modified_at))
 ),
 by_currency as (
     select

@@ -15,7 +15,7 @@ def test_the_views_remedies_are_those_of_the_notices():
         name: text.replace("''", "'") for name, text in re.findall(r"^ +\('(\w+)', '(.*)'\),?$", sql, re.MULTILINE)
     }
     problems = {name.removeprefix("problem_") for name in entries("finding") if name.startswith("problem_")}
-    assert problems - in_view.keys() == {"corrupt_attachment", "wrong_media_type"}  # only `doctor` finds these
+    assert problems - in_view.keys() == {"bad_patch_file"}  # the catalog does not hold that file
     assert in_view == {problem: str(Notice(f"finding.remedy_{problem}")) for problem in in_view}
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from ...render.terminal.findings import finding_lines
 from ...render.terminal.formats import Table
-from ...render.terminal.summaries import finding_lines
 from ...render.text import one_line
 from ...render.words import N_, _, counted, listed
 from ...service.cleanup import doctor as doctor_service
@@ -139,7 +139,7 @@ def doctor(app: App) -> int:
     """
     findings = doctor_service.doctor(app.context)
     if app.format == "table":
-        app.write(finding_lines(findings.rows))
+        app.write(finding_lines(findings))
     else:
         app.show_rows(findings)
     return 1 if findings.rows else 0

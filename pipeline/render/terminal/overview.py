@@ -7,9 +7,9 @@ from ...service.measure.overview import NextStep, Overview
 from ...units import format_size
 from ..text import one_line, padded, width_of, wrapped
 from ..words import N_, _, counted, listed, told
+from .findings import kind_lines
 from .labels import label
 from .plans import STEPS, items
-from .summaries import finding_heading
 
 _LABEL_WIDTH = 16
 _MOST_PROBLEMS = 3
@@ -121,11 +121,20 @@ def _month(overview: Overview) -> str:
 
 
 def _problems(overview: Overview) -> list[str]:
-    lines = [finding_heading(row) for row in overview.problems[:_MOST_PROBLEMS]]
-    if more := len(overview.problems) - len(lines):
+    kinds = kind_lines(overview.problems)
+    lines = kinds[:_MOST_PROBLEMS]
+    if more := len(kinds) - len(lines):
         lines.append(_("and {count:,} more", count=more))
     if overview.policy_error_notice:
         lines.append(" ".join(told(overview.policy_error_notice).split()))
     if not lines and overview.orphans is None:
         lines = [_("a file is too large to search on the way; `dshdb orphans attachments` does")]
+    if overview.unchecked:
+        lines.append(
+            counted(
+                "{count} file has not been checked yet; `dshdb doctor` does that",
+                "{count} files have not been checked yet; `dshdb doctor` does that",
+                overview.unchecked,
+            )
+        )
     return lines or [_("none")]

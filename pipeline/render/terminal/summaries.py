@@ -82,17 +82,3 @@ def kept_line(verdicts: list[Row]) -> str:
     reasons = Counter(label("keep_reason", row["keep_reason"]) for row in verdicts if row["keep_reason"])
     kept = listed(_("{count} {reason}", count=count, reason=reason) for reason, count in reasons.items())
     return _("Kept: {reasons}.", reasons=kept or _("none"))
-
-
-def finding_heading(row: Row) -> str:
-    """The subject stays beside a conversation's title, since the remedy may need it."""
-    subject = _("{title} ({key})", title=row["title"], key=row["subject"]) if row["title"] else row["subject"]
-    return _("{name}: {value}", name=label("problem", row["problem"]), value=subject)
-
-
-def finding_lines(findings: list[Row]) -> Iterator[str]:
-    if not findings:
-        yield _("No problems found.") + "\n"
-    for row in findings:
-        for line in (finding_heading(row), f"  {told(row['notice'])}", f"  → {told(row['remedy_notice'])}"):
-            yield one_line(line) + "\n"

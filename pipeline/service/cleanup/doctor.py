@@ -1,33 +1,78 @@
 """Finding faults in a home."""
 
 import os
+from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...catalog.prices.stored import fault_of_own_file
-from ...catalog.query import rows
+from ...catalog.query import column, rows
 from ...catalog.stored_notices import with_notices
-from ...dsh import paths
-from ...dsh.folder import file_hash
-from ...dsh.pictures import picture_type
-from ...errors import cause_of
-from ...notices import Notice, notice
-from ...scan.scope import EVERYTHING
-from ...stages import Stage
+from ...dsh import disk, profiles
+from ...notices import Notice, conversation, notice
+from ...scan.scope import EVERYTHING, WHOLE_HOME
 from ..context import Call, service
 from ..results import Row, Rows
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_STORED = "from _attachments_to_check()"
 _DIRECTORIES = "from _working_directories()"
-_FINDINGS = "from _findings() order by source, problem, subject, detail"
+_FINDINGS = """
+    select * exclude (is_orphan), root_key is not null and _can_be_repaired(problem) as can_be_repaired
+    from _findings() order by source, problem, is_orphan, subject, detail
+"""
+_UNCHECKED = "select count(*) from _checkable_files() where not is_checked"
+_OF_NEWER_HOSTS = """
+    select session_key, title, why_notice from _current_checks() as checks join sessions using (session_key)
+    where checks.kind = 'newer_host' order by session_key
+"""
+_PUT_OFF = "select 1 from scan_gaps where is_deferred limit 1"
 _COLUMNS = ["source", "problem", "subject", "detail", "remedy"]
+_OF_NO_SESSION = {"title": None, "root_key": None, "root_title": None, "can_be_repaired": False}
 
 
-def findings_in(connection: "DuckDBPyConnection") -> list[Row]:
-    """The view `findings`, with a `notice` for each detail, a `remedy_notice`, and the `title` of a session."""
-    return list(map(_with_remedy, with_notices(rows(connection, _FINDINGS))))
+class Findings(Rows):
+    unchecked: int  # logs and attachments
+
+
+@service
+def doctor(call: Call) -> Findings:
+    """Each fault with its remedy. It reads every log and attachment that has changed since it was last checked."""
+    with call.reading(WHOLE_HOME, warn=False, checking="all") as connection:
+        if not (call.auto_sync and column(connection, _PUT_OFF)):
+            return _examine(call, connection)
+    with call.reading(EVERYTHING, warn=False, checking="all") as connection:  # slower, as it always lists the home
+        return _examine(call, connection)
+
+
+def _examine(call: Call, connection: "DuckDBPyConnection") -> Findings:
+    for note in _notes(connection):
+        call.job.warn(note)
+    if unchecked := unchecked_files(connection):
+        call.job.warn(notice("finding.unchecked", count=unchecked))
+    return Findings(list(_COLUMNS), findings_in(connection, call.catalog.home), unchecked)
+
+
+def _notes(connection: "DuckDBPyConnection") -> Iterator[Notice]:
+    """What is worth knowing, and no fault of the home's."""
+    if bad_prices := fault_of_own_file():
+        yield notice("finding.bad_prices", fault=bad_prices)
+    for row in rows(connection, _DIRECTORIES):
+        if not os.path.isdir(row["cwd"]):
+            yield notice("finding.no_directory", path=row["cwd"], count=row["conversations"])
+    if newer := with_notices(rows(connection, _OF_NEWER_HOSTS)):
+        named = conversation(newer[0]["session_key"], newer[0]["title"])
+        yield notice("finding.newer_host", count=len(newer), conversation=named, why=newer[0]["why_notice"])
+
+
+def unchecked_files(connection: "DuckDBPyConnection") -> int:
+    return int(column(connection, _UNCHECKED)[0])
+
+
+def findings_in(connection: "DuckDBPyConnection", home: Path) -> list[Row]:
+    """The view `findings` and the home's patch files, with a `notice` for each detail and a `remedy_notice`."""
+    return list(map(_with_remedy, [*_bad_patch_files(home), *with_notices(rows(connection, _FINDINGS))]))
 
 
 def _with_remedy(finding: Row) -> Row:
@@ -35,38 +80,16 @@ def _with_remedy(finding: Row) -> Row:
     return finding | {"remedy": str(remedy), "remedy_notice": remedy}
 
 
-@service
-def doctor(call: Call) -> Rows:
-    """Each fault with its remedy: the view `findings`, and every attachment that is not what the logs say."""
-    with call.reading(EVERYTHING, warn=False) as connection:
-        findings, stored = findings_in(connection), rows(connection, _STORED)
-        directories = rows(connection, _DIRECTORIES)
-    if bad_prices := fault_of_own_file():
-        call.job.warn(notice("finding.bad_prices", fault=bad_prices))
-    for done, attachment in enumerate(stored, 1):
-        call.job.stop_if_cancelled()
-        if fault := _fault_of(attachment):
-            problem, detail = fault
-            found = {"problem": problem, "subject": attachment["attachment_id"], "title": None}
-            findings.append(
-                _with_remedy({"source": attachment["source"], **found, "detail": str(detail), "notice": detail})
-            )
-        call.job.report(Stage(notice("finding.stage")), done, len(stored))
-    for row in directories:
-        if not os.path.isdir(row["cwd"]):  # no fault of the home's, so only a warning
-            call.job.warn(notice("finding.no_directory", path=row["cwd"], count=row["conversations"]))
-    return Rows(list(_COLUMNS), findings)
-
-
-def _fault_of(attachment: Row) -> tuple[str, Notice] | None:
-    name, file = attachment["path"], paths.on_disk(attachment["home"], attachment["path"])
+def _bad_patch_files(home: Path) -> Iterator[Row]:
     try:
-        digest = file_hash(file)
-    except OSError as error:
-        return "corrupt_attachment", notice("finding.unreadable_attachment", path=name, cause=cause_of(error))
-    if attachment["attachment_id"] != f"sha256:{digest}":
-        return "corrupt_attachment", notice("finding.bad_hash", path=name)
-    logged = set(attachment["media_types"] or ())
-    if logged and (actual := picture_type(file)) and logged != {actual}:
-        return "wrong_media_type", notice("finding.other_type", path=name, actual=actual, logged=min(logged - {actual}))
-    return None
+        names = [name for name in profiles.configuration_files(home) if name.endswith("cordis.patch.yml")]
+        contents = {name: disk.content_of(home / name) for name in names}
+    except (OSError, disk.Unknown):  # the search of the home reports what cannot be read
+        return
+    for name, content in contents.items():
+        from ...dsh.patch_file import why_the_host_cannot_start  # here, since it loads the YAML parser
+
+        if content is not None and (why := why_the_host_cannot_start(content)):
+            detail = notice("host.patch_unsafe", file=name, why=why)
+            found = {"source": "local", "problem": "bad_patch_file", "subject": name}
+            yield found | {"detail": str(detail), "notice": detail} | _OF_NO_SESSION

@@ -14,7 +14,7 @@ from ...executor.plans import english
 from ...notices import Notice
 from ...scan.scope import WHOLE_HOME
 from ..cleanup.could_go import StepTotal, policy_or_error, step_totals, what_could_go
-from ..cleanup.doctor import findings_in
+from ..cleanup.doctor import findings_in, unchecked_files
 from ..context import Call, service
 from ..results import Answer, Row
 
@@ -81,6 +81,7 @@ class Overview(Answer, kw_only=True):
     host: str | None  # the sign of a running host, or why one cannot be ruled out
     host_notice: Notice | None
     problems: list[Row]  # as `doctor` gives them
+    unchecked: int  # logs and attachments that only `doctor` takes the time to check
     next_step: NextStep
 
 
@@ -90,8 +91,9 @@ def overview(call: Call) -> Overview:
     with ThreadPoolExecutor(1) as beside:
         host = beside.submit(_running_host, call.catalog.home)
         policy, has_policy, policy_error = policy_or_error(call)
-        with call.reading(WHOLE_HOME, warn=False, for_decisions=True) as connection:
-            (counts,), problems = rows(connection, _COUNTS), findings_in(connection)
+        with call.reading(WHOLE_HOME, warn=False, for_decisions=True, checking="quick") as connection:
+            (counts,), problems = rows(connection, _COUNTS), findings_in(connection, call.catalog.home)
+            unchecked = unchecked_files(connection)
             kinds = set(counts["problem_kinds"] or ())
             disk = {row["category"]: row["bytes"] for row in rows(connection, _DISK)}
             month = None if "bad_journal" in kinds else _month(connection, counts["month"])
@@ -130,6 +132,7 @@ def overview(call: Call) -> Overview:
         host=english(host.result()),
         host_notice=host.result(),
         problems=problems,
+        unchecked=unchecked,
         next_step=next(step for step, is_due in next_steps.items() if is_due),
     )
 

@@ -32,13 +32,15 @@ _VIEWS = {"messages": ("blocks", ("text",)), "tool_uses": ("tool_calls", ("args"
 # What else can hold words of a conversation. It is short, and is masked at once.
 _TITLES = {
     "sessions": ("title", "label", "log_error"),
-    "_files": ("title", "label", "log_error", "host_fault"),
+    "_files": ("title", "label", "log_error"),
+    "_checks": ("why",),
     "titles": ("title",),
     "attachment_refs": ("name",),
 }
 _NEVER_COPIED = {
     "sessions": ("log_error_notice",),
-    "_files": ("checkpoint", "log_error_notice", "host_fault_notice"),
+    "_files": ("checkpoint", "log_error_notice"),
+    "_checks": ("why_notice",),
 }
 _LACKING = re.compile(r"text of (blocks|tool_calls|events) is lacking for <(.*)>", re.DOTALL)
 _MAY_SHOW_TITLES = re.compile(

@@ -14,7 +14,7 @@ import psutil
 from ...catalog.reach import names_reached
 from ...errors import BadInput, Busy
 from ...notices import notice
-from ...scan.scope import LOGS, scope_that_fills
+from ...scan.scope import LOGS, checking_that_fills, scope_that_fills
 from ..context import Call, Opened, service
 from ..results import Answer
 from .extract import Extract
@@ -51,8 +51,9 @@ def isolated_sql(
     with call.reading() as connection:
         reached = names_reached(connection, text)
         (zone,) = connection.execute("select current_setting('TimeZone')").fetchall()[0]
-    if (scope := scope_that_fills(reached)) != LOGS:
-        with call.reading(scope, warn=False):
+    scope, checking = scope_that_fills(reached), checking_that_fills(reached)
+    if scope != LOGS or checking != "none":
+        with call.reading(scope, warn=False, checking=checking):
             pass
     if not _turns.acquire(timeout=_WAIT_SECONDS):
         raise Busy(notice("sql.too_many_running"))

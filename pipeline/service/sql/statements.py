@@ -10,7 +10,7 @@ from ...catalog import shipped
 from ...catalog.reach import names_reached
 from ...errors import BadInput, NotFound, Refused
 from ...notices import notice
-from ...scan.scope import LOGS, scope_that_fills
+from ...scan.scope import LOGS, checking_that_fills, scope_that_fills
 from ..context import Call, PathName, service
 from ..given_prices import use_prices
 from ..results import Answer, Rows, columns_of
@@ -40,9 +40,10 @@ def sql(
     with ExitStack() as opened:
         connection = opened.enter_context(call.reading())
         reached = names_reached(connection, text)
-        if call.auto_sync and (scope := scope_that_fills(reached)) != LOGS:
+        scope, checking = scope_that_fills(reached), checking_that_fills(reached)
+        if call.auto_sync and (scope != LOGS or checking != "none"):
             opened.close()
-            connection = opened.enter_context(call.reading(scope, warn=False))
+            connection = opened.enter_context(call.reading(scope, warn=False, checking=checking))
         if write:
             opened.close()
             connection = opened.enter_context(call.catalog.writing())

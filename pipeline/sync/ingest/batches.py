@@ -10,6 +10,7 @@ from ...dsh import disk
 from ...dsh.log.limits import Limits, OverLimit
 from ...dsh.plugins.package import BadPackage
 from ...scan.inventory import Task
+from .checking import Check, check_file
 from .file_rows import FileRows
 from .log_reading import read_log
 from .spool import Spool, Spooled
@@ -20,6 +21,7 @@ class Batch(Struct):
     limits: Limits
     spool_prefix: str
     in_parts: bool = False  # hand the rows over after each pass over a long log, and not only at the end
+    only_checks: bool = False  # check the files, and give no rows
 
 
 class Begun(Struct):
@@ -39,9 +41,14 @@ class Ingested(Struct):
     bytes_read: int  # of the batch so far
     is_last: bool
     must_retry: bool = False
+    checks: list[Check] = []
 
 
 def ingest(batch: Batch) -> Iterator[Ingested]:
+    if batch.only_checks:
+        checks = [check for task in batch.tasks for check in check_file(task, batch.limits)]
+        yield Ingested({}, [], sum(task.size for task in batch.tasks), is_last=True, checks=checks)
+        return
     spool, bytes_read, must_retry = Spool(batch.spool_prefix), 0, False
     begun: list[Begun] = []
     for task in batch.tasks:

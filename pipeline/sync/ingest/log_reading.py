@@ -14,9 +14,7 @@ from typing import Any, BinaryIO
 import msgspec
 from msgspec import Struct
 
-from ...catalog.stored_notices import sentence_columns
 from ...dsh import disk, layout
-from ...dsh.log import refusals
 from ...dsh.log.decode import AnyEvent, decode_events, find_cut, find_unmarked_cut
 from ...dsh.log.frames import LogStream, Position, UnreadableLog
 from ...dsh.log.header import Header, read_header, unsupported
@@ -86,9 +84,6 @@ class _LogReading:
             self._can_resume = is_whole_file
             stream, state = yield from self._read_events(file, layout.is_zstd(name), header)
             self._conclude(stream, state, header.conflict_with(name, self._task.session_id or ""))
-            if is_whole_file and (fault := _host_fault(file, name, header, state)):
-                kind, why = fault
-                rows.facts |= {"host_fault_kind": kind, **sentence_columns("host_fault", why)}
             if not is_whole_file:  # the archive can hold older generations and other files too
                 rows.search(self._limits)
             elif stream.damage:
@@ -100,12 +95,10 @@ class _LogReading:
         stream, state = self._start(file, is_zstd, header)
         yield from self._fold(stream, state)
         if state.reuses_seqs:  # rare, so only such a log pays for a second reading that looks for repeats
-            misnumbering = state.misnumbering
             self._rows.start_over()
             self._can_resume, self._repeats = False, RepeatFinder()
             stream, state = self._start(file, is_zstd, header)
             yield from self._fold(stream, state)
-            state.misnumbering = misnumbering
         return stream, state
 
     def _start(self, file: BinaryIO, is_zstd: bool, header: Header) -> tuple[LogStream, State]:
@@ -202,17 +195,6 @@ class _LogReading:
             "has_logged_schedule": bool(state.schedules),
             "may_hide_events": bool(stream.damage or state.damage or lost_cut),
         }
-
-
-def _host_fault(file: BinaryIO, name: str, header: Header, state: State) -> tuple[str, Notice] | None:
-    """The kind of fault as `findings` names it, and the detail."""
-    if layout.is_zstd(name) and refusals.header_shares_its_frame(file):
-        return "shared_header_frame", notice("log.shared_header_frame")
-    if state.misnumbering:
-        return "misnumbered", state.misnumbering
-    if state.unknown_type and header.version == refusals.FORMAT_OF_KNOWN_TYPES:
-        return "unknown_event", notice("log.unknown_event", type=state.unknown_type)
-    return None
 
 
 def _header_facts(header: Header) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from ...catalog import definitions
 
 # Every other table is sealed, so that a new one cannot be forgotten.
 _ONLY_FOR_READING = (
-    *("titles", "blocks", "tool_calls", "turns", "events", "purged_calls", "history"),
+    *("titles", "blocks", "tool_calls", "turns", "events", "purged_calls", "history", "_checks"),
     *("_other_disk_use", "_hidden_spans", "_inherited_calls", "_remembered_calls", "_side_calls", "_prices"),
 )
 

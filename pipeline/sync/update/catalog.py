@@ -16,7 +16,7 @@ from ...dsh import layout
 from ...errors import Busy, DshdbError, NotFound, Refused
 from ...job import Job
 from ...notices import notice
-from ...scan.scope import LOGS, Scope
+from ...scan.scope import LOGS, Checking, Scope
 from ..store import database, spare_settings
 from ..store.catalog_file import CatalogFile
 from ..store.database import Corrupt, InUse
@@ -59,7 +59,9 @@ class Catalog:
         return twin
 
     @contextmanager
-    def read(self, freshness: Freshness, scope: Scope = LOGS) -> Iterator[DuckDBPyConnection]:
+    def read(
+        self, freshness: Freshness, scope: Scope = LOGS, checking: Checking = "none"
+    ) -> Iterator[DuckDBPyConnection]:
         """Lend a read-only connection, after whatever sync that freshness needs."""
         with ExitStack() as held:
             connection = None
@@ -69,6 +71,8 @@ class Catalog:
                 connection = self._file.open_last_synced(held)
             if connection is None:
                 connection = held.enter_context(self._sync_and_open(held, scope, freshness == "verified"))
+            if checking != "none" and freshness != "stored":
+                connection = self._with_checks(held, connection, scope, checking)
             if freshness == "verified":
                 shipped.prefer_built_in_functions(connection)
                 connection = shipped.for_decisions(connection)
@@ -195,6 +199,26 @@ class Catalog:
                 connection = file.open_just_synced()
             held.enter_context(self._gate.reading(has_closed_it=True))
             return connection
+
+    def _with_checks(
+        self, held: ExitStack, connection: DuckDBPyConnection, scope: Scope, checking: Checking
+    ) -> DuckDBPyConnection:
+        """The catalog is let go while the files are read, so that nobody else waits for that."""
+        from .checks import due_checks, run_checks
+
+        state = database.read_state(connection, self.path)
+        if state.progress.is_parquet or not (due := due_checks(connection, checking)):
+            return connection
+        held.close()
+        checks = tuple(run_checks(due, state.settings.limits, self.job))
+        file = self._file
+        with file.alone():
+            started_at = time.monotonic()
+            file.write_file_or_copy(self._update(scope=scope, checks=checks).run)
+            self._gate.last_sync = FinishedSync(started_at, self.home, scope)
+            connection = file.open_just_synced()
+            held.enter_context(self._gate.reading(has_closed_it=True))
+            return held.enter_context(connection)
 
     def _open_if_current(
         self, scope: Scope, is_verified: bool, asked_at: float

@@ -28,6 +28,7 @@ from ..ingest.workers import ingesting, worker_count
 from ..store import database, remembered
 from ..store.seal import seal
 from .changes import deferred_files, is_up_to_date
+from .checks import forget_checks_of_lost_files
 from .growth import Growth
 from .session_rows import derive_sessions, update_sessions
 
@@ -276,6 +277,7 @@ class Sync:
         self._loader.flush()
         if only_changed is None:
             derive_sessions(self._connection)
+            forget_checks_of_lost_files(self._connection)
             remembered.settle(self._connection)
             remembered.keep_spare(self._connection, self._file, self._state.progress)
         else:

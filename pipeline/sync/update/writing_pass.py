@@ -18,11 +18,13 @@ from ...notices import notice
 from ...scan.inventory import Inventory
 from ...scan.scope import WHOLE_HOME, Scope
 from ...scan.survey import take_inventory
+from ..ingest.checking import Check
 from ..store import database, remembered, spare_settings, spill
 from ..store.rewrite import rewrite
 from ..store.seal import seal
 from . import merging, moved_homes, shortcut
 from .changes import Changed, Listed
+from .checks import store_checks
 from .growth import Growth
 from .sync import Sync
 
@@ -50,6 +52,7 @@ class Update:
     scope: Scope = WHOLE_HOME
     forgotten: tuple[str, ...] = ()  # the conversations whose remembered calls are to go
     former: moved_homes.FormerCatalog | None = None  # to take remembered calls and saved queries from
+    checks: tuple[Check, ...] = ()  # to be remembered
     must_compact: bool = False  # a rewrite that is due and fails is then an error, not a warning
 
     def run(self, file: Path, is_patient: bool = True) -> None:
@@ -73,6 +76,9 @@ class Update:
                 merging.merge(connection, self.former, self.home, file, spool, state, self.job)
             if self.forgotten:
                 remembered.forget(connection, self.forgotten, file, state.progress)
+            if self.checks:
+                database.keep_log_private(file)
+                store_checks(connection, list(self.checks))
             if is_new:
                 state.progress.purges = purges
             try:

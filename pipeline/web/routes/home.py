@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from ...notices import Notice
+from ...service.cleanup import doctor as doctor_service
 from ...service.cleanup import orphans as orphans_service
 from ...service.cleanup.could_go import StepTotal
 from ...service.live.following import Following
@@ -71,6 +72,9 @@ class Finding(Struct):
     notice: Notice | None
     remedy_notice: Notice | None
     title: str | None  # of the conversation that is the subject
+    root_key: str | None  # the conversation that the subject belongs to
+    root_title: str | None
+    can_be_repaired: bool
 
 
 class WaitingDelete(Struct):
@@ -99,6 +103,7 @@ class Overview(Answered):
     host: str | None
     host_notice: Notice | None
     problems: list[Finding]
+    unchecked: int
     next_step: NextStep
 
 
@@ -106,6 +111,17 @@ class Overview(Answered):
 def overview(user: UserState, query: ZoneQuery) -> Overview:
     """The main home at a glance: counts, disk by kind, this month, what could be freed, and problems."""
     return shaped(overview_service.overview(context_in(user, query.tz)), Overview)
+
+
+class Findings(Answered):
+    rows: list[Finding]
+    unchecked: int
+
+
+@routes.add("GET", "/findings", is_slow=True)
+def findings(user: UserState, query: Asked) -> Findings:
+    """What `doctor` finds. Unlike the overview, it checks every log that has changed, however long that takes."""
+    return shaped(doctor_service.doctor(user.follower.strict_context()), Findings)
 
 
 class UsageQuery(ZoneQuery):
