@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-# Which of the logs and attachments that were not checked yet a reader waits for. `quick` is all or, if that takes long, none.
+# Which unchecked logs and attachments a reader waits for. `quick` is all of them, or none if that would take long.
 Checking = Literal["none", "quick", "all"]
 
 

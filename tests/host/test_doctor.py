@@ -36,13 +36,13 @@ def add_recompressed_log(home):
 def add_mislabelled_picture(home):
     picture = home.image(png("red"), mediaType="image/jpeg")
     home.add(Log("mislabelled", str(Path.home())).turn("Look", picture))
-    return picture["attachment"]["attachmentId"]
 
 
 def test_each_fault_is_named_with_a_remedy(dsh, home):
     expected = add_faulty_logs(home) | {"one-frame": "shared_header_frame"}
     add_recompressed_log(home)
-    expected[add_mislabelled_picture(home)] = "wrong_media_type"
+    add_mislabelled_picture(home)
+    expected["mislabelled"] = "wrong_media_type"
     found = dsh.json("doctor", status=1)
     assert {row["subject"]: row["problem"] for row in found} == expected
     assert all(row["remedy"] for row in found)
@@ -50,7 +50,9 @@ def test_each_fault_is_named_with_a_remedy(dsh, home):
 
 def test_a_missing_working_directory_is_only_a_warning(dsh, home):
     home.add(Log("a", "/no/such/place").turn())
-    assert "/no/such/place does not exist" in dsh.run("doctor").stderr
+    said = dsh.run("doctor").stderr
+    assert "/no/such/place does not exist" in said
+    assert "`dshdb move OLD NEW`" in said
 
 
 @pytest.mark.slow

@@ -7,12 +7,12 @@ import { isEmbedded } from "../../core/embedding.js";
 import { costs, joined, shortNumber, number, size, sum, titleOf } from "../../core/format.js";
 import { html } from "../../core/preact.js";
 import { listUrl, readerUrl, useTitle } from "../../core/router.js";
-import { named, said, t } from "../../core/words.js";
+import { named, t } from "../../core/words.js";
 import { Ranking } from "../../parts/charts.js";
 import { Answer, Badge, Notice } from "../../parts/states.js";
+import { Problems } from "./problems.js";
 import { Usage } from "./usage.js";
 
-const MOST_PROBLEMS = 20;
 const HOST_MAY_RUN = ["host.maybe_process", "host.maybe_unlisted", "host.maybe_locked"];
 const BEHIND_DISK = {
   sessions: listUrl({ sort: "largest" }),
@@ -36,7 +36,7 @@ export function Overview({ place }) {
     </div>
     ${home?.waiting_deletes.length > 0 && html`<${WaitingDeletes} conversations=${home.waiting_deletes} />`}
     <${Usage} query=${place.query} isPartial=${home && hasUnreadLogs(home)} />
-    ${home && html`<div class="cards"><${Disk} home=${home} /><${Freeable} home=${home} /><${Problems} home=${home} /></div>`}
+    ${home && html`<div class="cards"><${Disk} home=${home} /><${Freeable} home=${home} /><${Problems} home=${home} onChecked=${answer.reload} /></div>`}
   `;
 }
 
@@ -124,26 +124,6 @@ function Freeable({ home: { steps, trashed, disk } }) {
       <h2>${t("overview.freeable")}</h2>
       ${rows.length ? html`<${Ranking} rows=${rows} />` : html`<p class="dim">${t(steps ? "plan.nothing" : "overview.seeProblems")}</p>`}
       ${disk.trash > 0 && html`<p><a href="/trash">${joined(t("overview.inTrash", { count: trashed }), size(disk.trash))}</a></p>`}
-    </section>
-  `;
-}
-
-function Problems({ home: { problems, policy_error_notice: policyError } }) {
-  const isWell = !problems.length && !policyError;
-  return html`
-    <section class=${isWell ? "card" : "card problems"}>
-      <h2>${t("overview.problems")}</h2>
-      ${isWell && html`<${Notice} kind="good">${t("overview.noProblems")}<//>`}
-      ${policyError && html`<${Notice}><a href="/cleanup">${t("overview.badPolicy")}</a><p class="sentence">${said(policyError)}</p><//>`}
-      ${problems.slice(0, MOST_PROBLEMS).map(
-        ({ problem, subject, title, notice, remedy_notice }) => html`
-        <${Notice}>
-          <p class="strong">${named("problem", problem)}</p>
-          <p class="detail">${joined(title ?? subject, said(notice))}</p>
-          <p>${said(remedy_notice)}</p>
-        <//>`,
-      )}
-      ${!isWell && html`<p><a href=${`/sql#${encodeURIComponent("from findings")}`}>${t("overview.allProblems")}</a></p>`}
     </section>
   `;
 }

@@ -14,7 +14,7 @@ const MOST_NAMED = 5;
 export function Problems({ home: { problems, unchecked, policy_error_notice: policyError }, onChecked }) {
   const isWell = !problems.length && !policyError;
   return html`
-    <section id="problems" class=${isWell ? "card" : "card problems"}>
+    <section class=${isWell ? "card" : "card problems"}>
       <div class="heading">
         <h2 class="grow">${t("overview.problems")}</h2>
         ${problems.some((each) => each.can_be_repaired) && html`<${ActionButton} action="repair" every=${true} kind="primary" label=${t("findings.repairAll")} />`}
@@ -63,6 +63,6 @@ function Kind({ findings }) {
 }
 
 function Subject({ finding: { subject, root_key, root_title, notice } }) {
-  const name = root_key ? html`<a href=${readerUrl(root_key)}>${titleOf({ title: root_title, session_key: root_key })}</a>` : subject;
+  const name = root_key ? html`<a href=${readerUrl(root_key)}>${titleOf({ title: root_title })}</a>` : subject;
   return html`<p class="detail">${name} · ${said(notice)}</p>`;
 }
