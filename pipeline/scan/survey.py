@@ -18,7 +18,14 @@ from .inventory import Inventory, Survey
 from .scope import Scope
 from .survey_sessions import placed, survey_present, survey_shelves, survey_trash
 from .survey_side_calls import survey_side_calls
-from .survey_stores import survey_aside_residue, survey_attachments, survey_side_chats, survey_spills, survey_storages
+from .survey_stores import (
+    survey_aside_residue,
+    survey_attachments,
+    survey_originals,
+    survey_side_chats,
+    survey_spills,
+    survey_storages,
+)
 from .whole_home import survey_whole_home
 
 
@@ -74,6 +81,7 @@ def _survey_home(survey: Survey, cited_spills: list[tuple[str, str]]) -> int:
     survey_shelves(survey)
     survey_attachments(survey, journal)
     survey_aside_residue(survey)
+    survey_originals(survey)
     survey_side_calls(survey)
     purged_ids = _survey_journal(survey, journal)
     if survey.inventory.scope.side_files:

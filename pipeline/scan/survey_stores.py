@@ -120,3 +120,9 @@ def survey_side_chats(survey: Survey) -> None:
                 newest = max(status.st_mtime_ns for status in (own_status, *files))
                 facts = {"session_id": chat.session_id, "status": chat.status, "is_proven": chat.is_proven}
                 survey.leftover("side_chat", path, sum(status.st_size for status in files), newest, **facts)
+
+
+def survey_originals(survey: Survey) -> None:
+    """The logs that a repair or a move replaced, which are kept for undoing it."""
+    for _, status in survey.tree(places.ORIGINALS):
+        survey.count("backups/original logs", status.st_size)

@@ -1,5 +1,6 @@
 """`doctor` and the overview check logs when asked, remember the answer, and say what they left out."""
 
+import json
 import shutil
 
 import dshdb
@@ -57,7 +58,7 @@ def test_findings_of_one_kind_are_grouped_by_conversation_and_end_with_the_comma
 def test_a_newer_hosts_event_is_a_note(dsh, home):
     home.add(Log("a").turn().emit("workspace-root/change", {"cwd": "/p"}))
     done = dsh.run("doctor", "--format", "json")
-    assert (done.stdout.strip(), "A newer DSH wrote 1 log" in done.stderr) == ("[]", True)
+    assert (json.loads(done.stdout), "A newer DSH wrote 1 log" in done.stderr) == ([], True)
 
 
 @pytest.mark.parametrize(("days_old", "problems"), [(None, []), (1, ["ends_early"])])
