@@ -66,7 +66,8 @@ create table blocks (
     is_human boolean not null, -- Typed by a person: in DSH, in a chat app, to a subagent or in answer to a question. A subagent's brief is not.
     is_inherited boolean not null, -- A fork's copy of its source's history.
     is_provisional boolean not null, -- From a torn tail: it may change as the log grows.
-    is_replaced boolean not null -- Rewound or compacted, so that the model no longer sees it. Never a system prompt.
+    is_replaced boolean not null, -- Rewound or compacted, so that the model no longer sees it. Never a system prompt.
+    text_bytes bigint -- About how long the text is. Quicker than measuring it.
 );
 
 -- One row per tool call, nested ones too.
@@ -91,6 +92,7 @@ create table tool_calls (
     is_inherited boolean not null, -- A fork's copy of its source's history.
     is_provisional boolean not null, -- Still open, or from a torn tail: it may change as the log grows.
     approval_wait_ms bigint, -- How long it waited for a person to approve it. NULL if no approval was decided.
+    text_bytes bigint, -- About how long the arguments and the output are together.
     args json as (case when has_json_arguments then try_cast(arguments as json) end) -- The arguments as JSON; NULL if invalid.
 );
 
@@ -430,7 +432,21 @@ create table _hidden_spans (
     session_key varchar, -- The session.
     first_seq bigint, -- The first event of the run.
     last_seq bigint, -- The last.
-    is_provisional boolean not null -- From a torn tail, and so not yet applied to the blocks.
+    is_provisional boolean not null, -- From a torn tail, and so not yet applied to the blocks.
+    replaced_at bigint -- The event that hid them. NULL if that was a new system prompt.
+);
+
+-- Each change to what the model is sent that no block shows.
+create table _context_changes (
+    session_key varchar, -- The session.
+    seq bigint, -- The event's number in the log.
+    kind varchar, -- `prompt` for another system prompt or other tools; `pruned` for a shortened tool result.
+    bytes bigint, -- The length of the prompt and the tools, or of what is left of the result.
+    fingerprint bigint, -- A hash of the prompt and the tools.
+    call_id varchar, -- The call whose result was pruned.
+    turn bigint, -- That call's turn.
+    step bigint, -- That call's step.
+    is_provisional boolean not null -- From a torn tail: it may change as the log grows.
 );
 
 -- Links that lead out of a home, and that the search did not follow.

@@ -24,6 +24,8 @@ _STAND_INS = {
     ("sessions", "logged_id"): "session_id",
     ("events", "is_repeat"): "false",
     ("blocks", "is_replaced"): "false",
+    ("blocks", "text_bytes"): "strlen(text)",
+    ("tool_calls", "text_bytes"): "strlen(concat(arguments, result))",
     ("scan_gaps", "hides_sessions"): "(source, path) in (select (source, path) from problems where hides_sessions)",
     ("sessions", "log_error_notice"): _quoting("log_error"),
     ("problems", "detail_notice"): _quoting("detail"),

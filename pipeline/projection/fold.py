@@ -15,8 +15,19 @@ from ..dsh.log.refusals import KNOWN_TYPES
 from ..notices import Notice, notice
 from . import content, tools
 from .meter import Meter
+from .prompt import Prompt
 from .repeats import first_seq
-from .rows import AttachmentRefRow, BlockRow, EventRow, HiddenSpanRow, Rows, TitleRow, ToolCallRow, TurnRow
+from .rows import (
+    AttachmentRefRow,
+    BlockRow,
+    ContextChangeRow,
+    EventRow,
+    HiddenSpanRow,
+    Rows,
+    TitleRow,
+    ToolCallRow,
+    TurnRow,
+)
 from .surface import Surface
 
 _TITLE_LENGTH = 100
@@ -35,6 +46,7 @@ class State(Struct):
     inherited_meter: Meter
     open_calls: tools.OpenCalls = field(default_factory=tools.OpenCalls)
     surface: Surface = field(default_factory=Surface)
+    prompt: Prompt = field(default_factory=Prompt)
     open_turn: TurnRow | None = None
     at: events.Step = field(default_factory=events.Step)
     event_count: int = 0
@@ -49,7 +61,6 @@ class State(Struct):
     title: str | None = None
     title_source: str | None = None
     label: str | None = None
-    system_prompt_hash: int | None = None
     schedules: dict[str, str] = {}
     approvals: dict[str, tuple[str, int]] = {}  # those not yet decided, each with its call and when it was asked
     damage: Notice | None = None
@@ -140,6 +151,8 @@ class Projector:
         position = self.state.block_count
         self.state.block_count = position + 1
         block = BlockRow(self._key, position, event.seq, event.time, at.turn, at.step, kind, self._inherited, text)
+        if text is not None:
+            block.text_bytes = len(text)
         self.rows.blocks.append(block)
         return block
 
@@ -166,7 +179,8 @@ class Projector:
     def _replace(self, event: events.OnSurface) -> None:
         if event.seq is not None and (span := event.replaced_span()):
             hidden = self.state.surface.replace(event.seq, span)
-            self.rows._hidden_spans += [HiddenSpanRow(self._key, first, last) for first, last in hidden]
+            replaced_at = None if isinstance(event, events.SystemMessage) else event.seq
+            self.rows._hidden_spans += [HiddenSpanRow(self._key, first, last, replaced_at) for first, last in hidden]
 
     def _user(self, event: events.UserMessage) -> None:
         self._replace(event)
@@ -183,7 +197,20 @@ class Projector:
 
     def _system(self, event: events.SystemMessage) -> None:
         self._replace(event)
-        self._text_block(event, event.data, "system", event.data.parts())
+        block = self._text_block(event, event.data, "system", event.data.parts())
+        if block and block.text is not None and self.state.prompt.set_system(block.text):
+            self._note_prompt(event)
+
+    def _note_prompt(self, event: AnyEvent) -> None:
+        prompt = self.state.prompt
+        self.rows._context_changes.append(ContextChangeRow(self._key, event.seq, "prompt", prompt.length, prompt.hash))
+
+    def _note_prune(self, event: events.ToolResult) -> None:
+        call_id, parts, _ = event.data.outcome()
+        left, at = len(content.split(parts)[0]), event.data
+        self.rows._context_changes.append(
+            ContextChangeRow(self._key, event.seq, "pruned", left, None, call_id, at.turn, at.step)
+        )
 
     def _assistant(self, event: events.AssistantMessage) -> None:
         data = event.data
@@ -235,6 +262,7 @@ class Projector:
         if event.is_replacement():
             if event.seq is not None and (span := event.replaced_span()):
                 self.state.surface.shorten(event.seq, span)
+            self._note_prune(event)
             return None
         call_id, parts, failed = event.data.outcome()
         call = self.state.open_calls.take(call_id, event.data, event.source_event_seqs)
@@ -370,12 +398,11 @@ class Projector:
     def _request(self, event: AnyEvent, header: notes.RequestHeader) -> None:
         if header.config:
             self._reroute(header.config)
-        if (
-            not content.is_blank(header.system)
-            and (digest := zlib.crc32(header.system)) != self.state.system_prompt_hash
-        ):
-            self.state.system_prompt_hash = digest
+        has_other_system = not content.is_blank(header.system) and self.state.prompt.set_system(header.system)
+        if has_other_system:
             self._block(event, self.state.at, "system", header.system)
+        if self.state.prompt.set_tools(header.tools) or has_other_system:
+            self._note_prompt(event)
 
     def _close_turn(self) -> None:
         if self.state.open_turn:

@@ -38,6 +38,7 @@ class BlockRow(Row):
     is_human: bool = False
     is_provisional: bool = False
     is_replaced: bool = False  # set once the rows are loaded, since a later event decides it
+    text_bytes: int | None = None
 
 
 class ToolCallRow(Row):
@@ -60,6 +61,7 @@ class ToolCallRow(Row):
     finished_at: int | None = None
     is_provisional: bool = False
     approval_wait_ms: int | None = None
+    text_bytes: int | None = None
 
 
 class ModelCallRow(Row):
@@ -122,6 +124,18 @@ class AttachmentRefRow(Row):
 class HiddenSpanRow(Row):
     first_seq: int
     last_seq: int
+    replaced_at: int | None
+    is_provisional: bool = False
+
+
+class ContextChangeRow(Row):
+    seq: int | None
+    kind: str
+    bytes: int
+    fingerprint: int | None = None
+    call_id: str | None = None
+    turn: int | None = None
+    step: int | None = None
     is_provisional: bool = False
 
 
@@ -141,4 +155,5 @@ class Rows(Struct):
     titles: list[TitleRow] = []
     attachment_refs: list[AttachmentRefRow] = []
     _hidden_spans: list[HiddenSpanRow] = []
+    _context_changes: list[ContextChangeRow] = []
     _inherited_calls: list[ModelCallRow] = []

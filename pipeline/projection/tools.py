@@ -26,6 +26,7 @@ def logged_arguments(arguments: Any) -> tuple[str | None, bool]:
 
 def finish(call: ToolCallRow, time: int | None, result: events.Result, text: Raw, failed: bool) -> None:
     call.result, call.error_code = text, events.error_code(result.error)
+    call.text_bytes = len(call.arguments or "") + len(text)
     if result.meta:
         call.meta = result.meta
     if call.error_code == "TOOL_OUTCOME_UNKNOWN":  # the host's stand-in for a result it never got

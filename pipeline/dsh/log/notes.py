@@ -35,6 +35,7 @@ class SeedEnded(Payload):
 class RequestHeader(Payload):
     config: Route | None = None
     system: Raw = ABSENT  # formats 0 to 2 keep the system prompt here
+    tools: Raw = ABSENT
 
 
 class Requested(Payload):

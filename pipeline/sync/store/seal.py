@@ -9,6 +9,7 @@ from ...catalog import definitions
 _ONLY_FOR_READING = (
     *("titles", "blocks", "tool_calls", "turns", "events", "purged_calls", "history", "_checks"),
     *("_other_disk_use", "_hidden_spans", "_inherited_calls", "_remembered_calls", "_side_calls", "_prices"),
+    "_context_changes",
 )
 
 
