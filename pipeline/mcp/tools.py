@@ -15,7 +15,7 @@ from ..service.browse.conversations import Filters
 from ..service.browse.files import history
 from ..service.browse.outline import outline
 from ..service.context import Context
-from ..service.measure import usage
+from ..service.measure import usage, why
 from ..service.results import Row
 from ..service.sql.isolated_sql import Limits, isolated_sql
 from ..units import BadValue, parse_moment
@@ -297,6 +297,36 @@ class Usage(Tool):
         return reply
 
 
+class Why(Tool):
+    """Explain a bill: what the tokens and the money went on, and the cache misses, long tool outputs and peak hours
+    that cost most, each with a conversation to look at and a remedy.
+
+    `key` names one conversation, or is `last`. `since` and `until` are as in `usage`. The parts are estimates that add
+    up to the total. Findings may overlap. Call `read` with a finding's `session_key`, and its `position` as `around`.
+    """
+
+    key: Name | None = None
+    since: Moment | None = None
+    until: Moment | None = None
+
+    def answer(self, access: Access) -> Reply:
+        since, until = access.moment(self.since), access.moment(self.until)
+        found = why.why(access.context, self.key, since=since, until=until, redact=access.redact)
+        total = {name: getattr(found, name) for name in ("calls", "total_tokens", "costs", "is_partial")}
+        reply = Reply(warnings=found.warnings)
+        reply.fill([{"total": total}])
+        reply.fill({"finding": _without_notices(finding)} for finding in found.findings)
+        if reply.fill(map(_without_notices, found.parts)) < len(found.parts):
+            reply.notes.append("Cut: the smaller parts are left out.")
+        if not found.findings:
+            reply.notes.append("Nothing to save was found.")
+        return reply
+
+
+def _without_notices(item: Struct) -> Row:
+    return _facts({name: value for name, value in msgspec.structs.asdict(item).items() if not name.endswith("notice")})
+
+
 TOOLS: dict[str, type[Tool]] = {
     "search": Search,
     "recent": Recent,
@@ -306,4 +336,5 @@ TOOLS: dict[str, type[Tool]] = {
     "sql": Sql,
     "schema": Schema,
     "usage": Usage,
+    "why": Why,
 }

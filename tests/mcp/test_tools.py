@@ -31,6 +31,7 @@ def test_on_standard_streams_with_the_catalog_free_between_calls(dsh, home):
                 "sql",
                 "schema",
                 "usage",
+                "why",
             ]
             assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
             (found,) = Answer(await client.call_tool("search", {"text": "index 迁移 数据库"})).quoted
@@ -150,6 +151,19 @@ def test_a_password_that_a_subagent_gives_away_is_masked_in_its_conversation(dsh
     titles = call("sql", sql="select upper(title) from conversations order by 1").quoted[1:]
     assert titles == [["MOVE TO UTF8MB4"], ["TRY [REDACTED]"]]
     assert_masked(call("usage", by=["session"]))
+
+
+def test_why_masks_its_titles_and_leaves_the_trash_closed(dsh, home):
+    usage = {"inputTokens": 9_000, "outputTokens": 1}
+    log = Log("a").start_turn().say("Look").answer("Looking", usage).tool(f"DB_PASSWORD={PASSWORD}").end_turn()
+    home.add(log.turn(usage=usage).title(f"Tangerine {PASSWORD}"))
+    answer = tools_of(dsh)("why")
+    assert_masked(answer)
+    assert answer.quoted[1]["finding"]["title"] == "Tangerine [REDACTED]"
+    dsh.change("delete", "a")
+    closed = tools_of(dsh)("why")
+    assert closed.quoted[0] == answer.quoted[0]
+    assert "Tangerine" not in closed.text
 
 
 @pytest.mark.slow
