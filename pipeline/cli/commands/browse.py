@@ -51,6 +51,8 @@ def list_groups(
         app.context, filters, older_than=older_than, sort=sort, limit=size, offset=skipped
     )
     shown = ["session_key", "title", "workspace", "last_active_at", "bytes", "subagents", "flags"]
+    if sort == "costliest":
+        shown.insert(shown.index("bytes"), "costs")
     app.show_rows(found, [*shown, "tags"] if any(row["tags"] for row in found.rows) else shown)
     if not found.total and older_than is not None and not found.warnings:
         app.note(_("No conversation was last used that long ago."))

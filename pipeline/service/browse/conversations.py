@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -22,12 +23,14 @@ SORTS = {
     "newest": f"{_LAST_USED} desc nulls last, modified_at desc",
     "oldest": f"{_LAST_USED} nulls last, modified_at",
     "largest": "bytes desc",
+    "costliest": "currency desc nulls last, cost desc",  # currencies are never converted
     "title": "lower(coalesce(title, session_id))",
 }
 _GROUPS = f"(from {FILTERED_GROUPS} where $before is null or epoch_ms({_LAST_USED}) < $before)"
 _AMONG = f"""(
     select unnest({strings("keys")}) as session_key, unnest(from_json($precedences, '["integer"]')) as precedence
 )"""
+_COSTS = "_conversation_costs(in_model := $model, since := $called_since, until := $called_until)"
 _LISTED = """
     select
         * exclude (is_understood),
@@ -53,6 +56,14 @@ _TAGS = """
 """
 _BY_WORKSPACE = f"with chosen_groups as {_GROUPS} from _workspace_totals('chosen_groups')"
 NO_FILTERS = Filters()
+
+
+class Calls(msgspec.Struct, frozen=True):
+    """Only conversations that called this model, in this time."""
+
+    model: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
 
 
 class ConversationPage(Rows):
@@ -104,15 +115,27 @@ def page_of_conversations(
     limit: int | None,
     offset: int,
     among: Mapping[str, int] | None = None,
+    costs_of: Calls | None = None,
 ) -> ConversationPage:
-    """The filters are `understood`. `among` leaves only these keys, and puts those with the lowest number first."""
+    """The filters are `understood`. `among` leaves only these keys, and puts those with the lowest number first.
+
+    Pricing every call takes a while, so rows have costs only with `costs_of`, or if the order needs them.
+    """
     groups, first = (_GROUPS, "") if among is None else (f"{_GROUPS} join {_AMONG} using (session_key)", "precedence, ")
     order = f"{first}{chosen(sort, SORTS)}, session_key"
-    ordered = f"{_LISTED} from {groups} order by {order} limit $size offset $skipped"
+    costs, priced = "", {}
+    if calls := costs_of or (Calls() if sort == "costliest" else None):
+        costs = f"left join {_COSTS} using (session_key)"
+        priced = {
+            "model": calls.model,
+            "called_since": call.in_zone(calls.since),
+            "called_until": call.in_zone(calls.until),
+        }
+    ordered = f"{_LISTED} from {groups} {costs} order by {order} limit $size offset $skipped"
     parameters = _parameters(filters, older_than)
     if among is not None:
         parameters |= {"keys": list(among), "precedences": list(among.values())}
-    found = rows(connection, ordered, size=limit, skipped=offset, **parameters)
+    found = rows(connection, ordered, size=limit, skipped=offset, **parameters, **priced)
     columns = columns_of(connection)[:-1]
     counted = found or rows(connection, f"select count(*) as total from {groups}", **parameters)
     total = counted[0]["total"]

@@ -9,6 +9,7 @@ from ...catalog.filters import each
 from ...catalog.query import column, rows
 from ..context import Call, service
 from ..results import Answer, Row, Rows
+from .conversations import Calls as Calls
 from .conversations import Filters, orphaned_subagents, page_of_conversations, understood
 from .ranking import Question, Where, kinds_of
 from .search import passing
@@ -29,14 +30,6 @@ _CHOICES = {
     """,
     "tags": "select min(tag) as value, min(tag) as label from tags group by lower(tag) order by lower(tag)",
 }
-
-
-class Calls(Struct, frozen=True):
-    """Only conversations that called this model, in this time."""
-
-    model: str | None = None
-    since: datetime | None = None
-    until: datetime | None = None
 
 
 class Words(Struct, frozen=True):
@@ -86,7 +79,9 @@ def find(
         listed = listed if among is None else listed & among.keys()
         if orphans:
             among = {key: among[key] if among else 0 for key in listed - orphans}
-        page = page_of_conversations(call, connection, filters, None, sort or "newest", limit, offset, among)
+        page = page_of_conversations(
+            call, connection, filters, None, sort or "newest", limit, offset, among, calls or Calls()
+        )
         if question and ranked and with_hits:
             shown = question.with_hits([ranked[row["session_key"]] for row in page.rows])
             for row, found in zip(page.rows, shown, strict=True):

@@ -57,6 +57,7 @@ class Month(Struct):
     total_tokens: int
     costs: dict[str, float]  # by currency
     unpriced_calls: int
+    unmetered_calls: int
 
 
 class Overview(Answer, kw_only=True):
@@ -153,5 +154,12 @@ def _running_host(home: Path) -> Notice | None:
 
 def _month(connection: "DuckDBPyConnection", name: str) -> Month:
     for row in rows(connection, _MONTH, name=name):
-        return Month(name, row["calls"], row["total_tokens"] or 0, row["costs"] or {}, row["unpriced_calls"])
-    return Month(name, 0, 0, {}, 0)
+        return Month(
+            name,
+            row["calls"],
+            row["total_tokens"] or 0,
+            row["costs"] or {},
+            row["unpriced_calls"],
+            row["unmetered_calls"],
+        )
+    return Month(name, 0, 0, {}, 0, 0)

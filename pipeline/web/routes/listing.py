@@ -39,7 +39,7 @@ class Selection(Asked):
     model: Annotated[str, Meta(max_length=1_000, description="It called this model.")] | None = None
     called_since: Moment | None = None
     called_until: Moment | None = None
-    sort: Literal["newest", "oldest", "largest", "title"] | None = None
+    sort: Literal["newest", "oldest", "largest", "costliest", "title"] | None = None
     tz: Zone | None = None
 
 
@@ -81,6 +81,8 @@ class Conversation(Struct):
     incomplete_sessions: int
     tags: list[str]
     is_delete_pending: bool
+    costs: dict[str, float] | None  # by currency, of the calls that `model`, `called_since` and `called_until` leave
+    is_cost_partial: bool | None
     title_parts: list[Part] | None = None
     hits: list[Hit] = []
     has_all_words: bool = True

@@ -1,9 +1,11 @@
 // Two charts made of plain elements, so that they reflow, and every bar can be a link.
 
 import { sum } from "../core/format.js";
-import { html } from "../core/preact.js";
+import { html, useState } from "../core/preact.js";
+import { t } from "../core/words.js";
 
 const MOST_LABELS = 6;
+const MOST_RANKED = 6;
 const percent = (share) => `${100 * share}%`;
 
 /** Round values that cover the range, from the lowest to the highest. */
@@ -67,5 +69,17 @@ export function Ranking({ rows }) {
         </li>`,
       )}
     </ul>
+  `;
+}
+
+/** The first rows of a ranking, and a button for the others. */
+export function Largest({ rows }) {
+  const [isWhole, setWhole] = useState(false);
+  if (!rows.length) return html`<p class="dim">–</p>`;
+  const sorted = [...rows].sort((a, b) => b.value - a.value);
+  const hidden = isWhole ? 0 : rows.length - MOST_RANKED;
+  return html`
+    <${Ranking} rows=${isWhole ? sorted : sorted.slice(0, MOST_RANKED)} />
+    ${hidden > 0 && html`<button class="link" onClick=${() => setWhole(true)}>${t("common.more", { count: hidden })}</button>`}
   `;
 }

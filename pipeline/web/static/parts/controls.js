@@ -1,6 +1,6 @@
 // Small controls, each with its label.
 
-import { html, useEffect } from "../core/preact.js";
+import { html, useEffect, useState } from "../core/preact.js";
 import { setQuery } from "../core/router.js";
 import { t } from "../core/words.js";
 
@@ -55,5 +55,20 @@ export function Pager({ offset, limit, total, onChange }) {
       <button disabled=${!offset} onClick=${() => onChange(Math.min(Math.max(0, offset - limit), lastPage))}>${t("pager.previous")}</button>
       <button disabled=${last >= total} onClick=${() => onChange(offset + limit)}>${t("pager.next")}</button>
     </div>
+  `;
+}
+
+/** A year that is being typed passes through 0002 and 0020, which must neither be asked for nor be wiped. */
+export function DateField({ label, value, onChange }) {
+  const [partial, setPartial] = useState(null);
+  function change({ target }) {
+    setPartial(target.validity.valid ? null : target.value);
+    if (target.validity.valid) onChange(target.value);
+  }
+  return html`
+    <label class="labelled">
+      <span>${label}</span>
+      <input type="date" min="1970-01-01" max="2999-12-31" value=${partial ?? value} onChange=${change} onBlur=${() => setPartial(null)} />
+    </label>
   `;
 }

@@ -5,7 +5,7 @@ import { tz } from "../../core/api.js";
 import { html, useState } from "../../core/preact.js";
 import { setQuery } from "../../core/router.js";
 import { t } from "../../core/words.js";
-import { Select } from "../../parts/controls.js";
+import { DateField, Select } from "../../parts/controls.js";
 import { Icon } from "../../parts/icons.js";
 
 const STATES = ["active", "pinned", "archived", "trashed", "missing"];
@@ -63,7 +63,7 @@ export function Filters({ query }) {
       ${date("since")}${date("until")}${query.q && SAID.map(date)}
       ${select(
         "sort",
-        ["newest", "oldest", "largest", "title"]
+        ["newest", "oldest", "largest", "costliest", "title"]
           .filter((sort) => query.q || query.sort === sort || sort !== "newest")
           .map((sort) => [sort, t(`sort.${sort}`)]),
         t(query.q ? "sort.best" : "sort.newest"),
@@ -82,20 +82,5 @@ export function Filters({ query }) {
         <button class="link" onClick=${clear}>${t("filter.clear")}</button>
       </div>`
     }
-  `;
-}
-
-/** A year that is being typed passes through 0002 and 0020, which must neither be asked for nor be wiped. */
-function DateField({ label, value, onChange }) {
-  const [partial, setPartial] = useState(null);
-  function change({ target }) {
-    setPartial(target.validity.valid ? null : target.value);
-    if (target.validity.valid) onChange(target.value);
-  }
-  return html`
-    <label class="labelled">
-      <span>${label}</span>
-      <input type="date" min="1970-01-01" max="2999-12-31" value=${partial ?? value} onChange=${change} onBlur=${() => setPartial(null)} />
-    </label>
   `;
 }

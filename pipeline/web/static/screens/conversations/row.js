@@ -1,7 +1,7 @@
 // One conversation in the list, with the passages that a search found.
 
 import { PendingMark } from "../../changes/when-closed.js";
-import { joined, moment, shortPlace, size, titleOf, when } from "../../core/format.js";
+import { costs, joined, moment, shortPlace, size, titleOf, when } from "../../core/format.js";
 import { html } from "../../core/preact.js";
 import { listUrl, readerUrl } from "../../core/router.js";
 import { named, t } from "../../core/words.js";
@@ -26,6 +26,7 @@ export function Row({ item, words, selection }) {
       </div>
       <div class="entry-facts">
         <span class="clip" title=${item.workspace}>${joined(item.source !== "local" && item.source, shortPlace(item.workspace))}</span>
+        <span class="figure cost" title=${t("usage.cost")}>${costOf(item)}</span>
         <span class="figure">${item.state === "missing" ? "–" : size(item.bytes)}</span>
         <span class="figure" title=${moment(item.last_active_at)}>${when(item.last_active_at)}</span>
       </div>
@@ -38,6 +39,12 @@ export function Row({ item, words, selection }) {
       )}
     </li>
   `;
+}
+
+/** Behind a figure of the overview, only the calls that the figure is made of count. */
+function costOf(item) {
+  if (!Object.keys(item.costs ?? {}).length) return item.is_cost_partial ? t("common.unknown") : "–";
+  return (item.is_cost_partial || item.incomplete_sessions > 0 ? "≥ " : "") + costs(item.costs);
 }
 
 function marked(parts) {

@@ -57,7 +57,7 @@ function Tiles({ home }) {
   if (month && !month.calls && !isPartial) [monthCost, monthNote] = ["–", t("usage.noCalls")];
   if (month?.calls) {
     const isPriced = Object.keys(month.costs).length > 0;
-    monthCost = atLeast(costs(month.costs), isPriced && (isPartial || month.unpriced_calls > 0));
+    monthCost = atLeast(costs(month.costs), isPriced && (isPartial || month.unpriced_calls > 0 || month.unmetered_calls > 0));
     monthNote = joined(
       t("count.tokens", { amount: shortNumber(month.total_tokens) }),
       t("count.calls", { count: month.calls }),
@@ -69,7 +69,7 @@ function Tiles({ home }) {
     <div class="tiles">
       <${Tile} href=${listUrl({ source })} label=${t("screen.conversations")} figure=${atLeast(number(home.conversations - home.blank))}
         note=${joined(t("count.subagents", { count: home.subagents }), t("overview.inTrash", { count: home.trashed }), home.blank > 0 && t("overview.blank", { count: home.blank }))} />
-      <${Tile} href=${listUrl({ source, called_since: month?.name, status: "all" })} label=${t("overview.thisMonth")} figure=${monthCost} note=${monthNote} />
+      <${Tile} href=${listUrl({ source, called_since: month?.name, status: "all", sort: "costliest" })} label=${t("overview.thisMonth")} figure=${monthCost} note=${monthNote} />
       <${Tile} href=${listUrl({ source, sort: "largest" })} label=${t("overview.onDisk")} figure=${size(sum(Object.values(home.disk), Number))}
         note=${t("overview.catalog", { size: size(home.catalog_bytes) })} />
       <${Tile} href="/cleanup" label=${t("overview.freeable")} figure=${freeable ?? t("common.unknown")}

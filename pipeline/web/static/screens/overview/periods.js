@@ -20,10 +20,13 @@ const MONTHS = { start: (date, n) => new Date(date.getFullYear(), date.getMonth(
 /** The first of the last so many days, today included. */
 export const firstOfLast = (days) => isoDay(shifted(new Date(), 1 - days));
 
-/** Every period from `since` to today, or without it from the first row to the last, each with its rows. */
-export function periodsOf(rows, since) {
+export const dayAfter = (text) => isoDay(shifted(midnight(text), 1));
+
+/** Every period of the range, each with its rows. An open range runs to today, and all time from the first row to the last. */
+export function periodsOf(rows, { since, until }) {
   const dated = rows.filter((row) => row.day);
-  const days = [...dated.map((row) => row.day), ...(since ? [since, isoDay(new Date())] : [])].sort();
+  const end = until ? isoDay(shifted(midnight(until), -1)) : since && isoDay(new Date());
+  const days = [...dated.map((row) => row.day), since, end].filter(Boolean).sort();
   if (!days.length) return [];
   const [first, last] = [midnight(days[0]), midnight(days.at(-1))];
   const length = (last - first) / DAY;
@@ -31,13 +34,13 @@ export function periodsOf(rows, since) {
 
   const periods = [];
   for (let start = kind.start(last, 0); periods.length < MOST_PERIODS; start = kind.start(start, -1)) {
-    const [from, until] = [isoDay(start), isoDay(kind.start(start, 1))];
+    const [from, next] = [isoDay(start), isoDay(kind.start(start, 1))];
     periods.unshift({
       since: since > from ? since : from,
-      until,
+      until: until < next ? until : next,
       label: kind.label(start),
       name: kind.name(start),
-      rows: dated.filter((row) => row.day >= from && row.day < until),
+      rows: dated.filter((row) => row.day >= from && row.day < next),
     });
     if (start <= first) break;
   }

@@ -3,20 +3,22 @@
 import { useAnswer } from "../../core/answers.js";
 import { tz } from "../../core/api.js";
 import { costs, joined, money, shortNumber, shortPlace, sum } from "../../core/format.js";
-import { html, useState } from "../../core/preact.js";
-import { listUrl, setQuery, wholeNumber } from "../../core/router.js";
+import { html } from "../../core/preact.js";
+import { listUrl, setQuery } from "../../core/router.js";
 import { t } from "../../core/words.js";
-import { Columns, Ranking } from "../../parts/charts.js";
+import { Columns, Largest } from "../../parts/charts.js";
 import { Switch } from "../../parts/controls.js";
 import { Answer, Empty } from "../../parts/states.js";
-import { firstOfLast, periodsOf } from "./periods.js";
+import { periodsOf } from "./periods.js";
+import { RangeChoice, rangeOf } from "./range.js";
+import { Why } from "./why.js";
 
 const REFRESH_MILLISECONDS = 30_000;
 const COLOURS = 6; // the last one stands for all further models
-const MOST_RANKED = 6;
 
 // Calls count even when their conversation is in the trash.
-const callersUrl = (filters) => listUrl({ ...filters, status: "all" });
+const callersUrl = ({ since, until }, filters) =>
+  listUrl({ ...filters, called_since: since, called_until: until, status: "all", sort: "costliest" });
 
 const lacksTokens = (row) => row.unmetered_calls > 0 || row.incomplete_sessions > 0;
 
@@ -38,10 +40,14 @@ function measureOf(name) {
 }
 
 export function Usage({ query, isPartial }) {
-  const days = wholeNumber(query.days);
-  const since = days ? firstOfLast(days) : undefined;
-  const overTime = useAnswer("usage", { query: { by: ["day", "model"], since, tz }, every: REFRESH_MILLISECONDS });
-  const byWorkspace = useAnswer("usage", { query: { by: "workspace", since, tz }, every: REFRESH_MILLISECONDS });
+  const range = rangeOf(query);
+  const overTime = useAnswer("usage", { query: { by: ["day", "model"], ...range, tz }, every: REFRESH_MILLISECONDS });
+  const byWorkspace = useAnswer("usage", { query: { by: "workspace", ...range, tz }, every: REFRESH_MILLISECONDS });
+  const byMonth = useAnswer("usage", { query: { by: "month", tz }, every: REFRESH_MILLISECONDS });
+  const months = (byMonth.data?.rows ?? []).filter((row) => row.month && row.calls).map((row) => row.month);
+  // The calls of purged conversations still count, but a workspace that has no others leads nowhere.
+  const listed = useAnswer("choices", { every: REFRESH_MILLISECONDS }).data?.workspaces ?? [];
+  const isListed = (key) => listed.some(({ value }) => value === key);
 
   const currencies = Object.keys(overTime.data?.total.costs ?? {});
   const measures = [
@@ -50,27 +56,26 @@ export function Usage({ query, isPartial }) {
   ];
   const [measureName] = measures.find(([name]) => name === query.measure) ?? measures[0];
   const measure = measureOf(measureName);
-  const ranges = [...[7, 30, 90].map((count) => [count, t("usage.days", { count })]), [undefined, t("usage.allTime")]];
   const choose = (changes) => setQuery(changes, { keepScroll: true });
 
-  const models = modelsOf(overTime.data?.rows ?? [], measure, since);
+  const models = modelsOf(overTime.data?.rows ?? [], measure, range);
   const workspaces = (rows) =>
     rows.map((row) => ({
       label: shortPlace(row.workspace) ?? t("common.noWorkspace"),
       value: measure.of([row]),
       text: measure.describe([row]),
-      href: row.workspace_key && callersUrl({ workspace: row.workspace_key, called_since: since }),
+      href: isListed(row.workspace_key) ? callersUrl(range, { workspace: row.workspace_key }) : undefined,
     }));
 
   return html`
+    <${RangeChoice} query=${query} months=${months.reverse()} />
     <div class="usage">
       <section class="card over-time">
         <div class="heading">
           <h2 class="grow">${t("usage.title")}</h2>
           <${Switch} label=${t("usage.measure")} value=${measureName} options=${measures} onChange=${(measure) => choose({ measure })} />
-          <${Switch} label=${t("usage.range")} value=${days} options=${ranges} onChange=${(days) => choose({ days })} />
         </div>
-        <${Answer} answer=${overTime}>${(usage) => html`<${OverTime} usage=${usage} models=${models} measure=${measure} since=${since} isPartial=${isPartial} />`}<//>
+        <${Answer} answer=${overTime}>${(usage) => html`<${OverTime} usage=${usage} models=${models} measure=${measure} range=${range} isPartial=${isPartial} />`}<//>
       </section>
       <section class="card">
         <h2>${t("usage.byModel")}</h2>
@@ -81,11 +86,12 @@ export function Usage({ query, isPartial }) {
         <${Answer} answer=${byWorkspace} hidesWarnings>${(usage) => html`<${Largest} rows=${workspaces(usage.rows)} />`}<//>
       </section>
     </div>
+    <${Why} range=${range} />
   `;
 }
 
 /** Colours go by tokens, so that a model keeps its own when the measure is switched. */
-function modelsOf(rows, measure, since) {
+function modelsOf(rows, measure, range) {
   const tokens = measureOf("tokens").of;
   // An unreadable log has a row too, with no call and so no model.
   return [...new Set(rows.filter((row) => row.calls).map((row) => row.model))]
@@ -97,20 +103,20 @@ function modelsOf(rows, measure, since) {
       value: measure.of(own),
       text: measure.describe(own),
       series: Math.min(rank, COLOURS - 1),
-      href: model && callersUrl({ model, called_since: since }),
+      href: model && callersUrl(range, { model }),
     }));
 }
 
-function OverTime({ usage: { rows, total, list_prices }, models, measure, since, isPartial }) {
+function OverTime({ usage: { rows, total, list_prices }, models, measure, range, isPartial }) {
   if (!total.calls && isPartial)
     return html`<${Empty} icon="warning" title=${t("usage.unknownCalls")}><p>${t("overview.seeProblems")}</p><//>`;
   if (!total.calls)
     return html`<${Empty} icon="overview" title=${t("usage.noCalls")}><p>${t("usage.noCallsHint")}</p><//>`;
   const seriesOf = new Map(models.map(({ model, series }) => [model, series]));
-  const columns = periodsOf(rows, since).map((period) => ({
+  const columns = periodsOf(rows, range).map((period) => ({
     label: period.label,
     description: joined(period.name, period.rows.length ? measure.describe(period.rows) : t("usage.noCalls")),
-    href: period.rows.length ? callersUrl({ called_since: period.since, called_until: period.until }) : undefined,
+    href: period.rows.length ? callersUrl(period) : undefined,
     isUnknown: period.rows.length > 0 && measure.of(period.rows) === null,
     values: Array.from({ length: COLOURS }, (_, series) =>
       measure.of(period.rows.filter((row) => seriesOf.get(row.model) === series)),
@@ -130,21 +136,10 @@ function OverTime({ usage: { rows, total, list_prices }, models, measure, since,
     ["usage.calls", shortNumber(total.calls)],
   ];
   return html`
-    <a class="totals" href=${callersUrl({ called_since: since })}>
+    <a class="totals" href=${callersUrl(range)}>
       ${figures.map(([key, text]) => html`<span><span class="dim small">${t(key)}</span><b>${text}</b></span>`)}
     </a>
     <${Columns} label=${t("usage.title")} columns=${columns} write=${measure.write} />
     <p class="dim small">${caveats.filter(Boolean).join(" ")}</p>
-  `;
-}
-
-function Largest({ rows }) {
-  const [isWhole, setWhole] = useState(false);
-  if (!rows.length) return html`<p class="dim">–</p>`;
-  const sorted = [...rows].sort((a, b) => b.value - a.value);
-  const hidden = isWhole ? 0 : rows.length - MOST_RANKED;
-  return html`
-    <${Ranking} rows=${isWhole ? sorted : sorted.slice(0, MOST_RANKED)} />
-    ${hidden > 0 && html`<button class="link" onClick=${() => setWhole(true)}>${t("common.more", { count: hidden })}</button>`}
   `;
 }

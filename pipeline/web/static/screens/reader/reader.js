@@ -13,6 +13,7 @@ import { Icon } from "../../parts/icons.js";
 import { Empty, Failure, Loading, Notice, Warnings } from "../../parts/states.js";
 import { Marks } from "../conversations/row.js";
 import { Blocks } from "./blocks.js";
+import { ContextChart } from "./context-chart.js";
 import { Facts } from "./facts.js";
 import { Find, matchBeyond, useMatches } from "./find.js";
 import { markAsCurrent, useHighlight } from "./highlight.js";
@@ -125,6 +126,7 @@ export function Reader({ place }) {
         <aside class=${showsFacts ? "facts open" : "facts"} aria-label=${t("reader.details")}>
           <button class="quiet facts-close" aria-label=${t("reader.closeDetails")} onClick=${() => setShowsFacts(false)}><${Icon} name="close" /></button>
           <${Contents} sessionKey=${summary.session_key} onChoose=${show} />
+          <${ContextChart} sessionKey=${summary.session_key} onChoose=${show} />
           <${Surroundings} summary=${summary} onAnswer=${setSurroundings} />
         </aside>`
       }
