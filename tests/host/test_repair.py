@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from dshdb import requests
 
 from ..damage import KINDS, damaged_logs, sound_log
 from ..namespaces import needs_namespaces
@@ -27,7 +28,8 @@ def test_every_kind_of_damage_in_every_format(dsh, home, tmp_path):
 
     tokens = "select session_key, sum(input_tokens), sum(output_tokens) from model_calls group by all order by all"
     before = dsh.sql(tokens)
-    assert dsh.change("repair", "--all") == dict.fromkeys(kinds, "done")
+    results = dsh.do(requests.Repair(every=True))
+    assert {result.key: result.outcome for result in results} == dict.fromkeys(kinds, "done")
     assert dsh.sql(tokens) == before
 
     for key, sent in zip(kinds, talk(home, *(turn(key, "And now?") for key in kinds)), strict=True):
