@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...dsh import layout
-from ...dsh.log.working_directory import last_logged_cwd
+from ...dsh.log.working_directory import read_whereabouts
 from ...dsh.plugins import package
 from ...job import Job
 from ...notices import Notice, conversation, notice
@@ -27,7 +27,7 @@ def warn_of_mappings(request: Import, items: list[Item], job: Job) -> None:
             directories.add(cwd)
             if session.id in imported and (target := mapped_cwd(cwd, request.map_cwd)) and target != cwd:
                 targets.add(target)
-                if (logged := _logged_cwd(session)) and logged != target:
+                for logged in _logged_directories(session) - {target}:
                     overridden.append(
                         notice(
                             "importing.session_in",
@@ -38,20 +38,19 @@ def warn_of_mappings(request: Import, items: list[Item], job: Job) -> None:
     used = {mapping_for(cwd, request.map_cwd) for cwd in directories}
     for old, new in request.map_cwd:
         if (old, new) not in used:
-            job.warn(notice("importing.unused_mapping", old=old, new=new, directories=_some(directories)))
+            job.warn(notice("importing.unused_mapping", old=old, new=new, directories=some_of(directories)))
     if absent := [target for target in targets if not os.path.isdir(target)]:
-        job.warn(notice("importing.absent_directories", directories=_some(absent)))
+        job.warn(notice("importing.absent_directories", directories=some_of(absent)))
     if overridden:
-        job.warn(notice("importing.overridden", sessions=_some(overridden)))
+        job.warn(notice("importing.overridden", sessions=some_of(overridden)))
 
 
-def _logged_cwd(session: package.PackedSession) -> str | None:
-    name = layout.newest_log(file.path for file in session.files)
-    log = next((file for file in session.files if file.path == name), None)
-    return last_logged_cwd(io.BytesIO(log.data()), layout.is_zstd(log.path)) if log else None
+def _logged_directories(session: package.PackedSession) -> set[str]:
+    log = session.newest_log()
+    return read_whereabouts(io.BytesIO(log.data()), layout.is_zstd(log.path)).directories()
 
 
-def _some(names: Iterable[str | Notice]) -> Notice:
+def some_of(names: Iterable[str | Notice]) -> Notice:
     ordered = sorted(names, key=str)
     if len(ordered) > _MOST_NAMED:
         return notice("importing.some_and_more", names=ordered[:_MOST_NAMED], more=len(ordered) - _MOST_NAMED)

@@ -46,9 +46,10 @@ def test_imported_sessions_move_to_the_root_of_a_drive(dsh, home, new_client, tm
     assert target.home.folder(Log("below", r"D:\app")).is_dir()
 
 
-def test_a_mapping_that_will_not_do_what_was_meant_gets_a_warning(dsh, home, new_client, tmp_path):
+@pytest.mark.parametrize("event", ["working-directory/change", "workspace-root/change"])
+def test_a_mapping_that_will_not_do_what_was_meant_gets_a_warning(dsh, home, new_client, tmp_path, event):
     home.add(Log("stays", "/srv/app").turn("What is working-directory/change?"))
-    home.add(Log("left", "/srv/site").turn().emit("working-directory/change", {"cwd": "/srv/site/docs"}).turn())
+    home.add(Log("left", "/srv/site").turn().emit(event, {"cwd": "/srv/site/docs"}).turn())
     dsh.run("export", "--all", "--output", path := tmp_path / "package.gz")
     client = dshdb.Client((target := new_client()).home, target.db)
 
