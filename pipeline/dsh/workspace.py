@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from ..errors import Refused
 from ..notices import notice
 from . import disk, layout
 from .log.text import decode_json
+from .workspace_moves import WorkspaceMove, make_move, take_back
 
 _PINNED, _ARCHIVED = "pinnedSessionIds", "archivedSessionIds"
 
@@ -28,11 +30,15 @@ class Place(Struct, frozen=True, omit_defaults=True):
 
 
 class IndexEdit(Struct, frozen=True, omit_defaults=True):
-    """`forget` and `purge` drop an id; `place` lists it again. For `archive`, `place` is where it was before."""
+    """`forget` and `purge` drop an id; `place` lists it again. For `archive`, `place` is where it was before.
 
-    verb: Literal["forget", "purge", "place", "pin", "unpin", "archive", "unarchive"]
+    `move` and `unmove` are about a whole workspace, and name no session.
+    """
+
+    verb: Literal["forget", "purge", "place", "pin", "unpin", "archive", "unarchive", "move", "unmove"]
     session_id: str
     place: Place = Place()
+    workspace: WorkspaceMove | None = None
 
 
 class Workspace(Struct, rename="camel"):
@@ -104,6 +110,24 @@ class Index:
         Edits can wait a long time for the host to stop, so each holds only if the session is still
         present, or still absent, as when the edit was made.
         """
+        index = self
+        for is_move, some in groupby(edits, lambda edit: edit.workspace is not None):
+            index = (index._with_moves if is_move else index._with_sessions)(some, is_present)
+        return index
+
+    def _with_moves(self, edits: Iterable[IndexEdit], is_present: Callable[[str], bool]) -> "Index":
+        if not self.text:
+            return self
+        document = json.loads(self.text)
+        for edit in edits:
+            assert edit.workspace
+            if edit.verb == "move":
+                make_move(document, edit.workspace, is_present)
+            else:
+                take_back(document, edit.workspace)
+        return _as_index(document)
+
+    def _with_sessions(self, edits: Iterable[IndexEdit], is_present: Callable[[str], bool]) -> "Index":
         due, still_listed = [], set()
         for edit in edits:
             if _drops(edit) and is_present(edit.session_id):
@@ -122,10 +146,12 @@ class Index:
         lists.place({edit.session_id: edit.place for edit in due if edit.verb == "place"})
         for edit in due:
             lists.flag(edit)
-        if not lists.changed:
-            return self
-        text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
-        return Index(text.encode(errors="backslashreplace"))  # writes a lone surrogate as its JSON escape
+        return _as_index(document) if lists.changed else self
+
+
+def _as_index(document: dict[str, Any]) -> Index:
+    text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    return Index(text.encode(errors="backslashreplace"))  # writes a lone surrogate as its JSON escape
 
 
 def _drops(edit: IndexEdit) -> bool:

@@ -126,6 +126,16 @@ class Import(Request, frozen=True, tag="import"):
     skip_existing: bool = False
     source: str = "local"
     names: tuple[str, ...] = ()  # what to call each of `files`, where its path would mean nothing to the user
+    update: bool = False  # a conversation that went on elsewhere is brought up to date
+    only: tuple[str, ...] = ()  # these sessions alone, each with its subagents
+
+
+class Move(Request, frozen=True, tag="move"):
+    """A project folder that was at `old` is now at `new`."""
+
+    old: str
+    new: str
+    source: str = "local"
 
 
 class Clean(Request, frozen=True, tag="clean"):

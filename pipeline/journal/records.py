@@ -66,6 +66,15 @@ class Rewrite(Fact, frozen=True):
     after: str
 
 
+class Swap(Fact, frozen=True):
+    """A session whose whole directory is exchanged. The old one is kept at `places.original_path`."""
+
+    session_id: str
+    path: str | None  # where it was; None if it is new
+    before: str | None  # a SHA-256 of the directory's files
+    after: str | None
+
+
 class PurgedCall(Fact, frozen=True, array_like=True, omit_defaults=False):
     time: int | None
     turn: int | None
@@ -133,6 +142,7 @@ class Intent(Record, frozen=True):
     renamed: Renamed | None = None
     effect: Effect | None = None  # of the plan's item that it carries out
     rewrites: list[Rewrite] = []
+    swaps: list[Swap] = []
 
 
 class Commit(Record, frozen=True):

@@ -108,6 +108,15 @@ class Undo(Action, tag="undo"):
 class Import(Action, tag="import"):
     uploads: Annotated[list[Text], Meta(min_length=1, max_length=20)]
     skip_existing: bool = False
+    update: Annotated[bool, Meta(description="A conversation that went on elsewhere is brought up to date.")] = False
+    source: Text = "local"
+
+
+class Move(Action, tag="move"):
+    """A project folder has another path. Both paths are only noted in the home; nothing is written to either."""
+
+    old: Text
+    new: Text
     source: Text = "local"
 
 
@@ -130,6 +139,7 @@ AnyAction = (
     | SavePolicy
     | Undo
     | Import
+    | Move
 )
 _FLAGS: dict[type, requests.FlagVerb] = {Pin: "pin", Unpin: "unpin", Archive: "archive", Unarchive: "unarchive"}
 
@@ -171,4 +181,6 @@ def request_for(user: UserState, action: AnyAction) -> requests.AnyRequest:
         case Import():
             uploads = list(map(user.upload, action.uploads))
             files, names = tuple(str(each.path) for each in uploads), tuple(each.name for each in uploads)
-            return requests.Import(files, names=names, skip_existing=action.skip_existing, source=action.source)
+            return requests.Import(files, (), action.skip_existing, action.source, names, action.update)
+        case Move():
+            return requests.Move(action.old, action.new, action.source)

@@ -1,5 +1,5 @@
 -- The history, with what each operation was about. The journal holds no titles, so a purged conversation has none.
--- kind: `attachment`, `residue`, `policy`, `plugin` or `conversation`.
+-- kind: `attachment`, `residue`, `policy`, `plugin`, `folder` or `conversation`.
 -- title: The conversation's title, whether it is in the trash by now or not.
 -- is_gone: It was a conversation, and no session has its id any more.
 create view _past_operations as
@@ -7,6 +7,7 @@ with operations as (
     select
         *,
         case
+            when action = 'move' then 'folder'
             when key like '%sha256:%' then 'attachment'
             when action = 'save-policy' then 'policy'
             when action in ('install-plugin', 'remove-plugin') then 'plugin'

@@ -76,6 +76,27 @@ def packaged(dsh):
     return requests.Import((str(path),))
 
 
+def renamed_project(dsh):
+    dsh.home.add(log := Log("session-p").turn())
+    dsh.home.add(log.subagent(CHILD).turn())
+    dsh.home.cache("session-p", workingDirectory={"val": "/srv/app"})
+    dsh.home.write(layout.LEGACY_CACHE, {"tables": {"sessions": {"session-p": {"identity": {"cwd": "/srv/app"}}}}})
+    dsh.home.index(app=["session-p"], shop=[])
+    return requests.Move("/srv/app", "/srv/shop")
+
+
+def moved_project(dsh):
+    dsh.do(renamed_project(dsh))
+    return requests.Undo()
+
+
+def went_on_elsewhere(dsh):
+    dsh.home.add(log := Log("session-p").turn())
+    extra = {"sessions": [packed_session(log.subagent(CHILD))]}
+    (path := dsh.db.with_name("package.gz")).write_bytes(package(packed_session(log.turn()), dshdb=extra))
+    return requests.Import((str(path),), update=True)
+
+
 def long_log(dsh):
     dsh.home.add(Log("s").turn().turn().turn())
     return requests.Compress(("s",))
@@ -129,6 +150,9 @@ ACTIONS = {
     "undo a repair": repaired_log,
     "decompress": packed,
     "import": packaged,
+    "import an update": went_on_elsewhere,
+    "move": renamed_project,
+    "undo a move": moved_project,
     "tag": after(then=requests.Tag(HEAD, tag="keep")),
     "clean": after(then=requests.Clean(requests.Policy(keep=1, older_than=365 * 86_400, max_size=0))),
     "undo a delete": after(requests.Delete(HEAD), then=requests.Undo()),
@@ -139,7 +163,7 @@ ACTIONS = {
 }
 # These need a host throughout, and so have tests of their own below.
 WITH_A_HOST = {requests.CancelDelete, requests.Rename}
-NEED_THE_JOURNAL = ("undo a delete", "undo a repair", "undo gc residue", "remove the plugin")
+NEED_THE_JOURNAL = ("undo a delete", "undo a move", "undo a repair", "undo gc residue", "remove the plugin")
 
 
 def state(home):

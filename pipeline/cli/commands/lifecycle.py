@@ -115,6 +115,8 @@ def _mapping(text: str) -> tuple[str, str]:
     help="Move sessions from under one working directory to another.",
 )
 @click.option("--skip-existing", is_flag=True, help="Leave out ids that the home has, instead of refusing.")
+@click.option("--update", is_flag=True, help="Bring up to date the conversations that went on elsewhere.")
+@click.option("--only", metavar="KEY", multiple=True, help="Take only this conversation, with its subagents.")
 @options.one_source
 @consent
 def import_packages(
@@ -122,8 +124,25 @@ def import_packages(
     files: tuple[Path, ...],
     map_cwd: tuple[tuple[str, str], ...],
     skip_existing: bool,
+    update: bool,
+    only: tuple[str, ...],
     source: str,
     consent: Consent,
 ) -> int:
     """Add the sessions in packages to a home."""
-    return change(app, requests.Import(tuple(map(str, files)), map_cwd, skip_existing, source), consent)
+    request = requests.Import(tuple(map(str, files)), map_cwd, skip_existing, source, update=update, only=only)
+    return change(app, request, consent)
+
+
+@command()
+@click.argument("old")
+@click.argument("new")
+@options.one_source
+@consent
+def move(app: App, old: str, new: str, source: str, consent: Consent) -> int:
+    """Follow a project folder to its new path.
+
+    The conversations, subagents and workspaces at or below OLD continue in NEW. The folder itself is not touched.
+    DSH must be stopped.
+    """
+    return change(app, requests.Move(old, new, source), consent)
