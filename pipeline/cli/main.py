@@ -34,6 +34,7 @@ _SECTIONS = {
     },
     N_("Measure"): {
         "billing": "usage prices forget",
+        "budget": "budget",
         "measure": "du retention",
         "orphans": "orphans doctor",
         "secrets": "secrets",
@@ -42,6 +43,7 @@ _SECTIONS = {
         "clean": "clean policy",
         "cleanup": "delete prune trash gc",
         "lifecycle": "compress decompress",
+        "repair": "repair",
         "changes": "undo history apply recover",
         "vouch": "vouch",
     },

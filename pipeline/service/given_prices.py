@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..catalog.prices.budgets import Budget
 from .context import PathName
 
 if TYPE_CHECKING:
@@ -13,3 +14,10 @@ def use_prices(connection: "DuckDBPyConnection", given: PathName | None) -> None
     from ..catalog.prices.stored import use_own_prices
 
     use_own_prices(connection, Path(given) if given else None)
+
+
+def budgets_in(given: PathName | None) -> list[Budget]:
+    from ..catalog.prices.location import own_file
+    from ..catalog.prices.own import read_file
+
+    return read_file(path).budgets if (path := own_file(Path(given) if given else None)) else []

@@ -54,6 +54,7 @@ ALL_ARGUMENTS = ARGUMENTS | {
     "_turn_endings": KEY,
     "_delegations": KEY,
     "_found_in": f"{KEY}, 'the', false",
+    "_budget_spending": "'month'",
     "_adopted_blocks": "true",
 }
 

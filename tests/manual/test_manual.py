@@ -90,7 +90,8 @@ def test_every_cookbook_query_returns_rows(example):
 def test_the_query_to_add_and_the_prices_file(example, tmp_path):
     example.run("sql", "--write", *blocks("architecture.md", "sql"))
     assert sorted(example.column("from workspace_sizes")) == sorted(example_home.PROJECTS)
-    (prices := tmp_path / "prices.toml").write_text(*blocks("costs.md", "toml"))
+    (prices := tmp_path / "prices.toml").write_text("".join(blocks("costs.md", "toml")))
+    assert [row["per"] for row in example.json("budget", "--prices", prices)] == ["month", "day"]
     origins = {(row["model"], row["origin"]) for row in example.json("prices", "--prices", prices)}
     assert origins == {("deepseek-flash", "file"), ("deepseek-v4-flash", "list"), ("deepseek-v4-pro", "list")}
 

@@ -14,11 +14,11 @@ from ... import user_files
 from ...errors import BadInput, describe
 from ...notices import Notice, notice
 from ...units import BadValue, parse_time, parse_zone
-from .rule import DAY_MINUTES, RATES, Rule
+from .budgets import Budget, budget_of
+from .rule import DAY_MINUTES, RATES, Rule, currency_code
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _HOURS = re.compile(r"\s*(\d{1,2})(?::([0-5]\d))?\s*-\s*(\d{1,2})(?::([0-5]\d))?\s*")
-_CURRENCY = re.compile("[A-Z]{3}")
 
 
 class _Price(Struct, forbid_unknown_fields=True):
@@ -36,14 +36,28 @@ class _Price(Struct, forbid_unknown_fields=True):
     weekdays: list[str] | str = []
 
 
+class OwnPrices(Struct):
+    rules: list[Rule]
+    budgets: list[Budget]
+
+
 def read_rules(path: Path) -> list[Rule]:
+    return read_file(path).rules
+
+
+def read_file(path: Path) -> OwnPrices:
     try:
         text = user_files.read_text(path, notice("prices.file", path=path))
-        rules = _rules(_lower_keys(tomllib.loads(text, parse_float=Decimal)))
+        document = _lower_keys(tomllib.loads(text, parse_float=Decimal))
+        prices, budgets = _entries(document, "price"), _entries(document, "budget")
+        if document:
+            raise BadValue(notice("prices.only_entries"))
+        rules, budgets_read = _rules(prices), _budgets(budgets)
     except (OSError, ValueError) as error:
         why = describe(error) if isinstance(error, OSError) else _reason(error)
         raise BadInput(notice("prices.bad_file", path=path, why=why)) from None
-    return [Rule(origin="file", detail=str(path), priority=priority, **rule) for priority, rule in enumerate(rules)]
+    ranked = [Rule(origin="file", detail=str(path), priority=priority, **rule) for priority, rule in enumerate(rules)]
+    return OwnPrices(ranked, budgets_read)
 
 
 def _reason(error: Exception) -> Notice:
@@ -58,10 +72,24 @@ def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
     return lowered
 
 
-def _rules(document: dict[str, Any]) -> list[dict[str, Any]]:
-    entries = document.pop("price", [])
-    if document or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+def _entries(document: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    entries = document.pop(name, [])
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise BadValue(notice("prices.only_entries"))
+    return entries
+
+
+def _budgets(entries: list[dict[str, Any]]) -> list[Budget]:
+    budgets = []
+    for number, entry in enumerate(entries, 1):
+        try:
+            budgets.append(budget_of(_lower_keys(entry)))
+        except (msgspec.ValidationError, ValueError) as error:
+            raise BadValue(notice("budget.in_entry", number=number, why=_reason(error))) from None
+    return budgets
+
+
+def _rules(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
     rules = []
     for number, entry in enumerate(entries, 1):
         try:
@@ -79,11 +107,9 @@ def _entry_rules(price: _Price) -> list[dict[str, Any]]:
         raise BadValue(notice("prices.out_of_range"))
     if all(rate is None for rate in rates.values()):
         raise BadValue(notice("prices.no_rate", rates=RATES))
-    model, currency = price.model.strip().lower(), price.currency.strip().upper()
+    model, currency = price.model.strip().lower(), currency_code(price.currency)
     if not model:
         raise BadValue(notice("prices.no_model"))
-    if not _CURRENCY.fullmatch(currency):  # two spellings of one currency would never be added up
-        raise BadValue(notice("prices.bad_currency", text=repr(price.currency)))
     first, last = _day(price.valid_from), _day(price.valid_through)
     if first > last:
         raise BadValue(notice("prices.dates_reversed"))

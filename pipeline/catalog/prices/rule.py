@@ -1,12 +1,23 @@
 """One row of `_prices`."""
 
+import re
 from datetime import date
 
 from msgspec import Struct
 
+from ...notices import notice
+from ...units import BadValue
+
 RATES = ("input", "output", "cache_read", "cache_write")
 EVERY_DAY = (1, 2, 3, 4, 5, 6, 7)
 DAY_MINUTES = 1440
+
+
+def currency_code(typed: str) -> str:
+    """Two spellings of one currency would never be added up."""
+    if not re.fullmatch("[A-Z]{3}", code := typed.strip().upper()):
+        raise BadValue(notice("prices.bad_currency", text=repr(typed)))
+    return code
 
 
 class Rule(Struct, kw_only=True):

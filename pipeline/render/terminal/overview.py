@@ -60,6 +60,8 @@ def _sections(overview: Overview, program: str) -> Iterator[tuple[str, list[str]
     parts = [f"{format_size(size):>10}  {label('category', kind)}" for kind, size in overview.disk.items()]
     yield _("Disk"), [_("{home}, and {catalog} for dshdb's catalog", home=home, catalog=catalog), *parts]
     yield _("This month"), [_month(overview)]
+    if overview.budgets:
+        yield _("Budgets"), [told(row["notice"]) for row in overview.budgets]
     yield _("Could go"), list(_could_go(overview))
     sign = overview.host_notice
     yield _("Host"), [_("running ({sign})", sign=told(sign)) if sign else _("not running")]

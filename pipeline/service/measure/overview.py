@@ -9,7 +9,7 @@ from msgspec import Struct
 from ...catalog.query import rows
 from ...dsh import paths
 from ...dsh.usual_homes import usual_homes
-from ...errors import DshdbError
+from ...errors import BadInput, DshdbError
 from ...executor.plans import english
 from ...notices import Notice
 from ...scan.scope import WHOLE_HOME
@@ -17,6 +17,7 @@ from ..cleanup.could_go import StepTotal, policy_or_error, step_totals, what_cou
 from ..cleanup.doctor import findings_in, unchecked_files
 from ..context import Call, service
 from ..results import Answer, Row
+from .budgets import budget_rows
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -73,6 +74,7 @@ class Overview(Answer, kw_only=True):
     disk: dict[str, int]  # bytes by kind, the largest first
     catalog_bytes: int
     month: Month | None
+    budgets: list[Row]  # as `budget` gives them, of all homes together
     has_policy: bool
     policy_error: str | None
     policy_error_notice: Notice | None
@@ -99,6 +101,7 @@ def overview(call: Call) -> Overview:
             disk = {row["category"]: row["bytes"] for row in rows(connection, _DISK)}
             month = None if "bad_journal" in kinds else _month(connection, counts["month"])
             waiting = rows(connection, _WAITING)
+            budgets = _budgets(call, connection)
             steps = orphans = None
             if policy and not kinds & _HIDE_PINS:
                 try:
@@ -124,6 +127,7 @@ def overview(call: Call) -> Overview:
         disk=disk,
         catalog_bytes=call.catalog.path.stat().st_size if call.catalog.path.exists() else 0,
         month=month,
+        budgets=budgets,
         has_policy=has_policy,
         policy_error=english(policy_error),
         policy_error_notice=policy_error,
@@ -150,6 +154,15 @@ def _running_host(home: Path) -> Notice | None:
     from ...dsh.host.hosts import running_host
 
     return running_host(home)
+
+
+def _budgets(call: Call, connection: "DuckDBPyConnection") -> list[Row]:
+    """A mistake in the prices file must not hide the rest of the overview."""
+    try:
+        return budget_rows(connection)
+    except BadInput as error:
+        call.job.warn(error.notice)
+        return []
 
 
 def _month(connection: "DuckDBPyConnection", name: str) -> Month:
