@@ -209,6 +209,12 @@ def in_chinese_and_dark(page):
     page.screenshot(path=PICTURES / "chinese-dark.png")
 
 
+def cost_and_budget(page):
+    expect(page.locator("[data-dshdb=cost]")).to_have_text("$2.00", timeout=30_000)
+    expect(page.locator("[data-dshdb=budget]")).to_contain_text("USD 2.00 of USD 2.20 is spent")
+    expect(composer(page)).to_be_editable()
+
+
 def tour(browser):
     dshdb("plugin", "install")
     with running_host(HOME) as host:
@@ -216,6 +222,7 @@ def tour(browser):
         with window(browser, host.login_url, **options) as page:
             strangers_get_nothing(host, page)
             row(page, "import").click()
+            cost_and_budget(page)
             panel = open_side_chat(page)
             before = logs()
             two_questions(page, panel)

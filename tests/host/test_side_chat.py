@@ -2,13 +2,21 @@
 
 import json
 import subprocess
+import time
 from pathlib import Path
 
 from dshdb.journal.side_calls import SIDE_CALLS
+from dshdb.service.measure.prices import own_prices_path
 
 from ..builder import Log
 from .real_host import isolated
 from .test_plugin import pytestmark  # noqa: F401
+
+# Each call costs a dollar.
+PRICE_AND_BUDGET = """
+price = [{model = "deepseek-v4-pro", currency = "USD", input = 10000, output = 0}]
+budget = [{amount = 2.2, per = "month"}]
+"""
 
 
 def conversation(name, **options):
@@ -22,7 +30,9 @@ def test_a_side_chat_changes_no_log_and_is_in_the_bill(dsh, home, tmp_path):
     orders = conversation("import")
     shelves = conversation("shelves", version=0)  # the host would migrate it, were it opened
     reply = "The import timed out and ran again.\n\nMake the import idempotent, so that a retry is safe."
-    home.add(orders.turn("Why did the orders double?", reply=reply).title("Doubled orders", "user"))
+    home.add(orders.turn("Why did the orders double?", reply=reply).title("Doubled orders", "user").as_of(time.time()))
+    (prices := own_prices_path()).parent.mkdir(parents=True)
+    prices.write_text(PRICE_AND_BUDGET)
     for number in range(40):
         shelves.turn(f"What is on shelf {number}?", reply=f"Shelf {number} holds the lamps.")
     shelves.title("Stocktaking", "user")

@@ -11,8 +11,8 @@ window.__ModuleLoader__.load({
 
       async function start() {
         const [{ WORDS }, { cell, ...helpers }] = await Promise.all([load('words'), load('shared')])
-        const shared = { WORDS, ...helpers, warn, notice: cell(), quote: cell(), sideChat: cell(), trashing: cell(), changes: cell() }
-        for (const name of ['notices', 'refresh', 'history', 'quote', 'side', 'selection', 'trash', 'leave']) {
+        const shared = { WORDS, ...helpers, warn, notice: cell(), quote: cell(), sideChat: cell(), trashing: cell(), changes: cell(), cost: cell() }
+        for (const name of ['notices', 'refresh', 'history', 'quote', 'side', 'selection', 'trash', 'leave', 'cost']) {
           load(name)
             .then((part) => ctx.inject(part.services, (scope) => part.start(scope, shared)))
             .catch(warn)

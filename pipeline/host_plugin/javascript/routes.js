@@ -3,7 +3,7 @@
 // A route on the host's web server would answer anyone. These are on its connection instead, which lets in only the
 // owner, logged in, from the host's own origin. Where that service is missing, there are no routes.
 
-const FORWARDED = /^(POST \/plans(\/\w+\/apply)?|GET \/runs\/\w+)$/
+const FORWARDED = /^(POST \/plans(\/\w+\/apply)?|GET \/runs\/\w+|GET \/costs\/[\w%~-][\w.%~-]*)$/
 
 export function addRoutes(ctx, server, changesAfter) {
   const add = (name, handle) => addRoute(ctx, name, handle)
@@ -17,7 +17,7 @@ export function addRoutes(ctx, server, changesAfter) {
   })
 
   add('call', async ({ method, path, body }) => {
-    if (!FORWARDED.test(`${method} ${path}`)) return failure(404, 'not_found', 'Only plans and runs are passed on.')
+    if (!FORWARDED.test(`${method} ${path}`)) return failure(404, 'not_found', 'Only plans, runs and costs are passed on.')
     const answer = await server.call(method, path, body)
     return reply(answer.status, answer.body)
   })
