@@ -13,7 +13,7 @@ from .service.cleanup import changes, doctor, orphans, plugin, policies, retenti
 from .service.cleanup.changes import Interrupted, Plan, Result, requests
 from .service.context import Context, PathName, typed_errors
 from .service.homes import connecting, exporting, forgetting, outputs, sources, syncing, vouching
-from .service.measure import budgets, overview, prices, report, usage
+from .service.measure import budgets, overview, prices, report, usage, why
 from .service.measure.report import Report
 from .service.sql import statements
 
@@ -42,6 +42,7 @@ class Client(Context):
     status = syncing.status
     disk_usage = usage.disk_usage
     usage = usage.usage
+    why = why.why
     prices = prices.prices
     budget = budgets.budget
     forget = forgetting.forget

@@ -34,6 +34,7 @@ _SECTIONS = {
     },
     N_("Measure"): {
         "billing": "usage prices forget",
+        "why": "why",
         "budget": "budget",
         "measure": "du retention",
         "orphans": "orphans doctor",

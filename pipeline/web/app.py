@@ -22,10 +22,10 @@ from .authenticators import Authenticator
 from .guard import Guard
 from .labels import merged_labels
 from .problems import Rejected, failure
-from .routes import budgets, changing, cleaning, files, home, listing, querying, reading, secrets
+from .routes import budgets, changing, cleaning, files, home, listing, querying, reading, secrets, why
 from .routing import PREFIX, Endpoint
 
-_ROUTES = (home, budgets, listing, reading, files, changing, cleaning, secrets, querying)
+_ROUTES = (home, why, budgets, listing, reading, files, changing, cleaning, secrets, querying)
 ENDPOINTS = [endpoint for part in _ROUTES for endpoint in part.routes]
 _SCREENS = ("/", "/conversations", "/read/{key:path}", "/files", "/cleanup", "/trash", "/history", "/sql")
 # Windows takes these from its registry, where other programs set them to anything.

@@ -56,7 +56,12 @@ ALL_ARGUMENTS = ARGUMENTS | {
     "_found_in": f"{KEY}, 'the', false",
     "_budget_spending": "'month'",
     "_adopted_blocks": "true",
+    **dict.fromkeys(("_context_steps", "_context_stretches"), "null, null"),
+    **dict.fromkeys(("_stepped_calls", "_call_misses"), "null, null, null, null"),
+    "_context_chart": KEY,
 }
+# Only `why` calls these, on tables of its own connection.
+OVER_TEMPORARY_TABLES = ("_carried_blocks", "_bill_parts", "_bill_findings")
 
 
 def ask(db, relations, **environment):
@@ -70,7 +75,7 @@ def test_an_old_client_gets_the_same_answers(new_client, tmp_path):
     relations = [*definitions.tables()] + [
         f"{query.name}({ALL_ARGUMENTS.get(query.name, '')})" if query.kind == "macro" else query.name
         for query in definitions.queries()
-        if query.kind != "function"
+        if query.kind != "function" and query.name not in OVER_TEMPORARY_TABLES
     ]
     version, answers = ask(dsh.db, relations, PYTHONPATH=OLD_DUCKDB)
     assert version.startswith("1.2.")

@@ -25,7 +25,7 @@ READS = [
     *("status", "sync", "history", "trash list", "trash list --backups", "sources list", "vouch list", "plugin status"),
     *("orphans attachments", "orphans subagents", "orphans residue --grace 0", "forget --dry-run", f"show {LONG}"),
     *("prune --keep 0 --dry-run", "clean --dry-run", f"delete {LONG} --permanent --dry-run"),
-    *("files", "secrets", "budget", "repair --all --dry-run", f"show {LONG} --outline", "search --ranked 灯塔"),
+    *("files", "secrets", "budget", "why", "repair --all --dry-run", f"show {LONG} --outline", "search --ranked 灯塔"),
 ]
 CHANGES = [
     *(f"{verb} {LONG} -y" for verb in ("pin", "delete", "unpin", "archive", "unarchive", "tag 旧", "untag 旧")),

@@ -6,7 +6,7 @@ window.__ModuleLoader__.load({
     const { createElement: h, useEffect } = require('react')
     const SIGNS = { USD: '$', CNY: '¥', EUR: '€' }
     const LABELS = { en: 'Cost so far, subagents included', zh: '目前的费用，含子代理' }
-    const STYLE = { fontSize: 12, opacity: 0.75, padding: '0 8px' }
+    const STYLE = { fontSize: 12, opacity: 0.75, padding: '0 8px', textAlign: 'center' }
     // The host writes its log a moment after it shows the tokens, and dshdb then has to read it.
     const DELAYS = [300, 2500]
 
