@@ -50,7 +50,7 @@ _SECTIONS = {
     },
     N_("Organise"): {
         "tags": "tag untag",
-        "lifecycle": "pin unpin archive unarchive rename export import",
+        "lifecycle": "pin unpin archive unarchive rename move export import",
         "homes": "sources parquet",
     },
 }
