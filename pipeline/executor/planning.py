@@ -65,7 +65,10 @@ def _validated(request: AnyRequest) -> AnyRequest:
 
 @contextmanager
 def reading_for(catalog: Catalog, request: AnyRequest) -> Iterator[DuckDBPyConnection]:
-    with catalog.read("verified", ACTIONS[type(request)].scope(request)) as connection:
+    action = ACTIONS[type(request)]
+    with catalog.read(
+        "verified", action.scope(request), "all" if action.checks_logs(request) else "none"
+    ) as connection:
         if database.read_state(connection, catalog.path).progress.is_parquet:
             raise Refused(notice("plan.only_parquet", path=catalog.path))
         yield connection

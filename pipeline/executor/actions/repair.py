@@ -10,7 +10,7 @@ from typing import BinaryIO, cast
 
 from duckdb import DuckDBPyConnection
 
-from ...catalog.query import Names, Row, rows
+from ...catalog.query import Names, Row, column, rows
 from ...dsh import disk, layout, paths
 from ...dsh.folder import change_token
 from ...dsh.log.checks import check_log
@@ -27,23 +27,27 @@ from ..steps.batch import HomeBatch, Proposal
 from ..steps.groups import Sessions, already_done, blocked
 from ..steps.rewriting import GIVE_BACK, check_can_replace, replace_log
 
+_DAMAGED = """
+    select session_key from _logs_to_repair() join sessions using (session_key) join sources using (source)
+    where is_writable order by sessions.root_key, session_key <> sessions.root_key, session_key
+"""
 _IMAGES = "select distinct session_key, attachment_id from attachment_refs where kind = 'image'"
 
 
 def _propose(connection: DuckDBPyConnection, request: Repair) -> list[Proposal]:
     """A key covers its subagents. Each log is an item of its own, and a sound one is mentioned only if it was named."""
     sessions = Sessions(connection)
-    homes = {row["source"]: row for row in rows(connection, "from sources")}
+    homes = {row["source"]: Path(row["home"]) for row in rows(connection, "from sources")}
     named, failures = sessions.resolve(request, Names(connection, ["present"]))
     chosen = [member for key in named for member in sessions.group(key)]
     if request.every:
-        chosen += [session for session in sessions.by_key.values() if homes[session["source"]]["is_writable"]]
+        chosen += [sessions.by_key[key] for key in column(connection, _DAMAGED)]
     images = defaultdict(list)
     for key, attachment_id in connection.execute(_IMAGES).fetchall():
         images[key].append(attachment_id)
     proposals: dict[str, Proposal] = {}
     for key, session in {row["session_key"]: row for row in chosen if row["state"] == "present"}.items():
-        if proposal := _proposal(sessions, session, Path(homes[session["source"]]["home"]), images[key]):
+        if proposal := _proposal(sessions, session, homes[session["source"]], images[key]):
             proposals[key] = proposal
     for key in named:
         if not any(member["session_key"] in proposals for member in sessions.group(key)):
@@ -142,5 +146,6 @@ ACTION = Action(
     propose=_propose,
     effect=always("reversible"),
     reverses={"repair": GIVE_BACK},
+    checks_logs=lambda request: request.every,
     warns_of_faults=False,
 )

@@ -51,6 +51,7 @@ class Action(Generic[R]):
     # The request that is put again when a plan is applied.
     asked_again: Callable[[R], R] = lambda request: request
     vouched: Callable[[R], tuple[str, ...]] = lambda _: ()  # unsearchable paths that hold no conversation
+    checks_logs: Callable[[R], bool] = lambda _: False  # whether it asks which logs the host would refuse
     warns_of_faults: bool = True  # False if no unreadable log can change the plan
     frees_space: bool = False  # it must work on a full disk
 

@@ -48,7 +48,7 @@ class Calls:
                 rows += self._start(row) if row.type == "tool/call" else self._finish(row, has_loss)
             elif row.type == "step/end":
                 rows += [self._missing_result(call, row) for call in self._open]
-            else:
+            elif not row.is_a_plugins:
                 self._follow_running_call(row)
             rows.append(row)
         return rows

@@ -12,6 +12,7 @@ from .report import Report, refusal
 from .rows import Json, Row, blocks_in
 
 _ID_SPACE = uuid.UUID("5d0f3c1e-6b1a-4f0e-9a57-2c8e7b4d9f13")
+_HOSTS_OWN_SOURCES = {"@deepseek-ai/dsh-system-prompt": "system-prompt", "compact": "compact-checkpoint"}
 _MISSING_IMAGE = "[An image was here, but its file is missing.]"
 
 
@@ -35,6 +36,7 @@ class Fields:
             yield row
 
     def _mend_plugin_event(self, row: Row) -> None:
+        row.is_a_plugins = True
         if self._version >= 3:
             if row.event.get("ignorable") is not True:
                 row.event["ignorable"] = True
@@ -77,7 +79,8 @@ class Fields:
         if self._version < 3 and kind not in vocabulary.OLD_SOURCE_KINDS:
             message["source"] = {"kind": "plugin", "plugin": kind}
         elif self._version >= 4 and kind == "plugin":
-            source["kind"] = f"plugin:{source.pop('plugin', 'unknown')}"
+            plugin = source.pop("plugin", "unknown")
+            source["kind"] = _HOSTS_OWN_SOURCES.get(plugin, f"plugin:{plugin}")
         else:
             return
         self._report.changes["sources"] += 1

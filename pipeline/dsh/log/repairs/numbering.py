@@ -34,7 +34,7 @@ class Numbering:
     def numbered(self, rows: Iterable[Row]) -> Iterator[Json]:
         for row in rows:
             self._check_inherited(row)
-            if self._report.renumbers and not row.is_dropped and not row.event.get("ignorable"):
+            if self._report.renumbers and not row.is_dropped and not row.is_a_plugins:
                 self._follow_references(row)
             if row.is_dropped:
                 self._report.renumbers = True

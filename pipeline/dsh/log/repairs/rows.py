@@ -16,6 +16,7 @@ class Row:
     seq: int | None = None  # as the damaged log has it; None for a row that the repair adds
     follows_loss: bool = False  # events are missing just before it
     starts_branch: bool = False  # another writer's events begin or go on here
+    is_a_plugins: bool = False  # its data mean nothing to us, whatever their names
     is_dropped: bool = False
     cites: "Row | None" = None  # in place of its `sourceEventSeqs`, where either row is an added one
     new_seq: int | None = None

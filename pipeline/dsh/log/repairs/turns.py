@@ -38,7 +38,7 @@ class Turns:
             self._branch_is_new |= row.starts_branch
             if row.starts_branch:
                 self._close_turn()
-            if self._is_disturbed and not row.event.get("ignorable"):
+            if self._is_disturbed and not row.is_a_plugins:
                 self._make_room_for(row)
             self._follow_prompts(row)
             self._add(row)
