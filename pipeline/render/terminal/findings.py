@@ -63,7 +63,7 @@ def _lines(findings: Findings) -> Iterator[str]:
             yield f"  {_name(each)}"
             yield f"    {told(_what_is_wrong(each[0]))}"
         if more := len(conversations[_MOST_NAMED:]):
-            yield "  " + _("and {count:,} more; --format json lists them all", count=more)
+            yield "  " + _("and {count:,} more; `--format json` lists them all", count=more)
         yield f"  → {told(of_kind[0]['remedy_notice'])}"
 
 

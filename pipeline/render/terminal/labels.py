@@ -25,7 +25,7 @@ IDENTIFIERS = {
         *("input", "output", "cache_read", "cache_write"),
         *("number", "operation", "changes", "lines_added", "lines_removed", "prompt"),
     ),
-    "flags": ("pinned", "archived", "trashed", "missing", "fork", "subagent", "delete pending"),
+    "flags": ("pinned", "archived", "trashed", "missing", "fork", "subagent", "delete pending", "faulty"),
     "log_status": ("ok", "torn", "damaged", "over_limit", "unsupported", "unreadable"),
     "category": ("sessions", "old generations", "attachments", "caches", "trash", "backups", "other", "catalog"),
     "disk_part": (

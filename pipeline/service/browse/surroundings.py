@@ -6,8 +6,10 @@ from ..results import Answer, Row
 
 _SESSION = """
     select session_key, session_id, source, root_key, state, is_pinned, is_archived, is_writable,
-        session_key in (select session_key from pending_deletes() where drop_reason is null) as is_delete_pending
-    from sessions join sources using (source) where session_key = $key
+        session_key in (select session_key from pending_deletes() where drop_reason is null) as is_delete_pending,
+        faulty.session_key is not null as is_faulty, coalesce(faulty.can_be_repaired, false) as can_be_repaired
+    from sessions join sources using (source) left join _faulty_groups() as faulty using (session_key)
+    where session_key = $key
 """
 _TAGS = "select tag from tags where session_key = $key order by lower(tag)"
 _FORKS = "select session_key, title from sessions where parent_key = $key and kind = 'fork' order by created_at"

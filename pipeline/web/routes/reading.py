@@ -227,6 +227,8 @@ class Session(Struct):
     is_archived: bool | None
     is_writable: bool
     is_delete_pending: bool
+    is_faulty: bool
+    can_be_repaired: bool
 
 
 class TurnCost(Struct):
