@@ -41,9 +41,10 @@ class Host:
 
 
 @contextmanager
-def running_host(home):
+def running_host(home, preload=""):
+    """`preload` is JavaScript that runs in the host before it starts."""
     hook, output = Path.home() / "find-picker.cjs", Path.home() / "host-output.txt"
-    hook.write_text(FIND_PICKER)
+    hook.write_text(FIND_PICKER + preload)
     environment = os.environ | {"DSH_HOME": str(home), "NODE_OPTIONS": f'--require "{hook}"'}
     command = [bundled_runtime_path(), "--profile", "web", "--no-open", "--port", "0"]
     with output.open("w") as file, subprocess.Popen(command, env=environment, stdout=file, stderr=file) as process:
