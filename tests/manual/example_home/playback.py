@@ -49,6 +49,13 @@ class ExampleLog(Log):
     cached_tokens = 0  # what the model has seen before
     new_tokens = SYSTEM_PROMPT_TOKENS  # what its next call adds
 
+    def request_header(self):
+        """The tools' definitions are as long as the tokens that every call begins with."""
+        filler = "x" * (3 * SYSTEM_PROMPT_TOKENS // len(TOOLS))
+        tools = [{"name": name, "description": filler, "parameters": {"type": "object"}} for name in TOOLS]
+        header = {"config": {"provider": self.provider, "model": self.model}, "tools": tools}
+        return self.emit("request/header", {"header": header, "reason": "initial"})
+
 
 class Player:
     """Plays steps into one log. The logs of subagents go straight into the home."""
