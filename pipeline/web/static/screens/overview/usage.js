@@ -67,6 +67,7 @@ export function Usage({ query, isPartial }) {
       href: isListed(row.workspace_key) ? callersUrl(range, { workspace: row.workspace_key }) : undefined,
     }));
 
+  // Why is asked for last, since it takes longest and the figures would wait behind it.
   return html`
     <${RangeChoice} query=${query} months=${months.reverse()} />
     <div class="usage">
@@ -86,7 +87,7 @@ export function Usage({ query, isPartial }) {
         <${Answer} answer=${byWorkspace} hidesWarnings>${(usage) => html`<${Largest} rows=${workspaces(usage.rows)} />`}<//>
       </section>
     </div>
-    <${Why} range=${range} />
+    ${byMonth.data && html`<${Why} range=${range} />`}
   `;
 }
 
