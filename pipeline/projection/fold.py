@@ -11,7 +11,6 @@ from msgspec import Raw, Struct, field
 from ..dsh.log import events, notes
 from ..dsh.log.decode import UNDECODABLE, AnyEvent
 from ..dsh.log.mend import decode_mended
-from ..dsh.log.refusals import KNOWN_TYPES
 from ..notices import Notice, notice
 from . import content, tools
 from .meter import Meter
@@ -51,8 +50,6 @@ class State(Struct):
     at: events.Step = field(default_factory=events.Step)
     event_count: int = 0
     next_seq: int = 0
-    unknown_type: str | None = None  # of the first event that the host neither knows nor may skip
-    misnumbering: Notice | None = None  # the first place where seq does not count up by one
     reuses_seqs: bool = False
     opening: int | None = None  # a hash of the first prompt, which a session shares with its forks
     block_count: int = 0
@@ -138,7 +135,6 @@ class Projector:
         """For a packed run of chunks, and for an event that does not have the expected number."""
         state, seq = self.state, first_seq(event)
         if seq != expected:
-            state.misnumbering = state.misnumbering or notice("log.misnumbered", seq=str(seq), expected=str(expected))
             state.reuses_seqs |= seq is not None and seq < expected
         members = event.data.texts or event.data.args if isinstance(event, events.StreamEvent) else ()
         return (expected if seq is None else seq) + max(len(members), 1)
@@ -314,8 +310,6 @@ class Projector:
 
     def _note(self, event: events.Note | events.Envelope) -> Raw | None:
         data = event.data
-        if event.type not in KNOWN_TYPES and event.ignorable is not True:
-            self.state.unknown_type = self.state.unknown_type or event.type
         if not data:
             return None
         if event.type in notes.PAYLOADS:

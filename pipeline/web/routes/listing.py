@@ -86,6 +86,8 @@ class Conversation(Struct):
     title_parts: list[Part] | None = None
     hits: list[Hit] = []
     has_all_words: bool = True
+    is_faulty: bool = False
+    can_be_repaired: bool = False
 
 
 class Conversations(Answered):

@@ -1,5 +1,6 @@
 // One conversation in the list, with the passages that a search found.
 
+import { FaultMark } from "../../changes/repair.js";
 import { PendingMark } from "../../changes/when-closed.js";
 import { costs, joined, moment, shortPlace, size, titleOf, when } from "../../core/format.js";
 import { html } from "../../core/preact.js";
@@ -62,6 +63,7 @@ export function Marks({ conversation }) {
     ${state !== "present" && html`<${Badge} kind="warn">${named("state", state)}<//>`}
     ${(kind === "fork" || kind === "subagent") && html`<${Badge}>${t(`kind.${kind}`)}<//>`}
     ${incomplete_sessions > 0 && html`<${Badge} kind="warn">${t("list.incomplete")}<//>`}
+    <${FaultMark} conversation=${conversation} />
     ${is_delete_pending && html`<${PendingMark} sessionKey=${session_key} />`}
     ${tags.map((tag) => html`<a class="badge tag" href=${listUrl({ tag })}>${tag}</a>`)}
   `;
