@@ -31,7 +31,8 @@ class CachingModel(driver.Model):
         if not request.get("tools") or "x-deepseek-harness-compact" in self.headers:
             return driver.ANSWER
         sent = json.dumps([request.get("system"), request["tools"], request["messages"]])
-        cached = 0 if request["model"] == UNCACHED_MODEL else len(os.path.commonprefix([sent, CachingModel.last])) // 4
+        shared = os.path.commonprefix([sent, CachingModel.last])  # noqa: RUF071, these are no paths
+        cached = 0 if request["model"] == UNCACHED_MODEL else len(shared) // 4
         CachingModel.last = sent
         usage = {"input_tokens": len(sent) // 4 - cached, "cache_read_input_tokens": cached}
         return [{"type": "message_start", "message": {"usage": usage}}, *driver.ANSWER[1:]]

@@ -24,7 +24,7 @@ function describe(bar) {
   return joined(
     bar.turn !== null && t("reader.turn", { turn: bar.turn }),
     t("context.call", { all: shortNumber(bar.context_tokens), cached: shortNumber(bar.cache_read_tokens) }),
-    bar.cause ? named("context.cause", bar.cause) : bar.follows_compaction && t("context.compaction"),
+    bar.cause ? named("missed", bar.cause) : bar.follows_compaction && t("context.compaction"),
   );
 }
 
