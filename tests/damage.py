@@ -231,6 +231,12 @@ def lost_answer(log, home):
     return with_flipped_byte(log.first_turn().second_turn(), 3)
 
 
+@kind()
+def lost_retry(log, home):
+    log.first_turn().ask("Second question").fail().fail().reply("Second answer").end_turn()
+    return with_flipped_byte(log, log.place_of('"retry":1') + 1)
+
+
 @kind(opens=True)
 def lone_surrogate(log, home):
     return log.first_turn(last_output="half an emoji \ud83d").second_turn()

@@ -95,6 +95,8 @@ class Numbering:
         if row.type in _TITLES and any(self._find(seq) is None for seq in data["messageSeqs"]):
             row.is_dropped = row.type != "session/title"
             data.update(messageSeqs=[], source={"kind": "user"})  # only a user's title may cite no prompt
+        if row.type == "command/done" and "sourceEventSeq" in data and self._find(data["sourceEventSeq"]) is None:
+            del data["sourceEventSeq"]  # the host can do without it
         if "sourceEventSeqs" in event and not row.cites:
             moved = [self._moved(seq, row) for seq in each_seq(event["sourceEventSeqs"])]
             has_ranges = any(isinstance(entry, list) for entry in event["sourceEventSeqs"])

@@ -14,6 +14,7 @@ from .fields import Fields
 from .numbering import Numbering
 from .reading import Source
 from .report import Report, refusal
+from .retries import without_orphaned_retries
 from .rows import Json
 from .turns import Turns
 
@@ -45,6 +46,7 @@ class Rewriting:
 
     def _events(self, header: Json, branches: Branches, numbering: Numbering, report: Report) -> Iterator[Json]:
         rows = Fields(header, self._missing_images, report).mended(branches.rows())
+        rows = without_orphaned_retries(rows, report)
         return numbering.numbered(Turns(header["version"], report).mended(rows))
 
 
