@@ -39,5 +39,12 @@ def each(given: str | tuple[str, ...] | None) -> tuple[str, ...]:
 
 _ARGUMENTS = [f"{name} := {strings(name) if name in _REPEATABLE else f'${name}'}" for name in Filters.__struct_fields__]
 FILTERED_GROUPS = f"find_groups({', '.join(_ARGUMENTS)})"
+# For lists and searches, which show a conversation once if several homes that pass the filters hold it.
+SHOWN_GROUPS = f"""(
+    with passing as materialized (from {FILTERED_GROUPS})
+    from passing where session_key not in (
+        select session_key from _covered_groups where cover_key in (select session_key from passing)
+    )
+)"""
 # For retention and for what a model may read, where a workspace's name must not take in its orphaned subagents.
 FILTERED_AS_LISTED = f"find_groups({', '.join(_ARGUMENTS)}, as_listed := true)"

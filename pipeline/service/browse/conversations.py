@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from ...catalog.filter_names import explain_misses, require_sources, with_directories
-from ...catalog.filters import FILTERED_GROUPS
+from ...catalog.filters import SHOWN_GROUPS
 from ...catalog.filters import Filters as Filters
 from ...catalog.filters import Status as Status
 from ...catalog.query import column, rows, strings
@@ -26,7 +26,7 @@ SORTS = {
     "costliest": "currency desc nulls last, cost desc",  # currencies are never converted
     "title": "lower(coalesce(title, session_id))",
 }
-_GROUPS = f"(from {FILTERED_GROUPS} where $before is null or epoch_ms({_LAST_USED}) < $before)"
+_GROUPS = f"(from {SHOWN_GROUPS} where $before is null or epoch_ms({_LAST_USED}) < $before)"
 _AMONG = f"""(
     select unnest({strings("keys")}) as session_key, unnest(from_json($precedences, '["integer"]')) as precedence
 )"""

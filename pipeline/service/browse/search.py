@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from ...catalog.filter_names import ANY_STATUS, explain_misses
-from ...catalog.filters import FILTERED_GROUPS, Filters, each
+from ...catalog.filters import SHOWN_GROUPS, Filters, each
 from ...catalog.query import column, rows, strings
 from ...errors import BadInput
 from ...notices import notice
@@ -26,7 +26,7 @@ _TEXT = f"""
         said_since := $said_since, said_until := $said_until
     )
 """
-_PASSING = f"select session_key from {FILTERED_GROUPS}"
+_PASSING = f"select session_key from {SHOWN_GROUPS}"
 # A join would lose the order of the hits.
 _FILTERED = f"where list_contains((select list(session_key) from ({_PASSING})), session_key)"
 _EXTENT = "select coalesce(sum(bytes), 0) as bytes, bool_or(state = 'trashed') as has_trash from sessions"
@@ -62,18 +62,22 @@ class _Search(Struct, frozen=True):
         if self.words or self.ranked:
             return self._conversations(connection, where, size)
         sql, parameters = _TEXT, asdict(where)
-        if self.filters != NO_FILTERS:
+        if self._needs_filtering(connection):
             sql, parameters = f"{sql} {_FILTERED}", parameters | self.group_filters().parameters()
         return query(connection, f"{sql} limit $size", text=self.text, regex=self.regex, size=size, **parameters)
 
     def _conversations(self, connection: "DuckDBPyConnection", where: Where, size: int | None) -> Rows:
         question = asked_for(connection, self.text, where)
         found = [row for row in question.ranking() if row["has_all_words"] or not self.words]
-        if self.filters != NO_FILTERS:
+        if self._needs_filtering(connection):
             keys = passing(connection, self.group_filters())
             found = [row for row in found if row["session_key"] in keys]
         numbered = [row | {"rank": rank} for rank, row in enumerate(found[:size], 1)]
         return Rows(list(COLUMNS), question.with_hits(numbered))
+
+    def _needs_filtering(self, connection: "DuckDBPyConnection") -> bool:
+        """A source may hold copies of the same conversations."""
+        return self.filters != NO_FILTERS or len(column(connection, "select source from sources")) > 1
 
     def group_filters(self) -> Filters:
         """Filters without a status leave the trash out."""
