@@ -1,6 +1,7 @@
 // The list of conversations: search, filter, select and act.
 
 import { ImportButton, SelectionActions } from "../../changes/buttons.js";
+import { MoveButton } from "../../changes/move.js";
 import { useAnswer, useTask } from "../../core/answers.js";
 import { get } from "../../core/api.js";
 import { html, useLayoutEffect, useState } from "../../core/preact.js";
@@ -53,7 +54,7 @@ export function Conversations({ place: { query } }) {
   `;
 
   return html`
-    <div class="heading"><h1 class="grow">${t("screen.conversations")}</h1><${ImportButton} /></div>
+    <div class="heading"><h1 class="grow">${t("screen.conversations")}</h1><${MoveButton} /><${ImportButton} /></div>
     <${Search} query=${query} onLeave=${leaveSearch} />
     <${Filters} query=${query} />
     <${Orphans} isShown=${query.orphans} hidden=${answer.data?.hidden_orphans} />
