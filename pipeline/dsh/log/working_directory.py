@@ -49,7 +49,8 @@ def _parsed(line: bytes) -> Any:
 
 
 def read_whereabouts(log: BinaryIO, is_zstd: bool) -> Whereabouts:
-    stream, joiner, changes, last = LogStream(log, is_zstd, NO_LIMITS), LineJoiner(), {}, b""
+    stream, joiner, last = LogStream(log, is_zstd, NO_LIMITS), LineJoiner(), b""
+    changes: dict[str, Any] = {}
     marks = [kind.encode() for kind in _TYPES]
     for text in stream.text():
         lines = joiner.feed(text)

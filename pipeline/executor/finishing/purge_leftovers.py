@@ -31,7 +31,7 @@ def remove_caches(batch: HomeBatch, session_ids: set[str]) -> None:
     for trash in places.both_places(layout.TRASH):
         entries = (f"{trash}/{entry}" for entry in disk.names_in(batch.home / trash))
         session_ids = session_ids - {trashed_id(batch.journal.state, entry) for entry in entries}
-    for originals in map(places.originals_folder, session_ids):
+    for originals in (place for name in session_ids for place in places.both_places(places.originals_folder(name))):
         if not is_behind_link(batch.home, originals):
             _remove(batch, batch.home / originals)
     if is_behind_link(batch.home, f"{layout.CACHES}/any"):
