@@ -29,6 +29,7 @@ _CHOICES = {
         where root_key = session_key group by workspace_key order by lower(max(workspace)), value
     """,
     "tags": "select min(tag) as value, min(tag) as label from tags group by lower(tag) order by lower(tag)",
+    "directories": "select cwd as value, cwd as label from _working_directories()",
 }
 
 
@@ -50,6 +51,7 @@ class Choices(Answer):
     sources: list[Row]
     workspaces: list[Row]
     tags: list[Row]
+    directories: list[Row]
 
 
 @service
@@ -107,4 +109,4 @@ def _callers(call: Call, calls: Calls) -> list[str]:
 def choices(call: Call) -> Choices:
     """What the filters can be set to."""
     with call.reading(warn=False) as connection:
-        return Choices(*(rows(connection, _CHOICES[name]) for name in ("sources", "workspaces", "tags")))
+        return Choices(*(rows(connection, sql) for sql in _CHOICES.values()))

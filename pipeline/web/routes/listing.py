@@ -162,6 +162,7 @@ class Choices(Answered):
     sources: list[Choice]
     workspaces: list[Choice]
     tags: list[Choice]
+    directories: list[Choice]  # the project folders of the main home
 
 
 @routes.add("GET", "/choices")

@@ -10,7 +10,7 @@ import { Items } from "./items.js";
 import { isInUse, OfferWhenClosed } from "./when-closed.js";
 
 // The flags of an action that can be switched in its plan, which is then made again.
-const OPTIONS = { delete: ["backup", "permanent"], import: ["skip_existing"] };
+const OPTIONS = { delete: ["backup", "permanent"], import: ["skip_existing", "update"] };
 const WHEN_CLOSED_OPTIONS = ["backup"];
 
 const BEFORE_COMMENT = /^(?:"(?:\\.|[^"\\])*"|'[^']*'|[^#])*/;
