@@ -27,7 +27,7 @@ def test_every_kind_is_mended_with_its_tokens_and_comes_back_byte_for_byte(dsh, 
     files, counted = home.files(), dsh.sql(tokens)
     assert dsh.change("repair", "--all") == dict.fromkeys(kinds, "done")
     assert dsh.sql(tokens) == counted
-    assert dsh.plan(requests.Repair(every=True)).items == []
+    assert dsh.json("doctor") == []  # the damaged originals are no finding, and block no clean-up
     assert dsh.change("undo") == dict.fromkeys(kinds, "done")
     assert home.files() == files
 
