@@ -8,7 +8,7 @@ create macro search(
 ) as table
 with folded as (
     select *, _folded_for(text, _folded(needle)) as folded_text
-    from _searched_texts(kinds, trashed, inherited)
+    from _searched_texts(kinds, trashed, inherited, clue := case when regex then '' else _clue_of(_folded(_phrase_of(needle))) end)
     where (said_since is null or time >= said_since::timestamptz) and (said_until is null or time < said_until::timestamptz)
 ),
 -- Unnesting drops the other texts. A filter would be pushed down, and would read and fold each text several times.
