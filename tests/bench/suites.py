@@ -10,7 +10,9 @@ import dshdb as api
 
 from ..builder import Home
 from . import corpus
+from .checking import doctor
 from .corpus import MIB
+from .explaining import why
 from .meters import IMPORT_DUCKDB, bare_renames, decompress_all, dshdb, seconds, seconds_and_memory, side_by_side
 from .serving import live, serve, soak
 
@@ -151,4 +153,7 @@ def trash(home, scratch, runs):
         yield f"Trashing {sessions:,} sessions", f"{taken:.2f} s", against
 
 
-SUITES = {suite.__name__: suite for suite in (sync, reads, append, many, growth, scale, long, trash, serve, live, soak)}
+SUITES = {
+    suite.__name__: suite
+    for suite in (sync, reads, append, many, growth, scale, long, trash, serve, live, soak, why, doctor)
+}

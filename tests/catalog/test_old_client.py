@@ -17,6 +17,7 @@ pytestmark = pytest.mark.skipif(not OLD_DUCKDB, reason="needs $DSHDB_TEST_OLD_DU
 CLIENT = """
 import duckdb, json, sys
 connection = duckdb.connect(sys.argv[1], read_only=True)
+connection.execute("set enable_progress_bar = false")
 answers = {name: connection.execute(f"select to_json(t) from {name} as t").fetchall() for name in sys.argv[2:]}
 print(json.dumps([duckdb.__version__, {name: sorted(row for (row,) in rows) for name, rows in answers.items()}]))
 """
