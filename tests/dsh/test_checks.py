@@ -64,26 +64,26 @@ def replacing(first, last, cited):
 
 
 # After one turn, the surface is the system message 2, the prompt 3 and the answer 4.
-@pytest.mark.parametrize(
-    ("edit", "expected"),
-    [
-        (replacing(3, 4, [[3, 4]]), set()),
-        (replacing(3, 4, [3]), {"bad_reference"}),
-        (replacing(2, 4, [[2, 4]]), {"bad_reference"}),
-        (replacing(3, 5, [[3, 5]]), {"bad_reference"}),
-        (lambda log: log.emit("turn/start", {"turn": 3}), {"out_of_order"}),
-        (lambda log: log.emit("step/start", {"turn": 1, "step": 2}), {"out_of_order"}),
-        (lambda log: log.emit("command/done", {"commandId": "c", "kind": "success"}), {"out_of_order"}),
-        (lambda log: log.emit("compaction/end", {"compactionId": "c", "turn": None}), {"out_of_order"}),
-        (lambda log: log.emit("compaction/start", {"compactionId": "c", "turn": None}).turn(), {"out_of_order"}),
-        (lambda log: log.start_turn().result("never-asked", "ok"), {"out_of_order"}),
-        (lambda log: log.start_turn().call("c").result("c", "").start_step().call("c"), {"repeated_call_id"}),
-        (lambda log: log.emit("plan/mode", {}, colour="red"), {"extra_member"}),
-        (lambda log: log.emit("user/message", {"id": "m"}, surfaceOp="append"), {"bad_event"}),
-        (lambda log: log.raw(b"not JSON\n").turn(), {"bad_line"}),
-        (lambda log: log.emit("plugin/note", {"half": "\ud83d"}, ignorable=True), set()),
-    ],
-)
+EDITS = [
+    (replacing(3, 4, [[3, 4]]), set()),
+    (replacing(3, 4, [3]), {"bad_reference"}),
+    (replacing(2, 4, [[2, 4]]), {"bad_reference"}),
+    (replacing(3, 5, [[3, 5]]), {"bad_reference"}),
+    (lambda log: log.emit("turn/start", {"turn": 3}), {"out_of_order"}),
+    (lambda log: log.emit("step/start", {"turn": 1, "step": 2}), {"out_of_order"}),
+    (lambda log: log.emit("command/done", {"commandId": "c", "kind": "success"}), {"out_of_order"}),
+    (lambda log: log.emit("compaction/end", {"compactionId": "c", "turn": None}), {"out_of_order"}),
+    (lambda log: log.emit("compaction/start", {"compactionId": "c", "turn": None}).turn(), {"out_of_order"}),
+    (lambda log: log.start_turn().result("never-asked", "ok"), {"out_of_order"}),
+    (lambda log: log.start_turn().call("c").result("c", "").start_step().call("c"), {"repeated_call_id"}),
+    (lambda log: log.emit("plan/mode", {}, colour="red"), {"extra_member"}),
+    (lambda log: log.emit("user/message", {"id": "m"}, surfaceOp="append"), {"bad_event"}),
+    (lambda log: log.raw(b"not JSON\n").turn(), {"bad_line"}),
+    (lambda log: log.emit("plugin/note", {"half": "\ud83d"}, ignorable=True), set()),
+]
+
+
+@pytest.mark.parametrize(("edit", "expected"), EDITS)
 def test_the_hosts_other_rules(edit, expected):
     assert kinds_in(edit(Log("s").turn()).data()) == expected
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from ..builder import Log, frame, png
+from ..dsh.test_checks import EDITS
 from ..namespaces import needs_namespaces
 from .real_host import can_continue, readable
 
@@ -63,6 +64,12 @@ class TestAgainstTheHost:
         add_faulty_logs(home)
         add_recompressed_log(home)
         assert readable(home) == {"sound", "ignorable"}
+
+    def test_it_agrees_on_order_references_and_shapes(self, home):
+        for number, (edit, _) in enumerate(EDITS):
+            home.add(edit(new(f"edit-{number}")))
+        opening = [number for number, (_, kinds) in enumerate(EDITS) if kinds <= {"repeated_call_id"}]
+        assert readable(home) == {f"edit-{number}" for number in opening}
 
     def test_it_cannot_go_on_from_a_mislabelled_picture_or_in_a_missing_directory(self, home):
         add_mislabelled_picture(home)

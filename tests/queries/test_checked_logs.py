@@ -108,3 +108,11 @@ def test_the_example_home_is_sound(new_client, tmp_path):
 def test_the_lived_in_home_has_logs_that_the_host_refuses(dsh, home):
     lived_in.write(home.path)
     assert {row["problem"] for row in dsh.json("doctor", status=1)} == {"old_descriptor", "unknown_event"}
+
+
+def test_the_list_marks_a_conversation_whose_subagent_has_a_fault(dsh, home):
+    home.add(parent := Log("parent").turn())
+    home.add(parent.subagent("child").emit("notes/saved", {}))
+    home.add(Log("sound").turn())
+    dsh.run_any("doctor")
+    assert {row["session_key"]: row["flags"] for row in dsh.json("list")} == {"parent": "faulty", "sound": ""}

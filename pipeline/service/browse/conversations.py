@@ -14,6 +14,7 @@ from ...catalog.filters import Status as Status
 from ...catalog.query import column, rows, strings
 from ..context import Call, require_seconds, service
 from ..results import Rows, chosen, columns_of, query
+from .fault_marks import mark_faults
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -151,7 +152,8 @@ def page_of_conversations(
         row["is_delete_pending"] = row["session_key"] in waiting
         if row["is_delete_pending"]:
             row["flags"] = ", ".join(filter(None, ("delete pending", row["flags"])))
-    return ConversationPage([*columns, "tags", "is_delete_pending"], found, total)
+    mark_faults(connection, found)
+    return ConversationPage([*columns, "tags", "is_delete_pending", "is_faulty", "can_be_repaired"], found, total)
 
 
 @service
