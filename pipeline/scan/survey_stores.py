@@ -124,5 +124,6 @@ def survey_side_chats(survey: Survey) -> None:
 
 def survey_originals(survey: Survey) -> None:
     """The logs that a repair or a move replaced, which are kept for undoing it."""
-    for _, status in survey.tree(places.ORIGINALS):
-        survey.count("backups/original logs", status.st_size)
+    for originals in places.both_places(places.ORIGINALS):
+        for _, status in survey.tree(originals):
+            survey.count("backups/original logs", status.st_size)

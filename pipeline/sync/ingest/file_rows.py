@@ -6,6 +6,7 @@ from typing import Any
 from ...catalog.stored_notices import sentence_columns
 from ...dsh import paths
 from ...dsh.log.limits import NO_LIMITS, Limits
+from ...journal import places
 from ...notices import Notice
 from ...scan.inventory import Task
 from ...scan.mentions import Mentions
@@ -48,7 +49,9 @@ class FileRows:
         try:
             finds.search(self._task.file(), NO_LIMITS if self._task.past_limits else limits)
         except Unsearchable as error:
-            self.gap(error.notice, hides_sessions=not (finds.is_one_log or self._task.session_id))
+            # The original of a repaired log is known to be damaged, and nothing can ever be read from the rest of it.
+            if not places.is_below(self._task.path, places.ORIGINALS):
+                self.gap(error.notice, hides_sessions=not (finds.is_one_log or self._task.session_id))
         self._write_mentions(finds.mentions)
         self.write("_headers", [{**self._place, "session_id": session_id} for session_id in finds.session_ids])
 
