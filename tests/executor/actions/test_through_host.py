@@ -100,7 +100,7 @@ def test_without_a_reachable_host_the_ways_out_are_named(dsh, home, tmp_path):
         stopped.install_plugin()
     with host_running(home):
         assert "`dshdb plugin install`, or give --host-url" in advised(dsh, "pin", "a")
-    assert "never writes to a log" in dsh.blocked("rename", "a", "New")
+    assert "only the host adds a title to it" in dsh.blocked("rename", "a", "New")
     assert dsh.change("pin", "a", "--host-url", stopped.url) == DONE
 
 
