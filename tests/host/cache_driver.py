@@ -31,7 +31,8 @@ class CachingModel(driver.Model):
         if not request.get("tools") or "x-deepseek-harness-compact" in self.headers:
             return driver.ANSWER
         sent = json.dumps([request.get("system"), request["tools"], request["messages"]])
-        shared = os.path.commonprefix([sent, CachingModel.last])  # noqa: RUF071, these are no paths
+        shared = len(os.path.commonprefix([sent, CachingModel.last]))  # noqa: RUF071 (these are texts, not paths)
+        cached = 0 if request["model"] == UNCACHED_MODEL else shared // 4
         cached = 0 if request["model"] == UNCACHED_MODEL else len(shared) // 4
         CachingModel.last = sent
         usage = {"input_tokens": len(sent) // 4 - cached, "cache_read_input_tokens": cached}

@@ -33,6 +33,7 @@ def peak_rules(off_peak: Rule) -> list[Rule]:
 
 @functools.cache
 def _holidays() -> tuple[date, ...]:
-    from holidays.countries.china import China
+    from holidays import country_holidays
 
-    return tuple(sorted(China(years=range(_ON_WORKING_DAYS_FROM.year, datetime.now(UTC).year + 2))))
+    years = range(_ON_WORKING_DAYS_FROM.year, datetime.now(UTC).year + 2)
+    return tuple(sorted(country_holidays("CN", years=years)))

@@ -94,8 +94,8 @@ def _tiers(rule: Rule, prices: ModelPrice) -> list[Rule]:
     for name in ("cache_read", "cache_write"):
         if rates[name] is None:  # in the list, that means that these are billed as plain input
             rates[name] = rates["input"]
-    if prices.requests_kcount:
-        rule = replace(rule, request=_rate(prices.requests_kcount * 1000, 0))
+    if per_thousand_requests := _rate(prices.requests_kcount, 0):
+        rule = replace(rule, request=format(Decimal(per_thousand_requests) * 1000, "f"))
     tiered = [rate for rate in rates.values() if isinstance(rate, TieredPrices)]
     floors = sorted({0} | {tier.start + 1 for rate in tiered for tier in rate.tiers})
     ceilings = [floor - 1 for floor in floors[1:]] + [rule.most_input]
