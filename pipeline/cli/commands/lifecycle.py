@@ -45,7 +45,7 @@ unarchive = _flag_command("unarchive", "Show archived sessions again.")
 def rename(app: App, key: str, title: str, consent: Consent) -> int:
     """Give a session another title.
 
-    dshdb never writes to a log, so this needs a running host, with dshdb's plugin or --host-url. The host then keeps
+    Only the host logs a title, so this needs a running host, with dshdb's plugin or --host-url. The host then keeps
     the session open until it stops.
     """
     return change(app, requests.Rename((key,), title=title), consent)

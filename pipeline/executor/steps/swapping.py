@@ -200,7 +200,7 @@ def _swap_back(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
 
 def as_folder(item: Item, path: str, members: list[Row]) -> Item:
     subagents = sum(member["kind"] == "subagent" for member in members)
-    return item.saying(None, subagents=subagents).of_kind("folder", notice("move.folder", path=path))
+    return item.saying(None, subagents=subagents, workspace=None).of_kind("folder", notice("move.folder", path=path))
 
 
 def _check_as_left(undoing: Undoing, op: str, swapped: Swap, session: Row | None) -> None:
