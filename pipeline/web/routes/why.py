@@ -40,10 +40,6 @@ def why(user: UserState, query: WhyQuery) -> Why:
     )
 
 
-class ContextQuery(Asked):
-    key: Text
-
-
 class CallContext(Struct):
     turn: int | None
     position: int | None
@@ -58,8 +54,8 @@ class Contexts(Answered):
     items: list[CallContext]
 
 
-@routes.add("GET", "/contexts", is_slow=True)
-def contexts(user: UserState, query: ContextQuery) -> Contexts:
+@routes.add("GET", "/contexts/{key:path}", is_slow=True)
+def contexts(user: UserState, key: str) -> Contexts:
     """The context of each chat call of one session, how much of it was cached, and the cause of each miss."""
-    found = why_service.context_of_calls(user.context, query.key)
+    found = why_service.context_of_calls(user.context, key)
     return Contexts(shaped(found.rows, list[CallContext]), notices=found.notices)

@@ -29,7 +29,7 @@ function describe(bar) {
 }
 
 export function ContextChart({ sessionKey, onChoose }) {
-  const { data, error, reload } = useAnswer("contexts", { query: { key: sessionKey }, every: REFRESH_MILLISECONDS });
+  const { data, error, reload } = useAnswer(`contexts/${encodeURIComponent(sessionKey)}`, { every: REFRESH_MILLISECONDS });
   const [pointedAt, setPointedAt] = useState();
   if (error) return error.type === "not_found" ? null : html`<${Failure} error=${error} retry=${reload} />`;
   if (!data || data.items.length < 2) return null;
