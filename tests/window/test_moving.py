@@ -27,5 +27,6 @@ def test_a_project_is_moved_and_then_brought_up_to_date(home, open_window, tmp_p
     opened.value.set_files(file)
     expect(window.dialog).to_contain_text("the package is newer")
     window.field("Bring conversations up to date").check()
+    window.dialog.get_by_role("listitem").get_by_role("checkbox").check()  # what a plan gains starts unticked
     window.finish()
     assert moved.stat().st_size > size
