@@ -236,7 +236,7 @@ class Lake:
             remembered.settle(connection)
             stored.start_afresh(connection)
             stored.add_list_prices(connection)
-            for table in (*inventory.rows, "sessions", "_seen_keys", "_prices", remembered.TABLE):
+            for table in (*inventory.rows, "sessions", "_seen_keys", "_prices", "_checks", remembered.TABLE):
                 _copy(connection, f"from {table}", staging / table / _file_name(0))
             return cited_spills(connection)
 
