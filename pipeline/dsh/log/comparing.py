@@ -32,12 +32,16 @@ class _Lines:
         return bool(self._stream.damage) or self._joiner.dropped_long_line
 
 
+def _type_of(line: bytes) -> str | None:
+    try:
+        return msgspec.json.decode(line, type=_Event).type
+    except (ValueError, RecursionError):
+        return None
+
+
 def _is_work(line: bytes) -> bool:
     """A host marks the log whenever it opens the session, even if nobody then says anything."""
-    try:
-        return msgspec.json.decode(line, type=_Event).type != "session/end-seed"
-    except (ValueError, RecursionError):
-        return True
+    return _type_of(line) != "session/end-seed"
 
 
 def _went_on(rest: Iterable[bytes | None]) -> bool:
@@ -48,10 +52,18 @@ def which_went_on(first: BinaryIO, second: BinaryIO, is_zstd: bool) -> Lead:
     """Which log holds work that the other lacks. Damage could hide some, and makes the answer unknown."""
     readers = _Lines(first, is_zstd), _Lines(second, is_zstd)
     left, right = (reader.of_events() for reader in readers)
-    parting = next((pair for pair in zip_longest(left, right) if pair[0] != pair[1]), (None, None))
+    parting: tuple[bytes | None, ...] = ()
+    share_a_message = False
+    for pair in zip_longest(left, right):
+        if pair[0] != pair[1]:
+            parting = pair
+            break
+        share_a_message = share_a_message or _type_of(pair[0]) == "user/message"
     is_first, is_second = _went_on(chain(parting[:1], left)), _went_on(chain(parting[1:], right))
     if any(reader.is_damaged for reader in readers):
         return "unknown"
+    if is_first and is_second:
+        return "both" if share_a_message else "unknown"  # two conversations that merely have one id
     if is_first:
-        return "both" if is_second else "first"
+        return "first"
     return "second" if is_second else "neither"
