@@ -48,6 +48,7 @@ def test_what_needs_no_text_or_names_its_conversation_is_answered(ask):
     said = "select lower(text) from messages where role in ('human', 'agent') and {} order by 1"
     assert ask(said.format("conversation = 'a'")) == [("look",), ("try [redacted]",)]
     assert ask(said.format("session_key = 'a' and text like 'Try%'")) == [("try [redacted]",)]
+    assert ask("select lower(result) from tool_uses where conversation = 'a'") == [("db_password=[redacted]",)]
     assert ask("select reverse(result) from tool_calls where session_key = 'a'") == [("]DETCADER[=DROWSSAP_BD",)]
     assert ask(f"select count(*) from blocks where session_key = 'a' and contains(text, '{PASSWORD}')") == [(0,)]
 

@@ -103,12 +103,16 @@ class Copy:
                 self._guard(name, name, (*_TEXTS[name], *formulas), "exclude (_row)")
             if name in self._extract.reached:
                 connection.execute(f"insert into {target} by name select {', '.join(names)} from ({rows})")
-        for query in (query for query in definitions.queries() if query.name in _VIEWS):
-            table_name, columns = _VIEWS[query.name]
-            sql = query.sql.replace("create view ", "create view _unguarded.", 1)
-            connection.execute(re.sub(rf"\bfrom {table_name}\b", f"from _unguarded.{table_name}", sql))
-            self._guard(query.name, table_name, columns)
+        for view, (table_name, columns) in _VIEWS.items():
+            self._create_unguarded(f"_counted_{table_name}", reading=table_name)
+            self._create_unguarded(view, reading=f"_counted_{table_name}")
+            self._guard(view, table_name, columns)
         connection.execute("detach catalog")
+
+    def _create_unguarded(self, view: str, reading: str) -> None:
+        (sql,) = (query.sql for query in definitions.queries() if query.name == view)
+        sql = sql.replace("create view ", "create view _unguarded.", 1)
+        self._connection.execute(re.sub(rf"\bfrom {reading}\b", f"from _unguarded.{reading}", sql))
 
     def _guard(self, view: str, table: str, columns: tuple[str, ...], exclusion: str = "") -> None:
         is_filled = f"session_key in (select session_key from _filled where name = '{table}')"
