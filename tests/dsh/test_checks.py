@@ -21,6 +21,7 @@ FOUND_AS = {
     "one_frame": {"shared_header_frame"},
     "flipped_byte": {"bad_frame"},
     "lost_answer": {"bad_frame"},
+    "lost_retry": {"bad_frame"},
     "missing_image": set(),  # that is not in the log
     "several_in_a_fork": {"unanswered_call", "unknown_event", "lone_surrogate", "zero_tail"},
 }

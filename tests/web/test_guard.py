@@ -59,17 +59,19 @@ def test_who_gets_in(serve, home):
 def test_a_read_only_server_and_every_get_leave_the_home_alone(serve, home, dsh):
     picture = home.image(png("red"))
     home.add(Log("session-a").start_turn().say("Look", picture).answer("A picture").end_turn())
-    home.add(Log("session-b").turn())
+    written = '{"file_path": "/srv/notes.md", "content": "a"}'
+    home.add(Log("session-b").start_turn().say("Take notes").tool("Created file", "write", written).end_turn())
     dsh.change("pin", "session-b")
     before, api = home.files(), serve(is_read_only=True)
     assert api.tell("plans", 403, action="delete", keys=["session-a"])["type"] == "forbidden"
     api.tell("plans/x/apply", 403)
     api.tell("queries", 403, name="mine", sql="select 1")
     names = {"runs": api.ask("runs")["items"][0]["run"], "attachments": picture["attachment"]["attachmentId"]}
+    required = {"files/history": {"path": "notes.md"}, "files/change": {"path": "notes.md", "number": 1}}
     for method, path in every_route():
         if method == "GET":
             name = names.get(path.partition("/")[0], "session-a")
-            assert api.get(path.replace("/x", f"/{name}")).status_code == 200, path
+            assert api.get(path.replace("/x", f"/{name}"), params=required.get(path)).status_code == 200, path
     assert home.files() == before
 
 
