@@ -104,6 +104,13 @@ def test_a_pruned_output_is_no_longer_charged(dsh, home):
     assert dsh.sql("select sum(tokens) < 50 from cost_parts where part = 'tool'") == [(True,)]
 
 
+def test_a_share_is_of_the_cost_in_two_currencies_too(dsh, home):
+    for model in ("flash", "yuan"):
+        home.add(Log(model, model=model).turn(usage=used(200, output=100)))
+    shares = {part["part"]: part["share"] for part in dsh.json("why")["parts"]}
+    assert shares["output"] == pytest.approx(0.5)  # a third of the tokens, at twice the price
+
+
 def test_peak_hours_are_found_and_other_hours_leave_nothing_to_save(dsh, home):
     log = Log("s", model="deepseek-flash")
     log.provider = "deepseek-official"

@@ -45,7 +45,7 @@ def _fitted(text: str, width: int) -> list[str]:
 
 def _money(costs: Mapping[str, float]) -> str:
     """One call costs a fraction of a cent, which must not look free."""
-    return " + ".join(f"{currency} {cost:,.{2 if cost >= 1 else 4}f}" for currency, cost in costs.items())
+    return " + ".join(f"{currency} {cost:,.{2 if cost >= 1 else 4}f}" for currency, cost in sorted(costs.items()))
 
 
 def _parts_table(parts: list[Part]) -> Iterator[str]:

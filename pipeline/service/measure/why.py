@@ -52,7 +52,7 @@ class Part(Struct):
     label_notice: Notice
     tokens: int
     costs: dict[str, float]  # by currency
-    share: float  # of the cost if all priced calls have one currency, else of the tokens
+    share: float  # of the cost, or of the tokens if nothing has a price
 
 
 class Finding(Struct):
@@ -153,15 +153,25 @@ def _parts(found: list[Row]) -> list[Part]:
     by_part = defaultdict(list)
     for row in found:
         by_part[row["part"], row["name"]].append(row)
-    has_one_currency = len(_costs(found)) == 1 and any(row["cost"] for row in found)
-    measure = "cost" if has_one_currency else "tokens"
-    whole = sum(row[measure] or 0 for row in found)
     parts = []
     for (part, name), own in by_part.items():
         label = notice("why.part_tool", name=name) if part == "tool" else notice(f"why.part_{part}")
-        share = sum(row[measure] or 0 for row in own) / (whole or 1)
+        share = _share(own, found)
         parts.append(Part(part, name, str(label), label, sum(row["tokens"] for row in own), _costs(own), share))
     return sorted(parts, key=lambda part: (-part.share, -part.tokens, part.label))
+
+
+def _share(own: list[Row], every: list[Row]) -> float:
+    """Of the cost. Currencies are never converted, so each weighs as much as the tokens that it paid for."""
+    paid = [row for row in every if row["cost"]]
+    if not any(row["tokens"] for row in paid):
+        return float(sum(row["tokens"] for row in own) / (sum(row["tokens"] for row in every) or 1))
+    share = 0.0
+    for row in (row for row in own if row["cost"]):
+        in_currency = [other for other in paid if other["currency"] == row["currency"]]
+        weight = sum(other["tokens"] for other in in_currency) / sum(other["tokens"] for other in paid)
+        share += weight * row["cost"] / sum(other["cost"] for other in in_currency)
+    return share
 
 
 def _worth_telling(found: list[Row], totals: list[Row]) -> list[Row]:
