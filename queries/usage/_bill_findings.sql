@@ -27,7 +27,8 @@ outputs as (
 days as (
     select
         model, provider, currency, origin, time::date as day, min(time) as first_at, min(context_tokens) as context,
-        input, output, cache_read, cache_write, count(*) as calls, sum(columns('^(input|output|cache_read|cache_write|total)_tokens$'))
+        input, output, cache_read, cache_write, count(*) as calls, sum(columns('^(input|output|cache_read|cache_write|total)_tokens$')),
+        max({'size': cost, 'session_key': session_key, 'conversation': root_key, 'turn': turn, 'step': step}) as worst
     from made
     where cost is not null
     group by all
@@ -52,7 +53,7 @@ at_peak as (
     qualify priority >= coalesce(max(priority) filter (from_minute = 0 and until_minute = 1440) over same_calls, priority)
 ),
 peak as (
-    select currency, sum(calls)::bigint as calls, sum(total_tokens)::bigint as tokens, sum(surcharge) as cost
+    select currency, sum(calls)::bigint as calls, sum(total_tokens)::bigint as tokens, sum(surcharge) as cost, max(worst) as worst
     from (
         select * from at_peak
         where goes_by_the_hour and surcharge > 0
@@ -72,7 +73,7 @@ found as (
     join sessions using (session_key)
     join blocks using (session_key, position)
     union all by name
-    select 'peak' as kind, * from peak
+    select 'peak' as kind, * exclude (worst), worst.session_key, worst.conversation, worst.turn, worst.step from peak
 ),
 starts as (
     select session_key, turn, step, min(position) as position
