@@ -18,6 +18,6 @@ def use_prices(connection: "DuckDBPyConnection", given: PathName | None) -> None
 
 def budgets_in(given: PathName | None) -> list[Budget]:
     from ..catalog.prices.location import own_file
-    from ..catalog.prices.own import read_file
+    from ..catalog.prices.own import read_budgets
 
-    return read_file(path).budgets if (path := own_file(Path(given) if given else None)) else []
+    return read_budgets(path) if (path := own_file(Path(given) if given else None)) else []

@@ -1,7 +1,7 @@
 """The budgets in the user's prices file."""
 
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import msgspec
 from msgspec import Struct
@@ -10,10 +10,12 @@ from ...notices import notice
 from ...units import BadValue
 from .rule import currency_code
 
+Period = Literal["day", "week", "month"]
+
 
 class Budget(Struct, forbid_unknown_fields=True):
     amount: Decimal
-    per: Literal["day", "week", "month"]
+    per: Period
     currency: str | None = None
     workspace: str | None = None
 
@@ -21,6 +23,8 @@ class Budget(Struct, forbid_unknown_fields=True):
 def budget_of(entry: dict[str, Any]) -> Budget:
     if isinstance(per := entry.get("per"), str):
         entry = entry | {"per": per.strip().lower()}
+        if entry["per"] not in get_args(Period):
+            raise BadValue(notice("budget.bad_period", value=repr(per)))
     budget = msgspec.convert(entry, Budget)
     if not (budget.amount.is_finite() and 0 < budget.amount < 10**12):
         raise BadValue(notice("budget.bad_amount"))

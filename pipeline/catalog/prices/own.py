@@ -2,10 +2,11 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -17,6 +18,7 @@ from ...units import BadValue, parse_time, parse_zone
 from .budgets import Budget, budget_of
 from .rule import DAY_MINUTES, RATES, Rule, currency_code
 
+_Parsed = TypeVar("_Parsed")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _HOURS = re.compile(r"\s*(\d{1,2})(?::([0-5]\d))?\s*-\s*(\d{1,2})(?::([0-5]\d))?\s*")
 
@@ -36,28 +38,27 @@ class _Price(Struct, forbid_unknown_fields=True):
     weekdays: list[str] | str = []
 
 
-class OwnPrices(Struct):
-    rules: list[Rule]
-    budgets: list[Budget]
-
-
 def read_rules(path: Path) -> list[Rule]:
-    return read_file(path).rules
+    rules = _read(path, "price", _rules)
+    return [Rule(origin="file", detail=str(path), priority=priority, **rule) for priority, rule in enumerate(rules)]
 
 
-def read_file(path: Path) -> OwnPrices:
+def read_budgets(path: Path) -> list[Budget]:
+    return _read(path, "budget", _budgets)
+
+
+def _read(path: Path, kind: str, parse: Callable[[list[dict[str, Any]]], _Parsed]) -> _Parsed:
+    """Only the entries of one kind are checked, so that a mistyped budget does not take the prices away."""
     try:
         text = user_files.read_text(path, notice("prices.file", path=path))
         document = _lower_keys(tomllib.loads(text, parse_float=Decimal))
-        prices, budgets = _entries(document, "price"), _entries(document, "budget")
+        entries = {name: _entries(document, name) for name in ("price", "budget")}
         if document:
             raise BadValue(notice("prices.only_entries"))
-        rules, budgets_read = _rules(prices), _budgets(budgets)
+        return parse(entries[kind])
     except (OSError, ValueError) as error:
         why = describe(error) if isinstance(error, OSError) else _reason(error)
         raise BadInput(notice("prices.bad_file", path=path, why=why)) from None
-    ranked = [Rule(origin="file", detail=str(path), priority=priority, **rule) for priority, rule in enumerate(rules)]
-    return OwnPrices(ranked, budgets_read)
 
 
 def _reason(error: Exception) -> Notice:

@@ -56,6 +56,13 @@ def test_a_mistyped_budget_is_an_error(dsh, budgets, entry, cause):
     assert cause in dsh.error("budget")
 
 
+def test_a_mistyped_budget_leaves_the_prices_alone(dsh, budgets):
+    budgets('amount = 5\nper = "month"')
+    before = dsh.json("usage")
+    budgets('amount = 5\nper = "monthly"')
+    assert dsh.json("usage") == before
+
+
 def test_a_conversations_cost_has_its_subagents_and_only_its_own_budgets(dsh, home, budgets):
     budgets('amount = 3.5\nper = "day"\nworkspace = "shop"', 'amount = 100\nper = "day"')
     shop, blog, blank = (cost_so_far(Context(home.path, dsh.db), key) for key in ("shop", "blog", "no-log-yet"))
