@@ -29,7 +29,9 @@ from ..steps.rewriting import GIVE_BACK, check_can_replace, replace_log
 
 _DAMAGED = """
     select session_key from _logs_to_repair() join sessions using (session_key) join sources using (source)
-    where is_writable order by sessions.root_key, session_key <> sessions.root_key, session_key
+    where is_writable
+    order by sessions.root_key in (select session_key from sessions where kind = 'subagent'), sessions.root_key,
+        session_key <> sessions.root_key, session_key
 """
 _IMAGES = "select distinct session_key, attachment_id from attachment_refs where kind = 'image'"
 

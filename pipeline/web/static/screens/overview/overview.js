@@ -10,7 +10,7 @@ import { listUrl, readerUrl, useTitle } from "../../core/router.js";
 import { named, t } from "../../core/words.js";
 import { Ranking } from "../../parts/charts.js";
 import { Answer, Badge, Notice } from "../../parts/states.js";
-import { Problems } from "./problems.js";
+import { NeedsRepair, Problems } from "./problems.js";
 import { Budgets } from "./budgets.js";
 import { Usage } from "./usage.js";
 
@@ -36,6 +36,7 @@ export function Overview({ place }) {
       <${Answer} answer=${answer} waiting=${t("overview.looking")}>${(data) => html`<${Tiles} home=${data} />`}<//>
     </div>
     ${home?.waiting_deletes.length > 0 && html`<${WaitingDeletes} conversations=${home.waiting_deletes} />`}
+    ${home && html`<${NeedsRepair} problems=${home.problems} />`}
     <${Budgets} />
     <${Usage} query=${place.query} isPartial=${home && hasUnreadLogs(home)} />
     ${home && html`<div class="cards"><${Disk} home=${home} /><${Freeable} home=${home} /><${Problems} home=${home} onChecked=${answer.reload} /></div>`}

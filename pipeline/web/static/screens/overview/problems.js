@@ -28,6 +28,20 @@ export function Problems({ home: { problems, unchecked, policy_error_notice: pol
   `;
 }
 
+/** The problems stand last on the page, and a conversation that does not open cannot wait for that. */
+export function NeedsRepair({ problems }) {
+  const count = new Set(problems.filter((each) => each.can_be_repaired).map((each) => each.root_key)).size;
+  if (count === 0) return null;
+  return html`
+    <${Notice}>
+      <p class="row">
+        <span class="grow">${t("findings.needRepair", { count })}</span>
+        <${ActionButton} action="repair" every=${true} label=${t("findings.seeRepair")} />
+      </p>
+    <//>
+  `;
+}
+
 function grouped(findings, keyOf) {
   const groups = new Map();
   for (const finding of findings) {
