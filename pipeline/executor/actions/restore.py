@@ -179,6 +179,8 @@ def reverse_addition(undoing: Undoing, intent: Intent) -> Iterator[Proposal]:
     proposal = undoing.about(head, undoing.deleter.propose(session["session_key"]), notice("undo.trash"))
     group = undoing.sessions.group(session["session_key"])
     is_used = any(member["modified_ms"] is None or member["modified_ms"] > intent.at for member in group)
+    if protection := undoing.sessions.protection_of(session["session_key"]):
+        proposal = blocked(proposal.item, notice("undo.protected", protection=protection))
     yield (blocked(proposal.item, notice("undo.used_since")) if is_used else proposal)
 
 

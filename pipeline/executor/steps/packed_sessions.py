@@ -42,7 +42,9 @@ def named_id(key: str, titles: Mapping[str, str]) -> str:
     ]
     if len(fitting) == 1:
         return fitting[0]
-    sessions = some_of(notice("importing.keyed", key=name, title=titles[name]) for name in fitting or titles)
+    # A package gives a session without a title, such as a subagent, its id for one.
+    titled_first = sorted(fitting or titles, key=lambda name: titles[name] in ("", name))
+    sessions = some_of(notice("importing.keyed", key=name, title=titles[name]) for name in titled_first)
     if fitting:
         raise Ambiguous(notice("importing.ambiguous", key=repr(key), sessions=sessions))
     raise NotFound(notice("importing.not_packaged", key=repr(key), sessions=sessions))
