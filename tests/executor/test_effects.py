@@ -81,7 +81,7 @@ def check_effect(dsh, request, effect):
     assert undo.effect_of(msgspec.structs.replace(last, effect=None)) == effect  # as an older journal has it
     results = dsh.do(requests.Undo(applied.run))
     assert {result.outcome == "done" for result in results} <= {effect == "reversible"}
-    assert any(result.reason == GONE for result in results) == (effect == "destructive")
+    assert any(result.notice == GONE for result in results) == (effect == "destructive")
     assert results or effect == "lossless"
 
 

@@ -120,7 +120,7 @@ def test_peak_hours_are_found_and_other_hours_leave_nothing_to_save(dsh, home):
     log.time += 12 * 3_600_000  # Tuesday, 10:13 in Beijing
     home.add(log.turn(usage=used(10**6)))
     (peak,) = (found for found in dsh.json("why")["findings"] if found["kind"] == "peak")
-    assert (peak["session_key"] in dsh.ids("list"), peak["turn"]) == (True, 1)
+    assert (peak["session_key"], peak["turn"]) == ("s", 2)
     assert (peak["calls"], peak["cost"]) == (1, pytest.approx(off_peak))
     assert dsh.json("why", "--until", "2026-09-22")["findings"] == []
 
