@@ -34,6 +34,14 @@ MEDDLING = {
 }
 
 
+def test_deleting_a_prompt_from_the_catalog_makes_no_orphan_of_its_subagent(dsh, home):
+    home.add(Log("gone").subagent("helper").turn("The brief").turn("Typed by a person"), days_old=90)
+    assert dsh.ids("orphans", "subagents") == []
+    with duckdb.connect(dsh.db) as connection:
+        connection.execute("delete from blocks")
+    assert dsh.ids("orphans", "subagents") == []
+
+
 @pytest.mark.parametrize("statements", MEDDLING.values(), ids=MEDDLING)
 def test_meddling_changes_no_decision_and_stops_nothing(dsh, home, statements):
     home.add(pinned := Log("pinned").turn("Look", home.image(b"in use")), days_old=90)

@@ -7,10 +7,12 @@ from ...catalog import definitions
 
 # Every other table is sealed, so that a new one cannot be forgotten.
 _ONLY_FOR_READING = (
-    *("titles", "blocks", "tool_calls", "turns", "events", "purged_calls", "history", "_checks"),
+    *("titles", "tool_calls", "events", "purged_calls", "history", "_checks"),
     *("_other_disk_use", "_hidden_spans", "_inherited_calls", "_remembered_calls", "_side_calls", "_prices"),
     "_context_changes",
 )
+# Of these large tables, decisions ask who said something, and whether anything was said.
+_SOME_COLUMNS = {"blocks": ("session_key", "time", "is_human", "is_inherited"), "turns": ("session_key",)}
 
 
 def seal(connection: DuckDBPyConnection) -> str:
@@ -18,7 +20,8 @@ def seal(connection: DuckDBPyConnection) -> str:
     sums = []
     for table in definitions.tables().values():
         if table.name not in _ONLY_FOR_READING:
-            columns = ", ".join(f'"{column.name}"' for column in table.columns if column.name != "checkpoint")
+            names = _SOME_COLUMNS.get(table.name) or [column.name for column in table.columns]
+            columns = ", ".join(f'"{name}"' for name in names if name != "checkpoint")
             sums.append(f"select sum(hash({columns})) as part from {table.name}")
     try:
         return str(connection.execute(f"select sum(part) from ({' union all '.join(sums)})").fetchall()[0][0])
