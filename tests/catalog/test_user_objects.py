@@ -3,7 +3,7 @@
 import duckdb
 import pytest
 
-from ..builder import Home, Log
+from ..builder import Home, Log, text
 
 pytestmark = pytest.mark.thorough
 
@@ -35,7 +35,9 @@ MEDDLING = {
 
 
 def test_deleting_a_prompt_from_the_catalog_makes_no_orphan_of_its_subagent(dsh, home):
-    home.add(Log("gone").subagent("helper").turn("The brief").turn("Typed by a person"), days_old=90)
+    typed = {"role": "user", "content": [text("Only here")], "source": {"kind": "user", "rpcId": "typed"}}
+    helper = Log("gone").subagent("helper").turn("The brief").start_turn()
+    home.add(helper.emit("user/message", typed, surfaceOp="append").answer("Hi").end_turn(), days_old=90)
     assert dsh.ids("orphans", "subagents") == []
     with duckdb.connect(dsh.db) as connection:
         connection.execute("delete from blocks")

@@ -36,6 +36,7 @@ CHANGES = [
     *("plugin install -y", "plugin status", "plugin remove -y", "report 报告", "parquet 表"),
     *("sources add 别处 无", "sources remove 别处", "vouch add 无", "vouch remove 无", "attachment 0000"),
     *("users add 甲 无 --users 用户", "users list --users 用户", "users remove 甲 --users 用户"),
+    *("repair --all -y", "move /srv/无 /srv/新", "move 'D:\\Games' /srv/新 --dry-run", "import 包 --only 无 --update"),
     *("serve --no-sync", "mcp -o 无", "schema 无", "sql ''", "sql -f 无"),
 ]
 SLIPS = [
@@ -49,7 +50,8 @@ VERBATIM = re.compile(
     r"|[^\s`]*[/\\][\w/\\.%~-]*|[\w:.-]*[\d_.][\w:.-]*",
     re.ASCII,
 )
-NAMES = {"kib", "mib", "gib", "token", "local", "keep", "python", "mcp", "plugin", "duckdb", "parquet", "windows"}
+NAMES = {"kib", "mib", "gib", "token", "local", "keep"}
+NAMES |= {"python", "mcp", "plugin", "duckdb", "parquet", "windows", "deepseek"}
 # Still English: the price list's edition, a parser's complaint, a project's directory, and a plan item's key.
 QUOTED = re.compile(r"genai-prices \S+ \(.*?\)|Input data was truncated|--D-Games\S+|^orphaned attachments", re.M)
 
@@ -77,8 +79,8 @@ def english_in(dsh, lines):
             printed = re.sub(r"(?m)^(    |  [▸←] ).*|(?<=: ).*|(?<=上下文 · )\S+", "", printed)
         if line == "trash":
             printed = re.sub(r"(?m)^  [a-z]+ ", "", printed)  # the names of its commands
-        if line == "policy --init":
-            printed = re.sub(r"(?m)^(# )?(\w+ = \S+|\[\[\w+\]\])", "", printed)  # its settings
+        if line in ("policy --init", "budget"):
+            printed = re.sub(r"(?m)^ *(# )?(\w+ = \S+|\[\[\w+\]\])", "", printed)  # its settings
         if not line:
             printed = re.sub("下一步.*", "", printed)  # a command to copy
         printed = VERBATIM.sub(" ", re.sub("|".join(map(re.escape, own)), "0", QUOTED.sub("", printed)))
