@@ -34,7 +34,7 @@ def assert_same_usage(now, then):
     added = [new["incomplete_sessions"] - old.pop("incomplete_sessions") for new, old in zip(now, then, strict=True)]
     assert [count for count in added if count] == [1]
     for row in then:
-        if row.get("workspace") == "/srv/app":  # an orphaned subagent has its project's workspace
+        if row.get("session_key") == "stray-sub":  # an orphaned subagent has its project's workspace
             row["workspace"] = "app"
     assert_same_rows(now, then)
 
