@@ -27,15 +27,15 @@ def assert_same_rows(now, then):
     assert lost(dict(enumerate(then)), dict(enumerate(now))) == []
 
 
-def assert_same_usage(now, then):
+def assert_same_usage(now, then, orphans_workspace):
     """Apart from two corrections that the changelog names."""
     then = [dict(row) for row in then]
     # The laptop's torn log has long been at rest, so it counts as incomplete.
     added = [new["incomplete_sessions"] - old.pop("incomplete_sessions") for new, old in zip(now, then, strict=True)]
     assert [count for count in added if count] == [1]
     for row in then:
-        if row.get("session_key") == "stray-sub":  # an orphaned subagent has its project's workspace
-            row["workspace"] = "app"
+        if row.get("session_key") == "stray-sub":
+            row["workspace"] = orphans_workspace
     assert_same_rows(now, then)
 
 
@@ -97,7 +97,7 @@ def test_users_objects_survive_the_rewrite_after_a_purge(release):
 def test_prices_give_the_same_costs(release):
     for by in ("day", "session", "model"):
         usage = release.dsh.json("usage", "--by", by, "--prices", release.path / "prices.toml", "--tz", "UTC")
-        assert_same_usage(usage, release.answers[f"usage by {by}"])
+        assert_same_usage(usage, release.answers[f"usage by {by}"], orphans_workspace="app")
     # A call of flash costs 0.00195, and 7 of its 15 fall in the hours that cost double.
     assert {row["model"]: row["costs"] for row in usage if row["model"]} == {
         "flash": {"USD": pytest.approx(22 * 0.00195)},
@@ -277,7 +277,7 @@ def test_parquet_folder_is_read_as_it_is(release):
     for table, count in release.answers["parquet"].items():
         assert lake.value(f"select count(*) from {table}") == count
     usage = lake.json("usage", "--by", "session", "--prices", release.path / "prices.toml")
-    assert_same_usage(usage, release.answers["usage by session"])
+    assert_same_usage(usage, release.answers["usage by session"], orphans_workspace="/srv/app")  # as it was written
     assert "Hello from kept" in [block["text"] for block in lake.json("show", "session-kept")["blocks"]]
     assert [hit["session_key"] for hit in lake.json("search", "hello from old")] == ["session-old"]
     assert "session-old" in lake.ids("list")

@@ -27,7 +27,9 @@ def shared(tmp_path):
     path, secrets = tmp_path / "users.json", []
     for name, colour in (("one", "red"), ("two", "blue")):
         home = Home(tmp_path / f"home-of-{name}")
-        home.add(Log(f"session-of-{name}").turn(f"words-of-{name}", home.image(png(colour))).title(f"title-of-{name}"))
+        log = Log(f"session-of-{name}").turn(f"words-of-{name}", home.image(png(colour))).title(f"title-of-{name}")
+        written = f'{{"file_path": "/srv/file-of-{name}", "content": "a"}}'
+        home.add(log.start_turn().say("Go on").tool("Created file", "write", written).end_turn())
         further = Home(tmp_path / f"laptop-of-{name}")
         secrets.append(users(path, "add", name, home.path, further.path))
     with serving(SeveralUsers(path, False)) as origin, Api(origin, secrets[0]) as one, Api(origin, secrets[1]) as two:
@@ -48,7 +50,12 @@ def test_no_route_shows_or_changes_what_is_another_users(shared, tmp_path):
     theirs = {"attachments": digest_of(png("blue")), "plans": waiting, "runs": run}
     for endpoint in ENDPOINTS:
         route = re.sub(r"{.*?}", theirs.get(endpoint.path.split("/")[1], "session-of-two"), endpoint.path)[1:]
-        if endpoint.path_names:
+        if route.startswith("costs/"):  # a conversation that has no log yet has cost nothing, so no key is unknown
+            assert one.ask(route) == one.ask("costs/session-of-nobody")
+        elif route.startswith("files/"):
+            query = {"path": "file-of-two"} | ({"number": 1} if route == "files/change" else {})
+            assert (one.get(route, params=query).status_code, two.get(route, params=query).status_code) == (404, 200)
+        elif endpoint.path_names:
             response = one.request(endpoint.method, route, json={} if endpoint.method == "POST" else None)
             assert response.status_code == 404, route
         elif endpoint.method == "GET":
@@ -97,7 +104,7 @@ def test_a_removed_users_catalog_stays_gone_even_if_no_request_comes(tmp_path, h
         users(path, "remove", "one")
         home.add(Log("second").turn())
         user.follower.sync()
-        assert "was removed" in user.follower.state.error
+        assert "was removed" in str(user.follower.state.error)
         assert authenticator.user_states() == []
         eventually(lambda: user.is_closing and not list(tmp_path.glob("users.json.catalogs/*")))
 
