@@ -33,7 +33,6 @@ class CachingModel(driver.Model):
         sent = json.dumps([request.get("system"), request["tools"], request["messages"]])
         shared = len(os.path.commonprefix([sent, CachingModel.last]))  # noqa: RUF071 (these are texts, not paths)
         cached = 0 if request["model"] == UNCACHED_MODEL else shared // 4
-        cached = 0 if request["model"] == UNCACHED_MODEL else len(shared) // 4
         CachingModel.last = sent
         usage = {"input_tokens": len(sent) // 4 - cached, "cache_read_input_tokens": cached}
         return [{"type": "message_start", "message": {"usage": usage}}, *driver.ANSWER[1:]]

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from pprint import pformat
 
 import pytest
 
@@ -32,7 +33,7 @@ _SHOWN = """verbatim => {
     return texts;
 }"""
 _NAMES = re.compile(
-    r"`[^`]+`|“dshdb [^”]+”|\b(dshdb|DSH|SQL|CSV|TOML|ID|[Tt]oken|Ctrl|Enter|Tab|shell)\b"
+    r"`[^`]+`|“dshdb [^”]+”|\b(dshdb|DSH|DeepSeek|SQL|CSV|TOML|ID|[Tt]oken|Ctrl|Enter|Tab|shell)\b"
     r"|\b(local|gzip|SELECT|\d*[KMG]i?B|[0-9a-f]{8})\b|\b(keep|older_than)\b(?! =)"
     r"|\[\[workspace]]|optional = true"
     r"|^\w+ = \S+$"  # a line of the policy
@@ -43,6 +44,7 @@ _FILE_TO_REPAIR_OR_EDIT = re.compile(r"[\w/.-]*\b(sessions|dshdb)/[\w/.-]+", re.
 _USERS_TEXT = """
     select distinct unnest([title, label, workspace, cwd]) as text from sessions
     union select model from model_calls union select tag from tags union select name from attachment_refs
+    union select provider from model_calls union select '工具：' || name from tool_calls
 """
 TYPED = ["soon", "photos.zip", "nowhere"]
 
@@ -257,7 +259,7 @@ def test_no_screen_or_dialog_has_english_but_names_and_the_users_own_text(dsh, l
         window.settle()
         if english := english_in(window.page.evaluate(_SHOWN, _VERBATIM), own):
             found[stop] = english
-    assert found == {}
+    assert not found, pformat(found, width=200)
 
 
 def test_the_check_sees_english_beside_the_users_text():
