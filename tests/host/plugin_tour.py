@@ -16,6 +16,7 @@ import threading
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -177,7 +178,8 @@ def has_ended(process):
         return True
 
 
-def strangers_get_nothing(host, page):
+def strangers_get_nothing(host, browser):
+    """Before DSH's page is open, since its line for the cost starts the server."""
     wait_for(LINK.exists)
     link = json.loads(LINK.read_bytes())
     assert (link["version"], link["pid"], stat.S_IMODE(LINK.stat().st_mode)) == (1, host.process.pid, 0o600)
@@ -186,15 +188,17 @@ def strangers_get_nothing(host, page):
     unknown = post(link["url"], pin | {"sessionId": "nobody"}, authorization=f"Bearer {link['secret']}")
     assert (unknown[0], json.loads(unknown[1])["error"]["code"]) == (200, "session/not-found")
 
+    logged_in = browser.new_context().request
+    assert logged_in.get(host.login_url).ok
     own = {"origin": host.address, "x-dshdb-plugin": "1"}
     for route in ("window", "call", "changes"):
         url = f"{host.address}/api/dshdb/{route}"
         assert post(url, {}, **own) == (401, "unauthorized")
         # These two have the host's login.
-        assert page.request.post(url, data={}, headers=own | {"origin": "http://127.0.0.1:1"}).status == 403
-        assert page.request.post(url, data={}, headers={"origin": host.address}).status == 403
+        assert logged_in.post(url, data={}, headers=own | {"origin": "http://127.0.0.1:1"}).status == 403
+        assert logged_in.post(url, data={}, headers={"origin": host.address}).status == 403
     query = {"method": "POST", "path": "/sql", "body": {"sql": "select 1"}}
-    assert page.request.post(f"{host.address}/api/dshdb/call", data=query, headers=own).status == 404
+    assert logged_in.post(f"{host.address}/api/dshdb/call", data=query, headers=own).status == 404
     assert servers_of(host) == []
 
 
@@ -392,8 +396,9 @@ def history_in_chinese_and_dark(page):
 def everything(browser):
     original = PATCH.read_bytes()
     dshdb("plugin", "install", "--all-workspaces")
-    with running_host(HOME) as host, window(browser, host.login_url) as page:
-        strangers_get_nothing(host, page)
+    with running_host(HOME) as host, ExitStack() as later:
+        strangers_get_nothing(host, browser)
+        page = later.enter_context(window(browser, host.login_url))
         open_workspace(page, "商店 shop")
         trash_undo_and_resume(page)
         trash_what_is_on_screen(page)
