@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...notices import Notice, notice
-from ...service.cleanup.doctor import Findings
+from ...service.cleanup.doctor import Findings, without_file
 from ...service.results import Row
 from ..text import one_line
 from ..words import _, counted, told
@@ -70,5 +70,4 @@ def _lines(findings: Findings) -> Iterator[str]:
 def _what_is_wrong(finding: Row) -> Notice:
     """Without the log's path, which says nothing to a person who has the title."""
     said: Notice = finding["notice"]
-    fault = said.params.get("fault")
-    return fault if finding["root_title"] and said.code == "finding.in_file" and isinstance(fault, Notice) else said
+    return without_file(said) if finding["root_title"] else said

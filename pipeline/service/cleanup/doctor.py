@@ -75,6 +75,11 @@ def findings_in(connection: "DuckDBPyConnection", home: Path) -> list[Row]:
     return list(map(_with_remedy, [*_bad_patch_files(home), *with_notices(rows(connection, _FINDINGS))]))
 
 
+def without_file(detail: Notice) -> Notice:
+    fault = detail.params.get("fault")
+    return fault if detail.code == "finding.in_file" and isinstance(fault, Notice) else detail
+
+
 def _with_remedy(finding: Row) -> Row:
     remedy = notice(f"finding.remedy_{finding['problem']}")
     return finding | {"remedy": str(remedy), "remedy_notice": remedy}

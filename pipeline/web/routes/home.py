@@ -76,6 +76,11 @@ class Finding(Struct):
     root_title: str | None
     can_be_repaired: bool
 
+    def __post_init__(self) -> None:
+        """Beside its conversation's title, a log's encoded path tells a person nothing. `detail` keeps it."""
+        if self.root_key and self.notice:
+            self.notice = doctor_service.without_file(self.notice)
+
 
 class WaitingDelete(Struct):
     session_key: str

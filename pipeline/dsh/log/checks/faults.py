@@ -41,4 +41,5 @@ class Faults:
         details = {"type": event["type"], **details}
         # What a log holds can be of any length.
         shortened = {name: value[:80] for name, value in details.items()}
-        self.add(kind, notice(f"fault.{kind}", seq=str(seq)[:20], **shortened), seq if type(seq) is int else None)
+        number = "?" if seq is None else str(seq)[:20]
+        self.add(kind, notice(f"fault.{kind}", seq=number, **shortened), seq if type(seq) is int else None)
