@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import shutil
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
@@ -23,6 +24,7 @@ from ..context import Call, Context, PathName, guarded, typed_errors
 from .sources import NAME
 
 Name = Annotated[str, Meta(pattern=NAME.pattern)]
+_PATIENCE_SECONDS = 20
 
 
 class Account(Struct, frozen=True, forbid_unknown_fields=True):
@@ -92,7 +94,19 @@ def remove_unowned_catalogs(path: Path) -> None:
     in_use = {_folder_of(path, account) for account in read_accounts(path)}
     for name in disk.names_in(_catalogs(path)):
         if _catalogs(path) / name not in in_use and re.fullmatch(r".+-[0-9a-f]{16}", name):
-            shutil.rmtree(_catalogs(path) / name)
+            _remove_once_free(_catalogs(path) / name)
+
+
+def _remove_once_free(folder: Path) -> None:
+    """A running server may be in the middle of a sync there, and Windows removes no file that is open."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while folder.exists():
+        try:
+            shutil.rmtree(folder)
+        except OSError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
 
 
 def _catalogs(path: Path) -> Path:
