@@ -8,7 +8,7 @@ with heads as (
     join _listed_workspaces as listed using (session_key)
     where root_key = session_key and source = in_source::varchar
     union all
-    select 'former:' || row_number() over (), 'former', place.cwd, place.workspace
+    select 'former:' || row_number() over (order by place.cwd, place.workspace), 'former', place.cwd, place.workspace
     from (select unnest(from_json(former::json, '[{"cwd": "varchar", "workspace": "varchar"}]')) as place)
 ),
 direct as (

@@ -11,7 +11,10 @@
 -- currency: The currency of that cost.
 -- session_id: The session or subagent that made the call.
 create view cost_parts as
-with made as materialized (select *, row_number() over () as call from _stepped_calls(null, null, null, null)),
+-- DuckDB 1.2 may work these rows out twice, so their numbers must not depend on the order in which they come.
+with made as materialized (
+    select *, row_number() over (order by stepped) as call from _stepped_calls(null, null, null, null) as stepped
+),
 stretches as materialized (
     select *, concat_ws(':', part, name) as kind,
         sum(high - low) over (partition by session_key, era, part, name order by low) - (high - low) as tokens_before
