@@ -1,6 +1,7 @@
 """The benchmark: python -m tests.bench [SUITE ...] [--home DIR]. It prints a Markdown table."""
 
 import compileall
+import json
 import platform
 import tempfile
 from functools import partial
@@ -11,19 +12,46 @@ import dshdb
 import duckdb
 from dshdb.sync.ingest.workers import worker_count
 
-from . import corpus
+from . import corpus, real_shape
 from .suites import SUITES, release
+
+SHAPES = {"text": corpus.generate, "real": real_shape.generate}
+
+
+def generated_home(folder, shape, **size):
+    """Generates `folder`/home, unless an earlier run left the same home there."""
+    home, note, wanted = folder / "home", folder / "shape.json", {"shape": shape, **size}
+    if not home.exists():
+        SHAPES[shape](home, **size)
+        note.write_text(json.dumps(wanted))  # last, so that half a home is never reused
+    elif not note.exists() or json.loads(note.read_text()) != wanted:
+        raise click.UsageError(f"{home} is unfinished, or was made with other options. Keep this one elsewhere.")
+    return home
 
 
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, type=click.Choice([*SUITES, "release"]))
 @click.option("--home", type=click.Path(exists=True, path_type=Path), help="Measure this home. It is only read.")
-@click.option("--sessions", default=500, show_default=True, help="Size of the home generated otherwise.")
+@click.option(
+    "--shape",
+    type=click.Choice(list(SHAPES)),
+    default="text",
+    show_default=True,
+    help="The home generated otherwise. text: 500 sessions, 1 GB of text. real: 98 in format 0, 21 MB compressed.",
+)
+@click.option("--sessions", type=click.IntRange(1), help="Generate this many sessions instead.")
+@click.option("--times", type=click.IntRange(1), default=1, help="Generate this many times the sessions.")
+@click.option(
+    "--keep",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Generate the home in DIR/home, or use the one that an earlier run left there.",
+)
 @click.option("--runs", default=5, show_default=True, help="Runs per median.")
 @click.option(
     "--against", metavar="PYTHON", help="A Python with an earlier release installed, for the suite `release`."
 )
-def main(names, home, sessions, runs, against):
+def main(names, home, shape, sessions, times, keep, runs, against):
     suites = SUITES | {"release": partial(release, against)}
     if "release" in names and not against:
         raise click.UsageError("The suite `release` needs --against.")
@@ -33,7 +61,8 @@ def main(names, home, sessions, runs, against):
     )
     print("\n| What | Measured | Compared with |\n|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="dshdb-bench-") as top:
-        home = home or corpus.generate(Path(top, "home"), sessions).path
+        size = {"times": times} | ({"sessions": sessions} if sessions else {})
+        home = home or generated_home(keep or Path(top), shape, **size)
         for name in names or ("sync", "reads", "append"):
             with tempfile.TemporaryDirectory(dir=top) as scratch:
                 for row in suites[name](home, Path(scratch), runs):

@@ -14,7 +14,12 @@ from dshdb.dsh import layout
 from ..builder import DAY, T0, Home, Log, frame, line, text
 
 MIB = 1 << 20
+STDLIB = Path(sysconfig.get_path("stdlib"))
 _SEQ = re.compile(rb'^(\{"type":"[^"]+","seq":)\d+', re.MULTILINE)
+
+
+def standard_library():
+    return "".join(path.read_text("utf-8", "replace") for path in sorted(STDLIB.glob("*.py")))
 
 
 def _record(log, kind, **fields):
@@ -23,9 +28,7 @@ def _record(log, kind, **fields):
 
 class _Writer:
     def __init__(self, home, seed):
-        self.home, self.random = home, random.Random(seed)
-        sources = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
-        self.prose = "".join(path.read_text("utf-8", "replace") for path in sources)
+        self.home, self.random, self.prose = home, random.Random(seed), standard_library()
 
     def words(self, mean):
         start = self.random.randrange(len(self.prose) - 60_000)
@@ -56,11 +59,11 @@ class _Writer:
         return log.title(self.words(40))
 
 
-def generate(path, sessions, seed=1):
+def generate(path, sessions=500, times=1, seed=1):
     """About 2 MB of text and 400 frames a session, most of them subagents."""
     home = Home(path)
     writer, parent = _Writer(home, seed), None
-    for number in range(sessions):
+    for number in range(sessions * times):
         name = str(uuid.UUID(int=writer.random.getrandbits(128)))
         if number % 5:
             log = parent.subagent(name, "helper")
@@ -102,7 +105,7 @@ def logs_of(home):
     return [folder / name for folder, name in zip(folders, names, strict=True) if name and layout.is_zstd(name)]
 
 
-def _frames(log):
+def frames_of(log):
     """Each frame's bytes and text."""
     data, at = memoryview(log.read_bytes()), 0
     while at < len(data):
@@ -121,7 +124,7 @@ def multiplied(source, path, times):
     """Every session of a home `times` over, under new ids."""
     home = Home(path)
     for log in logs_of(source):
-        first, header_line = next(_frames(log))
+        first, header_line = next(frames_of(log))
         header, body = json.loads(header_line), log.read_bytes()[len(first) :]
         for copy in range(times):
             ids = {key: f"{header[key]}-{copy}" for key in ("id", "parentSession") if key in header}
@@ -137,7 +140,7 @@ def long_log(source, home, compressed, text_bytes=float("inf"), frames=float("in
     path, totals, seqs = home.add(session), (0, 0, 0), count()
     with open(path, "ab") as file:
         for log in cycle(log for log in logs if log.name == session.name()):
-            for _, decoded in list(_frames(log))[1:]:
+            for _, decoded in list(frames_of(log))[1:]:
                 # A log whose numbers start again is one that the host would refuse, and dshdb reads it twice.
                 data = frame(_SEQ.sub(lambda start: start[1] + b"%d" % next(seqs), decoded))
                 totals = totals[0] + len(data), totals[1] + len(decoded), totals[2] + 1
@@ -149,7 +152,7 @@ def long_log(source, home, compressed, text_bytes=float("inf"), frames=float("in
 
 def append_turn(path, number, prompt=None):
     turn = Log("any")
-    *_, (_, last_lines) = _frames(path)
+    *_, (_, last_lines) = frames_of(path)
     turn.turns, turn.seq = 1_000_000 + number, json.loads(last_lines.splitlines()[-1])["seq"] + 1
     with open(path, "ab") as file:
         file.write(
