@@ -25,6 +25,7 @@ _QUESTIONS = {"English": "why was the nightly deploy slow", "Chinese": "函数�
 
 @contextmanager
 def _server(home, db):
+    seconds(dshdb(home, db, "sync"))  # or the server would still be loading text while it is measured
     command = dshdb(home, db, "serve", "--port", "0", "--no-browser")
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
