@@ -3,6 +3,7 @@
 import compileall
 import json
 import platform
+import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ import duckdb
 from dshdb.sync.ingest.workers import worker_count
 
 from . import corpus, real_shape
+from .first_answers import first
 from .suites import SUITES, release
 
 SHAPES = {"text": corpus.generate, "real": real_shape.generate}
@@ -49,10 +51,20 @@ def generated_home(folder, shape, **size):
 )
 @click.option("--runs", default=5, show_default=True, help="Runs per median.")
 @click.option(
-    "--against", metavar="PYTHON", help="A Python with an earlier release installed, for the suite `release`."
+    "--against", metavar="PYTHON", help="A Python with an earlier release installed, for `first` and `release`."
 )
-def main(names, home, shape, sessions, times, keep, runs, against):
-    suites = SUITES | {"release": partial(release, against)}
+@click.option(
+    "--tokscale",
+    metavar="PROGRAM",
+    type=click.Path(exists=True, dir_okay=False),
+    default=lambda: shutil.which("tokscale"),
+    help="For the suite `first`, which runs it offline. Default: the one on PATH.",
+)
+def main(names, home, shape, sessions, times, keep, runs, against, tokscale):
+    suites = SUITES | {
+        "first": partial(first, tokscale=tokscale, release=against),
+        "release": partial(release, against),
+    }
     if "release" in names and not against:
         raise click.UsageError("The suite `release` needs --against.")
     compileall.compile_dir(Path(dshdb.__file__).parent, quiet=1)  # as an installed wheel is
@@ -63,7 +75,7 @@ def main(names, home, shape, sessions, times, keep, runs, against):
     with tempfile.TemporaryDirectory(prefix="dshdb-bench-") as top:
         size = {"times": times} | ({"sessions": sessions} if sessions else {})
         home = home or generated_home(keep or Path(top), shape, **size)
-        for name in names or ("sync", "reads", "append"):
+        for name in names or ("first", "sync", "reads", "append"):
             with tempfile.TemporaryDirectory(dir=top) as scratch:
                 for row in suites[name](home, Path(scratch), runs):
                     print(f"| {' | '.join(row)} |", flush=True)

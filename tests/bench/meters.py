@@ -4,9 +4,11 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 import psutil
 import zstandard
@@ -21,11 +23,22 @@ def dshdb(home, db, *arguments, python=sys.executable):
     return [python, "-m", "dshdb", "--home", os.fspath(home), "--db", str(db), *arguments]
 
 
-def seconds(command, stdin=b""):
-    started = time.perf_counter()
+def cold(home, db, command="sync", **which):
+    """Removes the catalog, and gives a command that will have to make it again."""
+    db.unlink(missing_ok=True)
+    return dshdb(home, db, command, **which)
+
+
+def output_of(command, stdin=b""):
     finished = subprocess.run(command, input=stdin, capture_output=True)
     if finished.returncode:
         raise SystemExit(f"{' '.join(command)} failed:\n{finished.stderr.decode()}")
+    return finished.stdout
+
+
+def seconds(command, stdin=b""):
+    started = time.perf_counter()
+    output_of(command, stdin)
     return time.perf_counter() - started
 
 
@@ -35,16 +48,26 @@ def side_by_side(runs, *measures):
     return [statistics.median(values) for values in zip(*rounds, strict=True)]
 
 
+def timed(what, taken, base, base_name):
+    return what, f"{taken:.2f} s", f"{taken / base:.2f} × {base_name} ({base:.2f} s)"
+
+
+def beside_import(what, runs, measure):
+    return timed(what, *side_by_side(3 * runs, measure, partial(seconds, IMPORT_DUCKDB)), "`import duckdb`")
+
+
 def seconds_and_memory(command):
     """Peak resident bytes of a command and all its children together, sampled every 50 ms."""
     started, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(member.memory_info().rss for member in (process, *process.children(recursive=True))))
-        time.sleep(0.05)
-    if process.returncode:
-        raise SystemExit(f"{' '.join(command)} failed")
+    with tempfile.TemporaryFile() as remarks:  # not a pipe, which could fill while nobody reads it
+        process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=remarks)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+            time.sleep(0.05)
+        if process.returncode:
+            remarks.seek(0)
+            raise SystemExit(f"{' '.join(command)} failed:\n{remarks.read().decode()}")
     return time.perf_counter() - started, peak
 
 

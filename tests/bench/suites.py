@@ -13,28 +13,24 @@ from . import corpus
 from .checking import doctor
 from .corpus import MIB
 from .explaining import why
-from .meters import IMPORT_DUCKDB, bare_renames, decompress_all, dshdb, seconds, seconds_and_memory, side_by_side
+from .first_answers import first, first_memory
+from .meters import (
+    bare_renames,
+    beside_import,
+    cold,
+    decompress_all,
+    dshdb,
+    seconds,
+    seconds_and_memory,
+    side_by_side,
+    timed,
+)
 from .serving import live, serve, soak
-
-_import_duckdb = partial(seconds, IMPORT_DUCKDB)
-
-
-def _timed(what, taken, base, base_name):
-    return what, f"{taken:.2f} s", f"{taken / base:.2f} × {base_name} ({base:.2f} s)"
-
-
-def _cold(home, db, **which):
-    db.unlink(missing_ok=True)
-    return dshdb(home, db, "sync", **which)
-
-
-def _beside_import(what, runs, measure):
-    return _timed(what, *side_by_side(3 * runs, measure, _import_duckdb), "`import duckdb`")
 
 
 def _cold_with_memory(what, home, db):
-    taken, peak = seconds_and_memory(_cold(home, db))
-    yield _timed(what, taken, decompress_all(home)[0], "floor")
+    taken, peak = seconds_and_memory(cold(home, db))
+    yield timed(what, taken, decompress_all(home)[0], "floor")
     yield f"{what}: peak memory", f"{peak / MIB:.0f} MiB", ""
 
 
@@ -45,51 +41,44 @@ def sync(home, scratch, runs):
         f"{len(corpus.logs_of(home))} logs",
         f"{compressed / 1e6:.0f} MB, {decompress_all(home)[1] / 1e6:.0f} MB of text",
     )
-    cold, floor = side_by_side(runs, lambda: seconds(_cold(home, db)), lambda: decompress_all(home)[0])
-    yield _timed("Cold sync", cold, floor, "floor")
-    yield "Cold sync: peak memory", f"{seconds_and_memory(_cold(home, db))[1] / MIB:.0f} MiB", ""
+    taken, floor = side_by_side(runs, lambda: seconds(cold(home, db)), lambda: decompress_all(home)[0])
+    yield timed("Cold sync", taken, floor, "floor")
+    yield "Cold sync: peak memory", f"{seconds_and_memory(cold(home, db))[1] / MIB:.0f} MiB", ""
     yield "Catalog", f"{db.stat().st_size / 1e6:.0f} MB", f"{db.stat().st_size / compressed:.2f} × the logs"
-    yield _beside_import("Idle sync", runs, partial(seconds, dshdb(home, db, "sync")))
+    yield beside_import("Idle sync", runs, partial(seconds, dshdb(home, db, "sync")))
 
 
 def reads(home, scratch, runs):
     db = scratch / "reads.duckdb"
-    with api.connect(home, db) as connection:
-        largest = connection.execute("select arg_max(session_key, bytes) from sessions").fetchall()[0][0]
-    for arguments in (["list"], ["show", largest], ["retention"], ["usage"]):
-        yield _beside_import(f"`{arguments[0]}`", runs, partial(seconds, dshdb(home, db, *arguments)))
+    seconds(dshdb(home, db, "sync"))
+    yield beside_import("`retention`", runs, partial(seconds, dshdb(home, db, "retention")))
     seconds(orphans := dshdb(home, db, "orphans", "attachments"))
-    yield _beside_import("`orphans attachments`, a second time", runs, partial(seconds, orphans))
-    yield _beside_import("`dshdb` alone", runs, partial(seconds, dshdb(home, db)))
-    yield _beside_import("`--help`", runs, partial(seconds, [sys.executable, "-m", "dshdb", "--help"]))
+    yield beside_import("`orphans attachments`, a second time", runs, partial(seconds, orphans))
+    yield beside_import("`--help`", runs, partial(seconds, [sys.executable, "-m", "dshdb", "--help"]))
     for options in ([], ["--tools", "--reasoning"]):
         search = partial(seconds, dshdb(home, db, "search", "no-such-words", *options))
         taken, floor = side_by_side(runs, search, lambda: decompress_all(home)[0])
-        yield _timed(f"`{' '.join(['search', *options])}`, no hit", taken, floor, "floor")
+        yield timed(f"`{' '.join(['search', *options])}`, no hit", taken, floor, "floor")
     for which, words in (("absent", "no-such-word 没有"), ("common", "the self return")):
         search = partial(seconds, dshdb(home, db, "search", "--words", words))
         taken, floor = side_by_side(runs, search, lambda: decompress_all(home)[0])
-        yield _timed(f"`search --words`, {which} words", taken, floor, "floor")
+        yield timed(f"`search --words`, {which} words", taken, floor, "floor")
 
 
 def release(python, home, scratch, runs):
-    """This version and an earlier one take turns on the same home."""
+    """This version and an earlier one take turns on an unchanged home. The suite `first` compares first runs."""
     sides = [(scratch / "new.duckdb", sys.executable), (scratch / "old.duckdb", python)]
-
-    def first_sync(db, python):
-        return seconds(_cold(home, db, python=python))
-
-    times = side_by_side(runs, *(partial(first_sync, *side) for side in sides))
-    yield _timed("First sync", *times, "the release")
+    for db, side in sides:
+        seconds(dshdb(home, db, "sync", python=side))
     for command in ("sync", "list", "usage", "retention", "du"):
         commands = (dshdb(home, db, command, python=python) for db, python in sides)
         times = side_by_side(3 * runs, *(partial(seconds, command) for command in commands))
-        yield _timed(f"`{command}`, with nothing changed", *times, "the release")
+        yield timed(f"`{command}`, with nothing changed", *times, "the release")
 
 
 def many(home, scratch, runs):
     small, db, numbers = corpus.small_sessions(scratch / "home", 20_000), scratch / "many.duckdb", count()
-    taken, peak = seconds_and_memory(_cold(small, db))
+    taken, peak = seconds_and_memory(cold(small, db))
     yield "20,000 small sessions: first sync", f"{taken:.2f} s, {peak / MIB:.0f} MiB", ""
     log = corpus.logs_of(small)[0]
 
@@ -98,20 +87,20 @@ def many(home, scratch, runs):
         return seconds(dshdb(small, db, command))
 
     for command in ("list", "sync"):
-        yield _beside_import(f"… `{command}`, with nothing changed", runs, partial(seconds, dshdb(small, db, command)))
-        yield _beside_import(f"… `{command}`, after one more turn", runs, partial(after_a_turn, command))
+        yield beside_import(f"… `{command}`, with nothing changed", runs, partial(seconds, dshdb(small, db, command)))
+        yield beside_import(f"… `{command}`, after one more turn", runs, partial(after_a_turn, command))
 
 
 def append(home, scratch, runs):
     copy, db, numbers = Home(shutil.copytree(home, scratch / "home")), scratch / "append.duckdb", count()
     log = corpus.long_log(home, copy, 31 * MIB, 63 * MIB, 19_500)
-    seconds(_cold(copy, db))
+    seconds(cold(copy, db))
 
     def append_and_sync():
         corpus.append_turn(log, next(numbers))
         return seconds(dshdb(copy, db, "sync"))
 
-    yield _beside_import("Sync after an append to a log of 31 MiB", runs, append_and_sync)
+    yield beside_import("Sync after an append to a log of 31 MiB", runs, append_and_sync)
 
 
 def growth(home, scratch, runs):
@@ -126,8 +115,10 @@ def growth(home, scratch, runs):
 
 
 def scale(home, scratch, runs):
-    db = scratch / "scale.duckdb"
-    yield from _cold_with_memory("Ten times the sessions", corpus.multiplied(home, scratch / "ten", 10), db)
+    large, db = corpus.multiplied(home, scratch / "ten", 10), scratch / "scale.duckdb"
+    yield from _cold_with_memory("Ten times the sessions", large, db)
+    for what, peak in first_memory(large, db):
+        yield f"… {what}: peak memory", f"{peak:.0f} MiB", ""
 
 
 def long(home, scratch, runs):
@@ -136,16 +127,16 @@ def long(home, scratch, runs):
     yield from _cold_with_memory("One 160 MB log", large, db)
     few, many = (corpus.streamed_log(scratch / str(frames), frames) for frames in (115_000, 1_150_000))
     yield from _cold_with_memory("One log of 115,000 frames", few, db)
-    times = side_by_side(runs, lambda: seconds(_cold(many, db)), lambda: seconds(_cold(few, db)))
-    yield _timed("Ten times the frames", *times, "115,000 frames")
-    yield "Ten times the frames: peak memory", f"{seconds_and_memory(_cold(many, db))[1] / MIB:.0f} MiB", ""
+    times = side_by_side(runs, lambda: seconds(cold(many, db)), lambda: seconds(cold(few, db)))
+    yield timed("Ten times the frames", *times, "115,000 frames")
+    yield "Ten times the frames: peak memory", f"{seconds_and_memory(cold(many, db))[1] / MIB:.0f} MiB", ""
 
 
 def trash(home, scratch, runs):
     for sessions in (1_000, 10_000):
         ours, bare = (corpus.small_sessions(scratch / f"{name}{sessions}", sessions) for name in "ab")
         db = scratch / "trash.duckdb"
-        synced = seconds(_cold(ours, db))
+        synced = seconds(cold(ours, db))
         os.sync()
         renames = bare_renames(bare)
         taken = seconds(dshdb(ours, db, "delete", "-", "--yes"), "\n".join(ours.present()).encode())
@@ -155,5 +146,5 @@ def trash(home, scratch, runs):
 
 SUITES = {
     suite.__name__: suite
-    for suite in (sync, reads, append, many, growth, scale, long, trash, serve, live, soak, why, doctor)
+    for suite in (first, sync, reads, append, many, growth, scale, long, trash, serve, live, soak, why, doctor)
 }

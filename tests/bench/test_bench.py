@@ -1,4 +1,4 @@
-"""The benchmark's figures mean something only if its homes are what they claim to be."""
+"""The benchmark's figures mean something only if its homes and comparisons are what they claim to be."""
 
 import json
 from collections import Counter
@@ -10,6 +10,7 @@ import pytest
 from . import real_shape
 from .__main__ import generated_home
 from .corpus import frames_of, logs_of
+from .first_answers import compared_tokens
 
 
 def events_of(home):
@@ -54,3 +55,9 @@ def test_a_kept_home_is_used_again_only_with_the_same_options(tmp_path):
     assert [each.read_bytes() for each in logs_of(generated_home(tmp_path, "real", sessions=1))] == [b"kept"]
     with pytest.raises(click.UsageError, match="other options"):
         generated_home(tmp_path, "real", sessions=2)
+
+
+def test_a_difference_from_tokscale_is_given_by_kind():
+    ours = {"input": 5_000, "output": 20}
+    assert compared_tokens(ours, ours) == ("Tokens", "5,000 input, 20 output", "the same as tokscale")
+    assert compared_tokens(ours, ours | {"input": 3_500})[2] == "tokscale differs: -1,500 input"
