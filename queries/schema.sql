@@ -427,6 +427,17 @@ create table _inherited_calls (
     is_provisional boolean not null -- As in model_calls.
 );
 
+-- Each block that a person typed or that counts as a prompt, without its text. Lists and decisions need no more.
+create table _prompts (
+    session_key varchar, -- The session.
+    time timestamptz, -- As in blocks.
+    kind varchar, -- As in blocks.
+    is_human boolean not null, -- As in blocks.
+    is_inherited boolean not null, -- As in blocks.
+    text_hash varchar, -- The same for two prompts only if their texts are.
+    is_provisional boolean not null -- As in blocks.
+);
+
 -- The runs of events that a compaction or a rewind hid from the model.
 create table _hidden_spans (
     session_key varchar, -- The session.

@@ -33,6 +33,10 @@ _STAND_INS = {
     ("_folders", "listing_error_notice"): _quoting("listing_error"),
     ("_files", "log_error_notice"): _quoting("log_error"),
 }
+_PROMPTS = """
+    select session_key, time, kind, is_human, is_inherited, md5(text) as text_hash, is_provisional
+    from blocks where is_human or kind = 'user'
+"""
 
 
 def _stand_in(table: definitions.Table, column: str, present: set[str]) -> str:
@@ -59,6 +63,8 @@ def bring_up_to_date(connection: "DuckDBPyConnection", progress: Progress) -> No
         ]
         if table.name == "_prices" and not present[table.name]:
             connection.execute(table.sql.replace("create table", "create temp table"))
+        elif table.name == "_prompts" and not present[table.name]:
+            connection.execute(f"create temp view _prompts as {_PROMPTS}")
         elif not present[table.name]:
             connection.execute(f"create temp view {table.name} as select {', '.join(lacking)} where false")
         elif lacking:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+import xxhash
 from msgspec import Raw
 
 from ..dsh.log.events import Part
@@ -23,6 +24,11 @@ def is_blank(text: Raw) -> bool:
     if _STARTS_VISIBLY(text):
         return False
     return not (_is_string(text) and msgspec.json.decode(text).strip())
+
+
+def text_hash(text: Raw) -> str:
+    """Of the text itself, since JSON can spell one character in several ways."""
+    return xxhash.xxh3_128_hexdigest(msgspec.json.decode(text, type=str).encode())
 
 
 def joined(texts: list[Raw]) -> Raw:

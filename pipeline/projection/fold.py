@@ -22,6 +22,7 @@ from .rows import (
     ContextChangeRow,
     EventRow,
     HiddenSpanRow,
+    PromptRow,
     Rows,
     TitleRow,
     ToolCallRow,
@@ -188,6 +189,9 @@ class Projector:
         kind = "user" if source.is_prompt() else "injection"
         if block := self._text_block(event, self.state.at, kind, message.content):
             block.source_kind, block.is_human = source.kind, is_human
+            if is_human or kind == "user":
+                text_hash = content.text_hash(block.text or content.EMPTY)
+                self.rows._prompts.append(PromptRow(self._key, event.time, kind, is_human, self._inherited, text_hash))
             if source.kind == "user" and self.state.opening is None:
                 self.state.opening = zlib.crc32(f"{event.time}".encode() + bytes(block.text or b""))
 

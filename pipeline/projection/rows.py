@@ -41,6 +41,15 @@ class BlockRow(Row):
     text_bytes: int | None = None
 
 
+class PromptRow(Row):
+    time: int | None
+    kind: str
+    is_human: bool
+    is_inherited: bool
+    text_hash: str
+    is_provisional: bool = False
+
+
 class ToolCallRow(Row):
     block_position: int | None
     seq: int | None
@@ -154,6 +163,7 @@ class Rows(Struct):
     turns: list[TurnRow] = []
     titles: list[TitleRow] = []
     attachment_refs: list[AttachmentRefRow] = []
+    _prompts: list[PromptRow] = []
     _hidden_spans: list[HiddenSpanRow] = []
     _context_changes: list[ContextChangeRow] = []
     _inherited_calls: list[ModelCallRow] = []

@@ -13,8 +13,8 @@ copies as (
     qualify count(*) over (partition by logged_id, created_at) > 1
 ),
 prompts as (
-    select root_key as session_key, list(hash(logged_id, time, text)) as prompts
-    from blocks
+    select root_key as session_key, list(hash(logged_id, time, text_hash)) as prompts
+    from _prompts
     join (from sessions where root_key in (select session_key from copies)) using (session_key)
     where is_human
     group by root_key

@@ -4,7 +4,7 @@
 -- model_calls: Model calls.
 create view conversations as
 with activity as (
-    select session_key, count(*) as prompts from blocks where is_human and not is_inherited group by session_key
+    select session_key, count(*) as prompts from _prompts where is_human and not is_inherited group by session_key
     union all by name
     select session_key, count(*) as tool_calls from tool_calls where not is_inherited group by session_key
     union all by name

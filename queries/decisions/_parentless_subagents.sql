@@ -14,20 +14,16 @@ members as (
 ),
 -- What a subagent copied from its parent is no brief, whoever the log says wrote it.
 prompts as (
-    select root_key, source, time, text
-    from blocks
+    select root_key, source, time, text_hash
+    from _prompts
     join members using (session_key)
-    where is_parentless and (is_human or kind = 'user' and is_inherited)
+    where is_parentless and (is_human or is_inherited)
 ),
 copies as (
-    select source, time, text
-    from blocks
-    join members using (session_key)
-    semi join prompts using (source, time, text)
-    where (is_human or kind = 'user') and not is_parentless
+    select source, time, text_hash from _prompts join members using (session_key) where not is_parentless
 ),
 conversations as (
-    select root_key from prompts anti join copies using (source, time, text)
+    select root_key from prompts anti join copies using (source, time, text_hash)
     union
     select root_key from members where is_incomplete
 )

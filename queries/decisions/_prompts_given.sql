@@ -10,10 +10,10 @@ members as (
     select
         head_key, bool_or(is_incomplete) as is_unknown,
         count(*) filter (is_human) as typed,
-        count(*) filter (blocks.kind = 'user' and not is_human) as sent_to_subagent
+        count(*) filter (_prompts.kind = 'user' and not is_human) as sent_to_subagent
     from _family
     join sessions on sessions.session_key = member_key
-    left join blocks on blocks.session_key = member_key and not is_inherited
+    left join _prompts on _prompts.session_key = member_key and not is_inherited
     where head_key in (from asked)
     group by head_key, member_key
 )

@@ -40,7 +40,7 @@ def test_deleting_a_prompt_from_the_catalog_makes_no_orphan_of_its_subagent(dsh,
     home.add(helper.emit("user/message", typed, surfaceOp="append").answer("Hi").end_turn(), days_old=90)
     assert dsh.ids("orphans", "subagents") == []
     with duckdb.connect(dsh.db) as connection:
-        connection.execute("delete from blocks")
+        connection.execute("delete from blocks; delete from _prompts")
     assert dsh.ids("orphans", "subagents") == []
 
 

@@ -54,3 +54,10 @@ def test_only_a_named_table_of_the_users_is_opened_and_it_is_masked(dsh, home):
     assert "does not exist" in call("sql", sql="from everything", fails=True).text
     listed = call("schema").notes
     assert ("Notes (table)" in listed, "diary" in listed) == (True, False)
+
+
+def test_the_hash_of_a_prompt_cannot_confirm_a_guess_at_its_secret(dsh, home):
+    home.add(Log("a").turn("password: hunter22").turn("password: hunter22").turn("Other"))
+    found = tools_of(dsh)("sql", sql="select text_hash, count(*) as n from _prompts group by 1 order by n").text
+    hashes = dsh.column("select text_hash from _prompts")
+    assert len(set(hashes)) == 2 and not any(text_hash in found for text_hash in hashes)

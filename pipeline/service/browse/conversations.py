@@ -45,7 +45,7 @@ _LISTED = """
 _ORPHANS = """
     select session_key from session_groups
     where kind = 'subagent' and session_key not in (
-        select root_key from sessions semi join (select session_key from blocks where is_human) using (session_key)
+        select root_key from sessions semi join (select session_key from _prompts where is_human) using (session_key)
     )
 """
 _WAITING = "select session_key from pending_deletes() where drop_reason is null"

@@ -42,6 +42,8 @@ _NEVER_COPIED = {
     "_files": ("checkpoint", "log_error_notice"),
     "_checks": ("why_notice",),
 }
+# A prompt's hash would confirm a guess at what is masked in it. Queries only compare hashes, so numbers serve as well.
+_HASHES_AS_NUMBERS = "select * replace (dense_rank() over (order by text_hash)::varchar as text_hash) from ({rows})"
 _LACKING = re.compile(r"text of (blocks|tool_calls|events) is lacking for <(.*)>", re.DOTALL)
 _MAY_SHOW_TITLES = re.compile(
     r"title|label|attachment|log_error|columns|(?<!\()\*|^\W*(?!select|with)\w", re.IGNORECASE
@@ -95,6 +97,8 @@ class Copy:
                 identifier(field.name) for field in table.columns if not field.formula and field.name not in left_out
             ]
             target, rows = name, allowed[name]
+            if name == "_prompts":
+                rows = _HASHES_AS_NUMBERS.format(rows=rows)
             if name in _TEXTS:
                 target, rows, names = f"_unguarded.{name}", _numbered(rows), [*names, "_row"]
                 connection.execute(table.sql.replace(f"{name} (", f"{target} (_row bigint,", 1))
