@@ -2,8 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -11,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from ..job import Job
 from ..notices import notice
 from .query import identifier, quoted
+from .syntax_trees import names_in_with, nodes_of, parsed
 
 _VIEWS = "select view_name, sql, comment from duckdb_views() where database_name = ? and schema_name = 'main'"
 _HEAD_AND_QUERY = re.compile(r'CREATE ((?:"[^"]*"|[^"])*? AS )(.*)', re.DOTALL)
@@ -45,9 +44,9 @@ def _with_new_names(connection: DuckDBPyConnection, view: str, new_names: dict[s
     """The statement that makes the view again, or None if it reads none of the names."""
     if not (parts := _HEAD_AND_QUERY.fullmatch(view)):
         return None
-    tree = json.loads(connection.execute("select json_serialize_sql(?)", [parts[2]]).fetchall()[0][0])
-    nodes = list(_nodes(tree))
-    named_in_with = {entry["key"].lower() for node in nodes for entry in node.get("cte_map", {}).get("map", [])}
+    tree = parsed(connection, parts[2])
+    nodes = list(nodes_of(tree))
+    named_in_with = names_in_with(nodes)
     is_changed = False
     for node in nodes:
         if node.get("type") != "BASE_TABLE" or (name := node["table_name"].lower()) not in new_names:
@@ -60,12 +59,3 @@ def _with_new_names(connection: DuckDBPyConnection, view: str, new_names: dict[s
         return None
     (query,) = connection.execute("select json_deserialize_sql(?)", [json.dumps(tree)]).fetchall()[0]
     return f"CREATE OR REPLACE {parts[1]}{query}"
-
-
-def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(tree, dict):
-        yield tree
-        tree = list(tree.values())
-    if isinstance(tree, list):
-        for child in tree:
-            yield from _nodes(child)
