@@ -70,8 +70,10 @@ class State(Struct):
 
 
 class Projector:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, keeps_text: bool = True) -> None:
+        """Without `keeps_text`, the tables of text get no rows, and every other row is the same."""
         self.state = state
+        self._keeps_text = keeps_text
         self.rows = Rows()
         self._key = state.session_key
         self._inherited = False
@@ -83,7 +85,7 @@ class Projector:
     def feed(self, batch: Iterable[AnyEvent]) -> None:
         state, key, cut, add_event = self.state, self._key, self.state.cut, self.rows.events.append
         position, next_seq, newest = state.event_count, state.next_seq, state.last_event_at or -1
-        stream_handler = Projector._stream
+        stream_handler, keeps_text = Projector._stream, self._keeps_text
         for event in batch:
             kind, seq, time = type(event), event.seq, event.time
             next_seq = next_seq + 1 if seq == next_seq else self._seq_after(event, next_seq)
@@ -96,7 +98,8 @@ class Projector:
             handle, name = _HANDLERS.get(kind) or _handler_for(kind)
             data = handle(self, event)
             if handle is not stream_handler:
-                add_event(EventRow(key, position, seq, time, name or event.type, inherited, data))
+                if keeps_text:
+                    add_event(EventRow(key, position, seq, time, name or event.type, inherited, data))
                 position += 1
         state.event_count, state.next_seq = position, next_seq
         state.last_event_at = newest if newest >= 0 else None
@@ -122,6 +125,8 @@ class Projector:
 
     def take_rows(self) -> Rows:
         rows, self.rows = self.rows, Rows()
+        if not self._keeps_text:
+            rows.blocks, rows.tool_calls, rows.events = [], [], []
         self._choose_meter()
         return rows
 
@@ -241,7 +246,7 @@ class Projector:
     def _call(self, event: events.ToolCall) -> None:
         data = event.data
         position = self._block(event, data, "tool").position
-        arguments, is_json = tools.logged_arguments(data.arguments)
+        arguments, is_json = tools.logged_arguments(data.arguments if self._keeps_text else None)
         self.state.open_calls.add(
             ToolCallRow(
                 self._key,
@@ -277,7 +282,7 @@ class Projector:
             self._attach(event, call.block_position if call else None, attachments)
         if result.meta:
             self._attach(event, None, content.attachments_in(result.meta))
-        if call:
+        if call and self._keeps_text:
             tools.finish(call, event.time, result, text, failed)
             self.rows.tool_calls.append(call)
 
@@ -285,7 +290,7 @@ class Projector:
         data, at = event.data, self.state.at
         root = self.state.open_calls.latest(data.root_call_id)
         position, turn, step = (root.block_position, root.turn, root.step) if root else (None, at.turn, at.step)
-        arguments = bytes(data.arguments).decode() or None
+        arguments = bytes(data.arguments).decode() if data.arguments and self._keeps_text else None
         return ToolCallRow(
             self._key,
             position,
@@ -323,7 +328,7 @@ class Projector:
                 self.report(notice("log.odd_event", type=event.type, seq=str(event.seq)))
                 return data
             self._read_note(event, payload)
-            if isinstance(payload, notes.Requested):
+            if isinstance(payload, notes.Requested) and self._keeps_text:
                 return notes.without_tool_schemas(data)
         if len(data) > 100:
             self._attach(event, None, content.attachments_in(data))

@@ -21,6 +21,7 @@ class Batch(Struct):
     limits: Limits
     spool_prefix: str
     in_parts: bool = False  # hand the rows over after each pass over a long log, and not only at the end
+    keeps_text: bool = True
     only_checks: bool = False  # check the files, and give no rows
 
 
@@ -53,7 +54,7 @@ def ingest(batch: Batch) -> Iterator[Ingested]:
     begun: list[Begun] = []
     for task in batch.tasks:
         rows = FileRows(task, spool)
-        for offset in _read(task, batch.limits, rows):
+        for offset in _read(task, batch, rows):
             if batch.in_parts:
                 yield Ingested(spool.close(), begun + _begun(task, rows), bytes_read + offset, is_last=False)
                 rows.note_handed_over()
@@ -71,14 +72,14 @@ def _begun(task: Task, rows: FileRows) -> list[Begun]:
     return []
 
 
-def _read(task: Task, limits: Limits, rows: FileRows) -> Iterator[int]:
+def _read(task: Task, batch: Batch, rows: FileRows) -> Iterator[int]:
     try:
         if task.gap:
             rows.gap(task.gap.why, hides_sessions=True, can_be_vouched_for=task.gap.can_be_vouched_for)
         elif task.session_id:
-            yield from read_log(task, limits, rows)
+            yield from read_log(task, batch.limits, rows, batch.keeps_text)
         else:
-            rows.search(limits)
+            rows.search(batch.limits)
     except OverLimit as limit:
         rows.abandon("over_limit", limit.notice, is_deferred=True)
     except BadPackage as error:

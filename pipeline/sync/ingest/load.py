@@ -60,14 +60,14 @@ def fit_memory(connection: DuckDBPyConnection, files: list[Spooled]) -> None:
 class Loader:
     """Holds small files back, since each insert has a fixed cost."""
 
-    def __init__(self, connection: DuckDBPyConnection) -> None:
-        self._connection = connection
+    def __init__(self, connection: DuckDBPyConnection, keeps_text: bool = True) -> None:
+        self._connection, self._keeps_text = connection, keeps_text
         self._waiting: defaultdict[str, list[Spooled]] = defaultdict(list)
         self._largest: list[Spooled] = []
         self._has_new_spans = False
 
     def add(self, spooled: dict[str, Spooled]) -> None:
-        self._has_new_spans |= "_hidden_spans" in spooled
+        self._has_new_spans |= "_hidden_spans" in spooled and self._keeps_text
         for table, file in spooled.items():
             self._waiting[table].append(file)
             if sum(file.size for file in self._waiting[table]) >= _BULK:

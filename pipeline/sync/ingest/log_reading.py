@@ -37,23 +37,26 @@ class _Checkpoint(Struct):
     mentions: Mentions
 
 
-def read_log(task: Task, limits: Limits, rows: FileRows) -> Iterator[int]:
+def read_log(task: Task, limits: Limits, rows: FileRows, keeps_text: bool) -> Iterator[int]:
     try:
-        yield from _LogReading(task, limits, rows).run()
+        yield from _LogReading(task, limits, rows, keeps_text).run()
     except OverLimit as limit:
         if not task.past_limits:
             raise
         # A removal must know the log's age, schedules, attachments and tokens. Its text stays out of the catalog.
         rows.start_over()
         from_the_start = msgspec.structs.replace(task, checkpoint=None)
-        yield from _LogReading(from_the_start, NO_LIMITS, rows, loads_text=False).run()
+        yield from _LogReading(from_the_start, NO_LIMITS, rows, keeps_text=False, is_past_limits=True).run()
         rows.note_status("over_limit", limit.notice)
         rows.facts["checkpoint"] = None
 
 
 class _LogReading:
-    def __init__(self, task: Task, limits: Limits, rows: FileRows, loads_text: bool = True) -> None:
-        self._task, self._limits, self._rows, self._loads_text = task, limits, rows, loads_text
+    def __init__(
+        self, task: Task, limits: Limits, rows: FileRows, keeps_text: bool, is_past_limits: bool = False
+    ) -> None:
+        self._task, self._limits, self._rows = task, limits, rows
+        self._keeps_text, self._is_past_limits = keeps_text, is_past_limits
         self._can_resume = True
         self._repeats: RepeatFinder | None = None
 
@@ -129,7 +132,7 @@ class _LogReading:
         return header.seed_length
 
     def _fold(self, stream: LogStream, state: State) -> Iterator[int]:
-        rows, projector, joiner = self._rows, Projector(state), LineJoiner()
+        rows, projector, joiner = self._rows, Projector(state, self._keeps_text), LineJoiner()
         awaits_header = not rows.is_resumed
 
         def consume(texts: Iterator[bytes], is_provisional: bool) -> Iterator[int]:
@@ -171,7 +174,7 @@ class _LogReading:
 
     def _write_rows(self, projector: Projector, is_provisional: bool) -> None:
         taken = projector.take_rows()
-        if not self._loads_text:
+        if self._is_past_limits:
             calls = [msgspec.structs.asdict(call) for call in taken.model_calls]
             self._rows.write("_unloaded_calls", calls)
             return
