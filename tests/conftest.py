@@ -59,7 +59,7 @@ def empty_catalog(tmp_path_factory):
     """Installing the schema takes longer than most tests do, so they start from a copy."""
     folder = tmp_path_factory.mktemp("empty")
     db = folder / "catalog.duckdb"
-    Client(Home(folder / "home"), db).connect().close()
+    Client(Home(folder / "home"), db).run("usage")  # so it has no text, and each test shows that it gets what it needs
     with database.connect(db, read_only=False) as connection:
         state = database.read_state(connection, db)
         state.progress.home = ""

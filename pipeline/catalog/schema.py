@@ -6,7 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from ..job import Job
 from ..notices import notice
-from . import definitions
+from . import definitions, text_tables
 from .query import Row, identifier, quoted, rows
 
 _HERE = "database_name = current_database() and schema_name = 'main' and not internal"
@@ -20,9 +20,11 @@ _TO_START_FROM = ("calls", "messages", "tool_uses")
 _SQL_NAMES = {"view": "view", "macro": "macro table", "function": "macro"}
 
 
-def shipped_objects(as_views: bool = False) -> dict[str, str]:
+def shipped_objects(as_views: bool = False, is_text_hidden: bool = False) -> dict[str, str]:
     """The kind of each object that dshdb installs, by name."""
     tables = dict.fromkeys(definitions.tables(), "view" if as_views else "table")
+    if is_text_hidden:
+        tables |= text_tables.objects_while_hidden()
     return tables | {query.name: query.kind for query in definitions.queries()}
 
 
@@ -50,7 +52,7 @@ def create(connection: DuckDBPyConnection, views: dict[str, str] | None = None) 
 def replace(
     connection: DuckDBPyConnection, template: str, catalog: str, installed: dict[str, str], job: Job
 ) -> dict[str, str]:
-    """Swap what dshdb had `installed` in one database for what `create` made in another.
+    """Swap what dshdb had `installed` in one database for the template in another, whose text tables are hidden.
 
     Returns the new name of each object of the user's that had to make way.
     The objects are copied rather than created in place, where a user's macro could stand in for a function they use.
@@ -58,9 +60,9 @@ def replace(
     where = f"database_name = {quoted(catalog)} and schema_name = 'main'"
     found = connection.execute(_OBJECTS.format(where=where)).fetchall()
     existing = {name.lower(): kind for name, kind, _ in found}
-    shipped = shipped_objects()
+    shipped = shipped_objects(is_text_hidden=True)
     if not installed and {"_folders", "_files"} <= existing.keys():  # the list was lost, but the catalog is dshdb's
-        installed = shipped
+        installed = shipped_objects(is_text_hidden=existing.get("blocks") == "view")
     _drop_foreign_keys(connection, where, installed, job)
     for name, kind in (installed | {_SETTINGS_TABLE: existing.get(_SETTINGS_TABLE, "table")}).items():
         if existing.get(name) == kind:

@@ -1,6 +1,6 @@
 """What the catalog remembers beside its rows."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
 from msgspec import Struct
@@ -54,6 +54,8 @@ class Progress(Struct):
     purges: int = 0
     compact_size: int = 0
     is_parquet: bool = False
+    # Unless it is `whole`, the tables of text are hidden. Once it is no longer `absent`, every sync reads text.
+    text: Literal["absent", "loading", "whole"] = "whole"
 
 
 class CatalogState(Struct):

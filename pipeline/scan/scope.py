@@ -3,14 +3,16 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 # Which unchecked logs and attachments a reader waits for. `quick` is all of them, or none if that would take long.
 Checking = Literal["none", "quick", "all"]
 
 
 class Scope(Struct, frozen=True):
-    """How much a sync reads beyond each session's log, within the user's limits. Only verdicts pay for more."""
+    """How much a sync reads beyond the numbers in each session's log, within the user's limits."""
 
+    text: bool = False  # load what was said too. From then on, every sync of that catalog does
     side_files: bool = False  # list the host's caches, the side chats and the spill files too
     whole_home: bool = False  # search every other file too
     past_limits: bool = False  # read what is larger than the limits too, without loading its text
@@ -18,8 +20,12 @@ class Scope(Struct, frozen=True):
     def covers(self, other: "Scope") -> bool:
         return all(getattr(self, part) or not getattr(other, part) for part in self.__struct_fields__)
 
+    def with_text(self) -> "Scope":
+        return replace(self, text=True)
+
 
 LOGS = Scope()
+TEXT = Scope(text=True)
 WHOLE_LOGS = Scope(past_limits=True)
 SIDE_FILES = Scope(side_files=True)
 WHOLE_HOME = Scope(side_files=True, whole_home=True)

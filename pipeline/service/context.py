@@ -18,7 +18,7 @@ from ..catalog.health import warn_of_faults
 from ..errors import BadInput, DshdbError, describe
 from ..job import Job, OnProgress
 from ..notices import notice
-from ..scan.scope import LOGS, Checking, Scope
+from ..scan.scope import LOGS, TEXT, Checking, Scope
 from ..units import BadValue, parse_zone, zone_of_posix_rule
 from .duckdb_errors import from_duckdb
 from .results import Answer
@@ -110,9 +110,12 @@ class Call:
 
     @contextmanager
     def reading(
-        self, scope: Scope = LOGS, warn: bool = True, for_decisions: bool = False, checking: Checking = "none"
+        self, scope: Scope = TEXT, warn: bool = True, for_decisions: bool = False, checking: Checking = "none"
     ) -> Iterator["DuckDBPyConnection"]:
-        """A read-only connection to the catalog. `warn` reports whatever may make the answer incomplete."""
+        """A read-only connection to the catalog. `warn` reports whatever may make the answer incomplete.
+
+        It has the text, unless the caller asks for a scope without it because it needs only numbers.
+        """
         self.job.stop_if_cancelled()
         with self.catalog.read(self._freshness(scope, for_decisions), scope, checking) as connection:
             shipped.prefer_built_in_functions(connection)
@@ -129,7 +132,7 @@ class Call:
             return "stored"
         if for_decisions:
             return "verified"
-        return "last_synced" if self._is_followed and scope == LOGS else "current"
+        return "last_synced" if self._is_followed and scope in (LOGS, TEXT) else "current"
 
     @contextmanager
     def using(self, connection: "DuckDBPyConnection") -> Iterator[None]:

@@ -7,7 +7,7 @@ from ..errors import BadInput, Cancelled, DshdbError
 from ..notices import Notice, notice
 
 # Any client shows the sentence that one of our macros raises, and its ending gives the code.
-_RAISED_BY_OUR_SQL = re.compile(r"(?P<detail>.*) \[catalog\.sql_(?P<name>orphans|argument)\]", re.DOTALL)
+_RAISED_BY_OUR_SQL = re.compile(r"(?P<detail>.*) \[catalog\.sql_(?P<name>orphans|argument|no_text)\]", re.DOTALL)
 _CODES = {"ParserException": "sql.syntax", "CatalogException": "sql.unknown_name", "BinderException": "sql.unbound"}
 _LONGEST_DETAIL = 4_000
 

@@ -49,7 +49,7 @@ def status(app: App) -> None:
     """Show what the catalog holds and what it could not read."""
     found = syncing.status(app.context)
     as_object = {
-        **{name: getattr(found, name) for name in ("home", "db", "db_bytes", "limits")},
+        **{name: getattr(found, name) for name in ("home", "db", "db_bytes", "has_text", "limits")},
         **asdict(found.counts),
         **{name: getattr(found, name) for name in ("attachments", "attachment_bytes", "sources", "incomplete")},
         "torn_logs": [log["path"] for log in found.torn],

@@ -211,7 +211,7 @@ def _remarks(connection: DuckDBPyConnection, request: Move, _: list[Item], job: 
 ACTION = Action(
     request=Move,
     title=lambda request, _: notice("move.title", old=request.old, new=request.new),
-    scope=always(WHOLE_LOGS),
+    scope=always(WHOLE_LOGS.with_text()),  # only `events` tells which sessions left their directory
     propose=_propose,
     effect=always("reversible"),
     reverses={MOVE: swapping.SWAP_BACK},

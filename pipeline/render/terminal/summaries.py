@@ -41,6 +41,7 @@ def _status_facts(status: Status) -> Iterator[tuple[str, str]]:
     )
     yield _("Home"), str(status.home)
     yield _("Catalog"), _("{items} ({size})", items=status.db, size=format_size(status.db_bytes))
+    yield _("Text"), _("loaded") if status.has_text else _("not loaded; the first command that needs it loads it")
     yield _("Limits"), listed(in_force) or _("none")
     yield _("Sessions"), _("{items} ({size})", items=sessions, size=format_size(counts.bytes))
     yield (

@@ -12,6 +12,7 @@ from ...catalog.filters import SHOWN_GROUPS
 from ...catalog.filters import Filters as Filters
 from ...catalog.filters import Status as Status
 from ...catalog.query import column, rows, strings
+from ...scan.scope import LOGS
 from ..context import Call, require_seconds, service
 from ..results import Rows, chosen, columns_of, query
 from .fault_marks import mark_faults
@@ -102,7 +103,7 @@ def conversations(
     offset: int = 0,
 ) -> ConversationPage:
     """Conversations, with their subagents folded in."""
-    with call.reading() as connection:
+    with call.reading(LOGS) as connection:
         filters = understood(call, connection, filters)
         return page_of_conversations(call, connection, filters, older_than, sort, limit, offset)
 
@@ -159,7 +160,7 @@ def page_of_conversations(
 @service
 def workspaces(call: Call, filters: Filters = NO_FILTERS, *, older_than: float | None = None) -> Rows:
     """How many conversations each workspace holds."""
-    with call.reading() as connection:
+    with call.reading(LOGS) as connection:
         filters = understood(call, connection, filters)
         found = query(connection, _BY_WORKSPACE, **_parameters(filters, older_than))
         explain_misses(connection, filters, call.job, is_empty=not found.rows)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ...catalog.filters import each
 from ...catalog.query import column, rows
+from ...scan.scope import LOGS, TEXT
 from ..context import Call, service
 from ..results import Answer, Row, Rows
 from .conversations import Calls as Calls
@@ -69,9 +70,10 @@ def find(
 ) -> Found:
     """With words and no `sort`, the order is that of `search`. `hide_orphans` leaves out orphaned subagents."""
     among = None if calls is None else dict.fromkeys(_callers(call, calls), 0)
-    with call.reading() as connection:
+    has_words = words is not None and bool(words.text.strip())
+    with call.reading(TEXT if has_words else LOGS) as connection:
         filters = understood(call, connection, filters)
-        question = _question(call, connection, words, filters) if words and words.text.strip() else None
+        question = _question(call, connection, words, filters) if words and has_words else None
         ranked = {}
         if words and question and question.words:
             ranked = {row["session_key"]: row for row in question.ranking() if words.ranked or row["has_all_words"]}
@@ -99,7 +101,7 @@ def _question(call: Call, connection: "DuckDBPyConnection", words: Words, filter
 
 
 def _callers(call: Call, calls: Calls) -> list[str]:
-    with call.reading(warn=False) as connection:
+    with call.reading(LOGS, warn=False) as connection:
         return column(
             connection, _CALLERS, model=calls.model, since=call.in_zone(calls.since), until=call.in_zone(calls.until)
         )
@@ -108,5 +110,5 @@ def _callers(call: Call, calls: Calls) -> list[str]:
 @service
 def choices(call: Call) -> Choices:
     """What the filters can be set to."""
-    with call.reading(warn=False) as connection:
+    with call.reading(LOGS, warn=False) as connection:
         return Choices(*(rows(connection, sql) for sql in _CHOICES.values()))

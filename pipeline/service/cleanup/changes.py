@@ -24,6 +24,7 @@ from ...executor.plans import Step as Step
 from ...executor.plans import about
 from ...executor.plans import amount as amount
 from ...notices import Notice, notice
+from ...scan.scope import LOGS
 from ..browse.conversations import with_zone
 from ..context import Call, service
 from ..results import Answer, Rows, query
@@ -132,7 +133,7 @@ def recover(call: Call) -> Recovered:
 @service
 def history(call: Call, *, limit: int | None = None, source: str | None = None) -> Rows:
     """The journal of changes, or its last `limit` operations, oldest first."""
-    with call.reading(warn=False) as connection:
+    with call.reading(LOGS, warn=False) as connection:
         require_journals(connection)
         require_source(connection, source)
         return query(connection, _HISTORY, source=source, size=limit)

@@ -11,6 +11,7 @@ from ...catalog.filters import Filters, each
 from ...dsh import disk, layout, paths
 from ...executor.plans import english
 from ...notices import Notice, notice
+from ...scan.scope import LOGS
 from ..context import Call, service
 from ..results import Answer, Row, Rows
 from .changes import requests
@@ -34,7 +35,7 @@ def plugin_request(
     """The request to install with this catalog. Workspaces such as `.` are spelt out, since the host runs elsewhere."""
     names = (workspaces,) if isinstance(workspaces, str) else tuple(workspaces)
     if names:
-        with call.reading(warn=False) as connection:
+        with call.reading(LOGS, warn=False) as connection:
             filters = with_directories(connection, Filters(in_workspace=names))
             explain_misses(connection, filters, call.job, is_empty=False)
         names = tuple(each(filters.in_workspace))

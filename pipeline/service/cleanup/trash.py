@@ -1,6 +1,7 @@
 """Listing what can be restored."""
 
 from ...catalog.query import require_source, rows
+from ...scan.scope import LOGS
 from ..context import Call, service
 from ..results import Row, Rows, query
 
@@ -23,7 +24,7 @@ class Trash(Rows):
 @service
 def trash(call: Call, *, backups: bool = False, source: str | None = None) -> Trash:
     """The trash, or else the backups, newest first."""
-    with call.reading(warn=False) as connection:
+    with call.reading(LOGS, warn=False) as connection:
         require_source(connection, source)
         found = query(connection, _BACKUPS if backups else _TRASH, source=source)
         set_aside, waiting = ([] if backups else rows(connection, sql, source=source) for sql in (_SET_ASIDE, _WAITING))

@@ -14,6 +14,6 @@ def connect(context: Context) -> "DuckDBPyConnection":
     """Sync, and return a read-only connection, which the caller must close. Warnings go to the logger."""
     call = Call(context)
     with typed_errors():
-        connection = call.catalog.connect(WHOLE_HOME)
+        connection = call.catalog.connect(WHOLE_HOME.with_text())
         warn_of_faults(connection, call.job)
     return connection

@@ -10,6 +10,7 @@ from ...catalog.query import Names, column, require_source, rows, strings
 from ...dsh.log.limits import NO_LIMITS
 from ...errors import BadInput, NotFound
 from ...notices import notice
+from ...scan.scope import LOGS
 from ..context import Call, PathName, service
 from ..results import Rows
 from .outputs import require_safe_output
@@ -47,7 +48,7 @@ def export(
     if keys and every:
         raise BadInput(notice("package.keys_or_all"))
     require_safe_output(call, Path(output))
-    with call.reading() as connection:
+    with call.reading(LOGS) as connection:
         require_source(connection, source)
         known = Names(connection, ["present", "trashed"])
         resolved = [known.resolve(key, whole_keys) for key in keys]
@@ -72,7 +73,7 @@ def parquet(call: Call, folder: PathName, *, scheduler: str | None = None, no_li
     if no_limits:
         settings = msgspec.structs.replace(settings, limits=NO_LIMITS)
     if call.auto_sync and catalog.path.exists():
-        with call.reading(warn=False):  # only a sync notices a log that has gone, and remembers its calls
+        with call.reading(LOGS, warn=False):  # only a sync notices a log that has gone, and remembers its calls
             pass
     summary = Lake(Path(folder).absolute(), call.job, catalog.path).update(catalog.home, settings, scheduler)
     with Catalog(catalog.home, Path(folder, CATALOG)).read("current") as connection:

@@ -3,6 +3,7 @@
 from ...catalog.query import as_json, strings
 from ...errors import NotFound
 from ...notices import notice
+from ...scan.scope import LOGS
 from ..context import Call, service
 from ..results import Rows, query
 
@@ -22,7 +23,7 @@ _REMEMBERED = f"""
 def forget(call: Call, *keys: str, dry_run: bool = False) -> Rows:
     """Forget these conversations, or all, and return what was remembered of each. It cannot be undone."""
     ids = [key.strip().removeprefix("removed:") for key in keys]
-    with call.reading() as connection:
+    with call.reading(LOGS) as connection:
         found = query(connection, _REMEMBERED, everything=not keys, ids=as_json(ids))
     found_ids = [row["session_key"].removeprefix("removed:") for row in found.rows]
     if unknown := set(ids) - set(found_ids):

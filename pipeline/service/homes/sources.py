@@ -8,6 +8,7 @@ from ...catalog.settings import LOCAL, Settings, Source
 from ...dsh import layout, paths
 from ...errors import BadInput, NotFound, Refused
 from ...notices import notice
+from ...scan.scope import LOGS
 from ..context import Call, PathName, service
 from ..results import Rows, query
 
@@ -21,7 +22,7 @@ _SOURCES = """
 
 
 def _listed(call: Call) -> Rows:
-    with call.reading() as connection:
+    with call.reading(LOGS) as connection:
         return query(connection, _SOURCES)
 
 

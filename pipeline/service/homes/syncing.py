@@ -11,7 +11,7 @@ from ...catalog.stored_notices import with_notices
 from ...dsh.log.limits import NO_LIMITS, Limits
 from ...errors import BadInput
 from ...notices import notice
-from ...scan.scope import WHOLE_HOME
+from ...scan.scope import LOGS, WHOLE_HOME
 from ..context import Call, service
 from ..results import Answer, Row
 
@@ -48,6 +48,7 @@ class Status(Answer):
     home: str
     db: str
     db_bytes: int
+    has_text: bool  # if not, the first command that needs the text of conversations loads it
     limits: Limits
     counts: Counts
     attachments: int
@@ -72,9 +73,9 @@ def sync(
         return msgspec.structs.replace(settings, limits=msgspec.structs.replace(base, **(limits or {})))
 
     if rebuild or reset_limits or limits:
-        call.catalog.reconfigure(with_limits, rebuild)
+        call.catalog.reconfigure(with_limits, rebuild, WHOLE_HOME.with_text())
     call.auto_sync = True
-    with call.reading(WHOLE_HOME) as connection:
+    with call.reading(WHOLE_HOME.with_text()) as connection:
         incomplete = [row for row in with_notices(rows(connection, _NOT_OK)) if row["log_status"] != "torn"]
         return Synced(
             Counts(**rows(connection, _COUNTS)[0]), incomplete, bool(incomplete or column(connection, _UNLISTED))
@@ -86,12 +87,13 @@ def status(call: Call) -> Status:
     """What the catalog holds, and what it could not read."""
     from ...sync.store.database import read_state
 
-    with call.reading() as connection:
+    with call.reading(LOGS) as connection:
         not_ok, sources = with_notices(rows(connection, _NOT_OK)), rows(connection, _SOURCES)
         return Status(
             home=sources[0]["home"],
             db=str(call.catalog.path),
             db_bytes=call.catalog.path.stat().st_size,
+            has_text=call.catalog.has_text(connection),
             limits=read_state(connection, call.catalog.path).settings.limits,
             counts=Counts(**rows(connection, _COUNTS)[0]),
             **rows(connection, _ATTACHMENTS)[0],

@@ -15,6 +15,7 @@ from ...dsh.folder import change_token
 from ...errors import Cancelled, DshdbError
 from ...journal import places
 from ...notices import Notice
+from ...scan.scope import LOGS
 from ...stages import Stage
 from ...sync.store.database import read_state
 from ...sync.store.temporary_copy import private_folder
@@ -105,7 +106,7 @@ class Follower:
                 with typed_errors():
                     if not self._version:
                         self._prepare()
-                    with call.reading(warn=False) as connection:
+                    with call.reading(LOGS, warn=False) as connection:
                         progress = read_state(connection, call.catalog.path).progress
                         self._homes = column(connection, "select home from sources")
                 version, error = as_json([progress.seal, progress.fingerprints, progress.prices]), None

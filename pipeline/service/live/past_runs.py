@@ -5,6 +5,7 @@ from ...catalog.query import column, rows
 from ...errors import NotFound
 from ...executor.actions.undo import Standing, standing_of
 from ...notices import notice
+from ...scan.scope import LOGS
 from ..cleanup import labels
 from ..context import Call, service
 from ..results import Row, Rows, query
@@ -27,7 +28,7 @@ def _named(operation: Row) -> Row:
 @service
 def past_runs(call: Call, *, limit: int, offset: int = 0) -> PastRuns:
     """The last one first."""
-    with call.reading(warn=False) as connection:
+    with call.reading(LOGS, warn=False) as connection:
         require_journals(connection)
         found = query(connection, _RUNS, size=limit, skipped=offset)
         (total,) = column(connection, "select count(distinct run) from history")
@@ -38,7 +39,7 @@ def past_runs(call: Call, *, limit: int, offset: int = 0) -> PastRuns:
 
 @service
 def operations_of(call: Call, run: str) -> Rows:
-    with call.reading(warn=False) as connection:
+    with call.reading(LOGS, warn=False) as connection:
         found: list[Row] = list(map(_named, rows(connection, _OPERATIONS, run=run)))
     if not found:
         raise NotFound(notice("run.not_found", run=run))

@@ -4,6 +4,7 @@ from ...catalog.query import column, rows
 from ...dsh import paths
 from ...dsh.host.links import by_plugin
 from ...dsh.host.locks import is_held
+from ...scan.scope import LOGS
 from ..context import Call, service
 from ..results import Answer, Row
 
@@ -16,7 +17,7 @@ class Waiting(Answer):
 @service
 def waiting_deletes(call: Call) -> Waiting:
     """This only looks, and is cheap enough to repeat. `recover` acts on what is due."""
-    with call.reading(warn=False) as connection:
+    with call.reading(LOGS, warn=False) as connection:
         wishes = rows(connection, "from _waiting_folders()") if column(connection, "from _wishes limit 1") else []
     return Waiting(len(wishes), any(map(_is_due, wishes)))
 

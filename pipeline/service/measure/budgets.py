@@ -8,6 +8,7 @@ from ...catalog.prices.budgets import Budget
 from ...catalog.query import Names, column, rows, strings
 from ...errors import BadInput
 from ...notices import Notice, notice
+from ...scan.scope import LOGS
 from ..context import Call, PathName, service
 from ..given_prices import budgets_in, use_prices
 from ..results import Answer, Row, Rows
@@ -49,7 +50,7 @@ class CostSoFar(Answer):
 @service
 def budget(call: Call, *, prices: PathName | None = None) -> Budgets:
     """The budgets of the prices file, in their present periods."""
-    with call.reading() as connection:
+    with call.reading(LOGS) as connection:
         found = budget_rows(connection, prices)
     return Budgets(COLUMNS, found, any(row["is_exceeded"] for row in found))
 
@@ -57,7 +58,7 @@ def budget(call: Call, *, prices: PathName | None = None) -> Budgets:
 @service
 def cost_so_far(call: Call, key: str) -> CostSoFar:
     """A conversation's cost, with its subagents and side chats. One that has no log yet has cost nothing."""
-    with call.reading(warn=False) as connection:
+    with call.reading(LOGS, warn=False) as connection:
         key = next(iter(Names(connection, ["present"]).matches(key, whole=True)), "")
         spent = next(iter(rows(connection, _COSTS, key=key)), {})
         sessions = rows(connection, _SESSION, key=key)

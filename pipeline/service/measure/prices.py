@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ...catalog.query import require_source, rows
 from ...job import Job
 from ...notices import Notice, notice
+from ...scan.scope import LOGS
 from ..context import Call, PathName, service
 from ..given_prices import use_prices
 from ..results import Row, Rows, query
@@ -28,7 +29,7 @@ def prices(
     prices: PathName | None = None,
 ) -> Rows:
     """One row for each price that applied to a model, per million tokens, and for each model that had none."""
-    with call.reading() as connection:
+    with call.reading(LOGS) as connection:
         require_source(connection, source)
         use_prices(connection, prices)
         found = query(connection, IN_USE, since=call.in_zone(since), until=call.in_zone(until), source=source)

@@ -100,7 +100,7 @@ def report(
     given = {name: value for name, value in given.items() if value is not None}
     rule = Prune(**given)
     require_seconds(older_than=older_than, grace=grace)
-    with call.reading(EVERYTHING, for_decisions=True) as connection:
+    with call.reading(EVERYTHING.with_text(), for_decisions=True) as connection:
         require_journals(connection)
         use_prices(connection, prices)
         in_use = rows(connection, IN_USE, since=None, until=None, source=None)

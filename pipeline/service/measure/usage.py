@@ -9,7 +9,7 @@ from ...catalog.health import require_journals
 from ...catalog.query import require_source, rows
 from ...errors import BadInput
 from ...notices import notice
-from ...scan.scope import SIDE_FILES
+from ...scan.scope import LOGS, SIDE_FILES
 from ...sync.store import side_files
 from ..context import Call, PathName, service
 from ..given_prices import use_prices
@@ -61,7 +61,7 @@ def usage(
         raise BadInput(notice("usage.no_grouping", choices=list(GROUPINGS)))
     columns = [*dict.fromkeys(name for grouping in groupings for name in chosen(grouping, GROUPINGS)), *_FIGURES]
     selection = {"since": call.in_zone(since), "until": call.in_zone(until), "source": source}
-    with call.reading() as connection:
+    with call.reading(LOGS) as connection:
         require_journals(connection)
         require_source(connection, source)
         use_prices(connection, prices)

@@ -8,9 +8,10 @@ import msgspec
 
 from ...catalog import shipped
 from ...catalog.reach import names_reached
+from ...catalog.text_need import names_text, needs_only_numbers
 from ...errors import BadInput, NotFound, Refused
 from ...notices import notice
-from ...scan.scope import LOGS, checking_that_fills, scope_that_fills
+from ...scan.scope import LOGS, TEXT, checking_that_fills, scope_that_fills
 from ..context import Call, PathName, service
 from ..given_prices import use_prices
 from ..results import Answer, Rows, columns_of
@@ -38,9 +39,12 @@ def sql(
 ) -> SqlResult:
     """The result of the last statement. With `consume`, the rows go there as they come, and none are kept."""
     with ExitStack() as opened:
-        connection = opened.enter_context(call.reading())
+        needs_text = call.auto_sync and (write or names_text(text))
+        connection = opened.enter_context(call.reading(TEXT if needs_text else LOGS))
         reached = names_reached(connection, text)
         scope, checking = scope_that_fills(reached), checking_that_fills(reached)
+        if not call.catalog.has_text(connection) and not needs_only_numbers(connection, text):
+            scope = scope.with_text()
         if call.auto_sync and (scope != LOGS or checking != "none"):
             opened.close()
             connection = opened.enter_context(call.reading(scope, warn=False, checking=checking))

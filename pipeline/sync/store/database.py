@@ -18,7 +18,7 @@ import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...catalog.query import identifier, quoted
-from ...catalog.settings import CatalogState
+from ...catalog.settings import CatalogState, Progress
 from ...dsh.disk import PRIVATE_DIRECTORY
 from ...errors import DshdbError, Refused
 from ...notices import notice
@@ -170,7 +170,9 @@ def read_state(connection: DuckDBPyConnection, path: Path) -> CatalogState:
         names = {name for (name,) in connection.execute(_OBJECTS).fetchall()}
         if names and not names & _OWN_TABLES:
             raise Refused(notice("catalog.users_database", path=path)) from None
-        return CatalogState()  # the catalog is new, or someone has dropped or overwritten that table
+        if not names:
+            return CatalogState(progress=Progress(text="absent"))  # the catalog is new
+        return CatalogState()  # someone has dropped or overwritten that table
     except duckdb.Error as error:
         raise Corrupt(path, error) from None
 

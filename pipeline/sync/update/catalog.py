@@ -16,13 +16,13 @@ from ...dsh import layout
 from ...errors import Busy, DshdbError, NotFound, Refused
 from ...job import Job
 from ...notices import notice
-from ...scan.scope import LOGS, Checking, Scope
+from ...scan.scope import LOGS, WHOLE_HOME, Checking, Scope
 from ..store import database, spare_settings
 from ..store.catalog_file import CatalogFile
 from ..store.database import Corrupt, InUse
 from ..store.gate import FinishedSync, Gate
 from ..store.location import PathName, catalog_path, default_catalogs, is_default
-from .changes import Changed, what_changed
+from .changes import Changed, lacks_text, what_changed
 
 if TYPE_CHECKING:
     from ...dsh.host.links import HostUrl
@@ -66,9 +66,9 @@ class Catalog:
         with ExitStack() as held:
             connection = None
             if freshness == "stored":
-                connection = self._open_as_stored(held)
+                connection = self._open_as_stored(held, scope)
             elif freshness == "last_synced":
-                connection = self._file.open_last_synced(held)
+                connection = self._open_last_synced(held, scope)
             if connection is None:
                 connection = held.enter_context(self._sync_and_open(held, scope, freshness == "verified"))
             if checking != "none" and freshness != "stored":
@@ -105,10 +105,12 @@ class Catalog:
             database.keep_log_private(self.path)
             yield connection
 
-    def reconfigure(self, change: Callable[[Settings], Settings], rebuild: bool = False) -> None:
+    def reconfigure(
+        self, change: Callable[[Settings], Settings], rebuild: bool = False, scope: Scope = WHOLE_HOME
+    ) -> None:
         """Change the settings and sync. A rebuild moves a catalog that is past repair aside."""
         self.check_homes()
-        update = self._update(change=change, rebuild=rebuild)
+        update = self._update(change=change, rebuild=rebuild, scope=scope)
         with self._file.alone_on_the_real_file():
             try:
                 update.run(self.path)
@@ -147,6 +149,9 @@ class Catalog:
         with self._file.alone_on_the_real_file():
             self._update(scope=LOGS, forgotten=tuple(root_ids)).run(self.path)
 
+    def has_text(self, connection: DuckDBPyConnection) -> bool:
+        return database.read_state(connection, self.path).progress.text == "whole"
+
     def settings(self) -> Settings:
         if not self.path.exists():
             return self._spare_settings()
@@ -163,7 +168,7 @@ class Catalog:
     def _file(self) -> CatalogFile:
         return CatalogFile(self.path, self.home, self._gate, self.job)
 
-    def _open_as_stored(self, held: ExitStack) -> DuckDBPyConnection:
+    def _open_as_stored(self, held: ExitStack, scope: Scope) -> DuckDBPyConnection:
         if not self.path.exists():
             raise NotFound(notice("catalog.missing", path=self.path))
         connection = self._file.open_as_stored(held)
@@ -172,6 +177,15 @@ class Catalog:
             older_parquet.bring_up_to_date(connection, progress)
         elif progress.version != definitions.version():
             raise Refused(notice("catalog.other_version", path=self.path))
+        elif lacks_text(progress, scope):
+            raise Refused(notice("catalog.sql_no_text"))
+        return connection
+
+    def _open_last_synced(self, held: ExitStack, scope: Scope) -> DuckDBPyConnection | None:
+        connection = self._file.open_last_synced(held)
+        if connection and scope.text and not self.has_text(connection):
+            held.close()
+            return None
         return connection
 
     def _sync_and_open(self, held: ExitStack, scope: Scope, is_verified: bool) -> DuckDBPyConnection:

@@ -30,7 +30,9 @@ def what_changed(
     connection: DuckDBPyConnection, catalog: Path, home: Path, state: CatalogState, scope: Scope, is_verified: bool
 ) -> Changed | None:
     """None if nothing has. A large home's snapshot can spare the listing, but never for a verified reading."""
-    if not is_verified and (checked := check_snapshot(catalog, home, state, scope)):
+    if not (is_verified or lacks_text(state.progress, scope)) and (
+        checked := check_snapshot(catalog, home, state, scope)
+    ):
         if not checked.changed:
             return None
         if growth := find_growth(connection, checked):
@@ -51,14 +53,19 @@ def _is_current(connection: DuckDBPyConnection, listed: Listed, check_seal: bool
         return False
     if check_seal:
         shipped.prefer_built_in_functions(connection)
-        if seal(connection) != progress.seal:
+        if seal(connection, progress) != progress.seal:
             return False
     return is_up_to_date(connection, progress, listed.inventory)
 
 
 def is_up_to_date(connection: DuckDBPyConnection, progress: Progress, inventory: Inventory) -> bool:
-    has_prices = progress.prices == location.fingerprint()
-    return _has_listing(progress, inventory) and has_prices and not deferred_files(connection, inventory)
+    if lacks_text(progress, inventory.scope) or progress.prices != location.fingerprint():
+        return False
+    return _has_listing(progress, inventory) and not deferred_files(connection, inventory)
+
+
+def lacks_text(progress: Progress, scope: Scope) -> bool:
+    return scope.text and progress.text != "whole"
 
 
 def _has_listing(progress: Progress, inventory: Inventory) -> bool:

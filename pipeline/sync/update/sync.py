@@ -12,14 +12,15 @@ import msgspec
 from duckdb import DuckDBPyConnection
 from msgspec import Struct
 
-from ...catalog import definitions, schema, shipped, users_views
+from ...catalog import definitions, schema, shipped, text_tables, users_views
 from ...catalog.prices import location, stored
 from ...catalog.query import as_json, strings
 from ...catalog.settings import CatalogState, Progress, write_state
 from ...dsh.log.limits import MIB, Limits
 from ...job import Job
-from ...notices import notice
+from ...notices import Notice, notice
 from ...scan.inventory import FILES, SEARCHES, Inventory, Task
+from ...scan.scope import Scope
 from ...stages import Stage
 from ..ingest.batches import Batch, Ingested
 from ..ingest.load import FILE_TABLES, SESSION_TABLES, Loader
@@ -58,13 +59,13 @@ def _weight(task: Task) -> int:
     return task.size + _FILE_COST
 
 
-def batched(tasks: list[Task], limits: Limits, spool: Path) -> list[Batch]:
+def batched(tasks: list[Task], limits: Limits, spool: Path, keeps_text: bool = True) -> list[Batch]:
     """Large batches first, since each has a fixed cost; small ones last, so that the workers finish together."""
     batches: list[Batch] = []
     room, remaining = 0, sum(map(_weight, tasks))
     for task in tasks:
         if room <= 0:
-            batches.append(Batch([], limits, str(spool / str(len(batches))), in_parts=True))
+            batches.append(Batch([], limits, str(spool / str(len(batches))), in_parts=True, keeps_text=keeps_text))
             room = min(max(remaining // (4 * worker_count()), _SMALLEST_BATCH), _LARGEST_BATCH)
         batches[-1].tasks.append(task)
         room, remaining = room - _weight(task), remaining - _weight(task)
@@ -93,18 +94,22 @@ class _Changes(Struct):
 
 
 class Sync:
-    def __init__(self, connection: DuckDBPyConnection, state: CatalogState, file: Path, spool: Path, job: Job) -> None:
+    def __init__(
+        self, connection: DuckDBPyConnection, state: CatalogState, scope: Scope, file: Path, spool: Path, job: Job
+    ) -> None:
         self._connection, self._state, self._file, self._spool, self._job = connection, state, file, spool, job
-        self._loader = Loader(connection)
+        self._keeps_text = scope.text or state.progress.text != "absent"
+        self._loader = Loader(connection, self._keeps_text)
 
     def follow(self, inventory: Inventory, afresh: bool = False) -> bool:
         """Returns whether every file could be read. `afresh` starts from empty tables of the current schema."""
         if not afresh and is_up_to_date(self._connection, self._state.progress, inventory):
             return True
-        changes = _Changes(list(inventory.tasks.values()), set(), {}) if afresh else self._compare(inventory)
+        adds_text = self._keeps_text and self._state.progress.text == "absent" and not afresh
+        changes = _Changes(list(inventory.tasks.values()), set(), {}) if afresh else self._compare(inventory, adds_text)
         if inventory.scope.past_limits:
             changes.to_read = [msgspec.structs.replace(task, past_limits=True) for task in changes.to_read]
-        batches = batched(changes.to_read, inventory.limits, self._spool)
+        batches = batched(changes.to_read, inventory.limits, self._spool, self._keeps_text)
         with ingesting(batches) as ingested:  # the workers start on the files while the tables are made ready
             if afresh:
                 remembered.carry_out(self._connection, set(inventory.tasks), self._file, self._job)
@@ -113,11 +118,17 @@ class Sync:
             self._connection.begin()
             if afresh:
                 self._replace_schema()
+            if self._keeps_text and self._state.progress.text != "whole":
+                self._show_text()
             gone = [key for key in changes.stale.values() if key]
             remembered.remember(self._connection, gone)
             self._forget(list(changes.stale), gone, [])
             self._load_listing(inventory)
-            is_complete = self._load_files(self._reporting(batches, ingested), changes.grown)
+            # The numbers that were there must not go missing for a while, so adding their text is one transaction.
+            stage = notice("log.stage_loading_text" if adds_text else "log.stage_reading")
+            is_complete = self._load_files(self._reporting(stage, batches, ingested), changes.grown, not adds_text)
+        if self._state.progress.text == "loading":
+            self._state.progress.text = "whole"
         if inventory.scope.whole_home:
             self._connection.execute(_FORGET_UNSEARCHED)
         if is_complete:
@@ -131,7 +142,7 @@ class Sync:
         """As `follow`, but it touches only the rows of these sessions."""
         connection, progress = self._connection, self._state.progress
         keys = {"keys": as_json(list(growth.folders))}
-        batches = batched(growth.tasks, self._state.settings.limits, self._spool)
+        batches = batched(growth.tasks, self._state.settings.limits, self._spool, self._keeps_text)
         with ingesting(batches) as ingested:
             database.keep_log_private(self._file)
             connection.begin()
@@ -141,13 +152,14 @@ class Sync:
             for key, facts in growth.folders.items():
                 connection.execute(_UPDATE_FOLDER, {"key": key} | {name: facts[name] for name in _GROWING})
             names = {(task.source, task.path) for task in growth.tasks}
-            is_complete = self._load_files(self._reporting(batches, ingested), names)
+            is_complete = self._load_files(self._reporting(notice("log.stage_reading"), batches, ingested), names)
         self._loader.flush()
         keeps_its_place = connection.execute(_HEADERS, keys).fetchall() == headers_before
         self._commit(list(growth.folders) if keeps_its_place else None)
         return is_complete
 
-    def _compare(self, inventory: Inventory) -> _Changes:
+    def _compare(self, inventory: Inventory, adds_text: bool) -> _Changes:
+        """To add their text, all logs are read from the start, so that a log's rows come from a single reading."""
         changes, deferred = _Changes([], set(), {}), deferred_files(self._connection, inventory)
         unchanged = set()
         for source, path, token, log_of in self._connection.execute(_READ_BEFORE).fetchall():
@@ -156,12 +168,15 @@ class Sync:
                 if log_of or inventory.scope.whole_home:  # otherwise it may be there, and was only not listed
                     changes.stale[name] = log_of
             elif task.token == token and name not in deferred:
-                unchanged.add(name)
+                if adds_text and log_of:
+                    changes.stale[name] = log_of
+                else:
+                    unchanged.add(name)
             elif log_of and task.session_id and task.session_key == log_of:
                 changes.grown.add(name)
             else:
                 changes.stale[name] = log_of
-        checkpoints = self._checkpoints(changes.grown)
+        checkpoints = {} if adds_text else self._checkpoints(changes.grown)
         changes.to_read = [
             msgspec.structs.replace(task, checkpoint=checkpoints[name]) if name in checkpoints else task
             for name, task in inventory.tasks.items()
@@ -186,7 +201,7 @@ class Sync:
         why = notice("scan.unsearched")
         self._connection.execute(_NOTE_UNSEARCHED, {"why": str(why), "why_notice": as_json(why)})
 
-    def _load_files(self, parts: Iterator[Ingested], grown: set[_Name]) -> bool:
+    def _load_files(self, parts: Iterator[Ingested], grown: set[_Name], may_commit: bool = True) -> bool:
         is_complete, committed_at = True, time.monotonic()
         begun_before: set[_Name] = set()
         for part in parts:
@@ -202,22 +217,42 @@ class Sync:
             )
             self._loader.add(part.spooled)
             is_complete &= not part.must_retry
-            if part.is_last and time.monotonic() - committed_at > _COMMIT_SECONDS:
-                self._commit()
-                self._connection.begin()
+            if may_commit and part.is_last and time.monotonic() - committed_at > _COMMIT_SECONDS:
+                self._commit_so_far()
                 committed_at = time.monotonic()
         return is_complete
+
+    def _commit_so_far(self) -> None:
+        """So that a long sync which is stopped need not start again."""
+        if is_text_partial := self._state.progress.text == "loading":
+            self._loader.flush()
+            text_tables.hide(self._connection, "catalog")
+            self._state.objects = schema.shipped_objects(is_text_hidden=True)
+        self._commit()
+        self._connection.begin()
+        if is_text_partial:
+            self._show_text()
+
+    def _show_text(self) -> None:
+        text_tables.show(self._connection, "catalog")
+        self._state.objects = schema.shipped_objects()
+        # The file is about to grow many times over, which is no sign of dead rows.
+        self._state.progress.text, self._state.progress.compact_size = "loading", 0
 
     def _replace_schema(self) -> None:
         connection, state = self._connection, self._state
         new_names = schema.replace(connection, "template", "catalog", state.objects, self._job)
         connection.execute("insert into _seen_keys select distinct session_key from _old_keys")
         remembered.carry_in(connection)
-        state.objects = schema.shipped_objects()
+        state.objects = schema.shipped_objects(is_text_hidden=True)
         # The purge count stays, since freed pages still hold old text.
         before = state.progress
         state.progress = Progress(
-            definitions.version(), before.home, new_names=before.new_names | new_names, purges=before.purges
+            definitions.version(),
+            before.home,
+            new_names=before.new_names | new_names,
+            purges=before.purges,
+            text="absent",
         )
 
     def _update_users_views(self) -> None:
@@ -236,10 +271,11 @@ class Sync:
                 self._connection.execute(f"insert into _old_keys select session_key from {table}")
         self._connection.execute("attach or replace ':memory:' as template; use template")
         schema.create(self._connection)
+        text_tables.hide(self._connection, "template")
         self._connection.execute("use catalog")
         shipped.prefer_built_in_functions(self._connection)
 
-    def _reporting(self, batches: list[Batch], parts: Iterator[Ingested]) -> Iterator[Ingested]:
+    def _reporting(self, stage: Notice, batches: list[Batch], parts: Iterator[Ingested]) -> Iterator[Ingested]:
         weights = deque(sum(map(_weight, batch.tasks)) for batch in batches)
         done, total, is_long = 0, sum(weights), len(batches) > 1
         for part in parts:
@@ -249,7 +285,7 @@ class Sync:
             is_long |= not part.is_last
             if is_long:
                 self._job.report(
-                    Stage(notice("log.stage_reading")),
+                    Stage(stage),
                     done if part.is_last else min(done + part.bytes_read, total),
                     total,
                 )
@@ -262,8 +298,9 @@ class Sync:
 
     def _forget(self, names: list[tuple[str, str]], sessions: list[str], resumed: list[str]) -> None:
         self._delete_files((*FILE_TABLES, FILES), names)
+        tables = [table for table in SESSION_TABLES if self._keeps_text or table not in text_tables.NAMES]
         for keys, condition in ((sessions, "true"), (resumed, "is_provisional")):
-            for table in SESSION_TABLES if keys else ():
+            for table in tables if keys else ():
                 chosen = f"{condition} and session_key in (select unnest({strings('keys')}))"
                 self._connection.execute(f"delete from {table} where {chosen}", {"keys": as_json(keys)})
 
@@ -284,7 +321,7 @@ class Sync:
             update_sessions(self._connection, only_changed)
         self._update_prices()
         self._state.progress.cited_spills = cited_spills(self._connection)
-        self._state.progress.seal = seal(self._connection)
+        self._state.progress.seal = seal(self._connection, self._state.progress)
         write_state(self._connection, self._state)
         database.keep_log_private(self._file)
         self._connection.commit()

@@ -105,10 +105,10 @@ class Update:
         known_homes = moved_homes.known_before_sync(connection, file, self.catalog)
         # The caller's findings hold only if no other process has synced, or changed the settings, since.
         changed = self.changed if self.changed and self.changed.state == state else None
-        sync, progress = Sync(connection, state, file, spool, self.job), state.progress
+        sync, progress = Sync(connection, state, self.scope, file, spool, self.job), state.progress
         if progress.home not in ("", str(self.home)):
             self.job.warn(notice("catalog.other_home", before=progress.home, home=self.home))
-        afresh = rebuild or progress.version != definitions.version() or seal(connection) != progress.seal
+        afresh = rebuild or progress.version != definitions.version() or seal(connection, progress) != progress.seal
         progress.home = str(self.home)
         if isinstance(changed, Growth) and not afresh and self._follow_growth(sync, state, changed):
             return state, state.progress.purges
