@@ -26,7 +26,7 @@ from ..ingest.batches import Batch, Ingested
 from ..ingest.load import FILE_TABLES, SESSION_TABLES, Loader
 from ..ingest.spool import Spool
 from ..ingest.workers import ingesting, worker_count
-from ..store import database, remembered
+from ..store import database, remembered, template
 from ..store.seal import seal
 from .changes import deferred_files, is_up_to_date
 from .checks import forget_checks_of_lost_files
@@ -241,7 +241,7 @@ class Sync:
 
     def _replace_schema(self) -> None:
         connection, state = self._connection, self._state
-        new_names = schema.replace(connection, "template", "catalog", state.objects, self._job)
+        new_names = schema.replace(connection, template.NAME, "catalog", state.objects, self._job)
         connection.execute("insert into _seen_keys select distinct session_key from _old_keys")
         remembered.carry_in(connection)
         state.objects = schema.shipped_objects(is_text_hidden=True)
@@ -269,11 +269,7 @@ class Sync:
         for table in ("_seen_keys", "sessions"):
             with suppress(duckdb.CatalogException, duckdb.BinderException):  # the catalog is new, or was altered
                 self._connection.execute(f"insert into _old_keys select session_key from {table}")
-        self._connection.execute("attach or replace ':memory:' as template; use template")
-        schema.create(self._connection)
-        text_tables.hide(self._connection, "template")
-        self._connection.execute("use catalog")
-        shipped.prefer_built_in_functions(self._connection)
+        template.attach(self._connection, self._spool)
 
     def _reporting(self, stage: Notice, batches: list[Batch], parts: Iterator[Ingested]) -> Iterator[Ingested]:
         weights = deque(sum(map(_weight, batch.tasks)) for batch in batches)
