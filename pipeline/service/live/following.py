@@ -10,12 +10,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...catalog.query import as_json, column
+from ...catalog.settings import Progress
 from ...dsh import layout
 from ...dsh.folder import change_token
 from ...errors import Cancelled, DshdbError
 from ...journal import places
 from ...notices import Notice
-from ...scan.scope import LOGS
+from ...scan.scope import LOGS, TEXT, Scope
 from ...stages import Stage
 from ...sync.store.database import read_state
 from ...sync.store.temporary_copy import private_folder
@@ -35,6 +36,10 @@ def stamp_of(path: Path) -> str | None:
         return change_token(path.stat())
     except OSError:
         return None
+
+
+def _version_of(progress: Progress) -> str:
+    return as_json([progress.seal, progress.fingerprints, progress.prices, progress.text])
 
 
 class Following(Struct, frozen=True):
@@ -100,27 +105,37 @@ class Follower:
             yield
 
     def sync(self) -> None:
+        """A new catalog is ready once it has its numbers. Its text is loaded while people already read those."""
         with self._syncing:
             call = Call(self._context.watched(self._on_progress, self._is_stopped))
             try:
                 with typed_errors():
                     if not self._version:
                         self._prepare()
-                    with call.reading(LOGS, warn=False) as connection:
-                        progress = read_state(connection, call.catalog.path).progress
-                        self._homes = column(connection, "select home from sources")
-                version, error = as_json([progress.seal, progress.fingerprints, progress.prices]), None
+                    if (progress := self._synced(call, LOGS)).text != "whole":
+                        with call.catalog.numbers_on_a_copy():
+                            self._announce_sync(_version_of(progress))
+                            progress = self._synced(call, TEXT)
             except Cancelled:
                 return
             except DshdbError as failure:
-                version, error = "", failure.notice
-            self._synced_at, self._file_stamp = time.monotonic(), self._stamp_of_file()
-            edit_stamps = [stamp_of(Path(home, name)) for home in self._homes for name in _EDITED]
-            is_edited = edit_stamps != self._edit_stamps or self._is_edit_noted.is_set()
-            self._is_edit_noted.clear()
-            generation = self.state.generation + (version != self._version or is_edited)
-            self._version, self._edit_stamps = version, edit_stamps
-            self._announce(Following(generation, self.state.edits + is_edited, is_ready=True, error=error))
+                self._announce_sync("", failure.notice)
+            else:
+                self._announce_sync(_version_of(progress))
+
+    def _synced(self, call: Call, scope: Scope) -> Progress:
+        with call.reading(scope, warn=False) as connection:
+            self._homes = column(connection, "select home from sources")
+            return read_state(connection, call.catalog.path).progress
+
+    def _announce_sync(self, version: str, error: Notice | None = None) -> None:
+        self._synced_at, self._file_stamp = time.monotonic(), self._stamp_of_file()
+        edit_stamps = [stamp_of(Path(home, name)) for home in self._homes for name in _EDITED]
+        is_edited = edit_stamps != self._edit_stamps or self._is_edit_noted.is_set()
+        self._is_edit_noted.clear()
+        generation = self.state.generation + (version != self._version or is_edited)
+        self._version, self._edit_stamps = version, edit_stamps
+        self._announce(Following(generation, self.state.edits + is_edited, is_ready=True, error=error))
 
     def note_edit(self) -> None:
         """For what is saved outside the homes, where nothing watches."""

@@ -20,6 +20,11 @@ class FinishedSync(NamedTuple):
     scope: Scope
 
 
+class NumbersCopy(NamedTuple):
+    copy: TemporaryCopy
+    gate: "Gate"
+
+
 class Gate:
     """DuckDB shares one open file between all of a process's connections, so there is one gate for each path."""
 
@@ -27,11 +32,13 @@ class Gate:
     _registering = threading.Lock()
 
     def __init__(self, path: Path) -> None:
+        self.path = path
         self._changed = threading.Condition()
         self._readers, self._quick_readers, self._is_closed = 0, 0, False
         self.attached = Attached(path)
         self.last_sync: FinishedSync | None = None
         self.copy: TemporaryCopy | None = None  # in use for as long as the file itself cannot be written
+        self.numbers: NumbersCopy | None = None  # in use while the file gets its text
 
     @classmethod
     def of(cls, path: Path) -> "Gate":

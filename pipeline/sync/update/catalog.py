@@ -20,8 +20,9 @@ from ...scan.scope import LOGS, WHOLE_HOME, Checking, Scope
 from ..store import database, spare_settings
 from ..store.catalog_file import CatalogFile
 from ..store.database import Corrupt, InUse
-from ..store.gate import FinishedSync, Gate
+from ..store.gate import FinishedSync, Gate, NumbersCopy
 from ..store.location import PathName, catalog_path, default_catalogs, is_default
+from ..store.temporary_copy import TemporaryCopy
 from .changes import Changed, lacks_text, what_changed
 
 if TYPE_CHECKING:
@@ -63,6 +64,12 @@ class Catalog:
         self, freshness: Freshness, scope: Scope = LOGS, checking: Checking = "none"
     ) -> Iterator[DuckDBPyConnection]:
         """Lend a read-only connection, after whatever sync that freshness needs."""
+        if (numbers := self._gate.numbers) and not scope.text:
+            twin = copy.copy(self)
+            twin._gate = numbers.gate
+            with twin.read(freshness, scope, checking) as of_the_copy:
+                yield of_the_copy
+            return
         with ExitStack() as held:
             connection = None
             if freshness == "stored":
@@ -77,6 +84,19 @@ class Catalog:
                 shipped.prefer_built_in_functions(connection)
                 connection = shipped.for_decisions(connection)
             yield connection
+
+    @contextmanager
+    def numbers_on_a_copy(self) -> Iterator[None]:
+        """Meanwhile, this program's readers that need no text use a copy. Loading the text holds none of them up."""
+        with self._file.alone():
+            self._gate.wait_for_readers()
+            synced = self._gate.copy.file if self._gate.copy else self.path
+            numbers = TemporaryCopy(synced, synced.parent, notice("catalog.is_being_written"))
+        self._gate.numbers = NumbersCopy(numbers, Gate.of(numbers.file))
+        try:
+            yield
+        finally:
+            self._gate.numbers = None
 
     @contextmanager
     def lending_file(self) -> Iterator[Path]:
@@ -166,7 +186,7 @@ class Catalog:
 
     @property
     def _file(self) -> CatalogFile:
-        return CatalogFile(self.path, self.home, self._gate, self.job)
+        return CatalogFile(self._gate.path, self.home, self._gate, self.job)
 
     def _open_as_stored(self, held: ExitStack, scope: Scope) -> DuckDBPyConnection:
         if not self.path.exists():
@@ -243,7 +263,7 @@ class Catalog:
         if not is_verified and self._was_synced_since(asked_at, scope):
             return self._file.open_just_synced(), None
         with suppress(InUse), ExitStack() as cleanup:
-            connection = cleanup.enter_context(database.connect(self.path))
+            connection = cleanup.enter_context(database.connect(self._file.path))
             state = database.read_state(connection, self.path)
             if state.progress.is_parquet:
                 older_parquet.bring_up_to_date(connection, state.progress)
