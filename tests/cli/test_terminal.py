@@ -61,4 +61,5 @@ def test_a_long_sync_shows_a_progress_bar(dsh, home):
         home.add(Log(f"s{number}"))
     # Any wait counts as long here, so that the test does not depend on the machine's speed.
     impatient = "from dshdb.cli import main, progress; progress._QUIET_SECONDS = 0; main.main()"
-    assert "Reading logs" in on_terminal(dsh, "sync", program=("-c", impatient))[1]
+    assert "Reading logs" in on_terminal(dsh, "usage", program=("-c", impatient))[1]
+    assert "Loading the text" in on_terminal(dsh, "search", "word", program=("-c", impatient))[1]

@@ -120,7 +120,7 @@ def test_a_cancelled_sync_loses_nothing(client, monkeypatch):
     watched, reports = cancelling_at_first_report(client)
     with pytest.raises(dshdb.Cancelled):
         watched.sync()
-    assert [stage for stage, _, _ in reports] == ["Reading logs"]
+    assert [stage for stage, _, _ in reports] == ["Loading the text of conversations"]
     assert client.sync().counts.sessions == 2
 
 
