@@ -15,7 +15,6 @@ from ..notices import Notice, notice
 from . import content, tools
 from .meter import Meter
 from .prompt import Prompt
-from .repeats import first_seq
 from .rows import (
     AttachmentRefRow,
     BlockRow,
@@ -85,22 +84,30 @@ class Projector:
     def feed(self, batch: Iterable[AnyEvent]) -> None:
         state, key, cut, add_event = self.state, self._key, self.state.cut, self.rows.events.append
         position, next_seq, newest = state.event_count, state.next_seq, state.last_event_at or -1
-        stream_handler, keeps_text = Projector._stream, self._keeps_text
+        keeps_text = self._keeps_text
+        event: Any  # its handler tells its type far more quickly than isinstance does
         for event in batch:
-            kind, seq, time = type(event), event.seq, event.time
-            next_seq = next_seq + 1 if seq == next_seq else self._seq_after(event, next_seq)
-            inherited = cut > 0 and (number := first_seq(event)) is not None and number < cut
+            handle, name = _HANDLERS.get(type(event)) or _handler_for(type(event))
+            seq, time, members = event.seq, event.time, 1
+            if handle is None and event.seq0 is not None:  # a packed run of chunks
+                seq, members = event.seq0, len(event.data.dt) + 1
+            if seq != next_seq and seq is not None:
+                state.reuses_seqs |= seq < next_seq
+                next_seq = seq
+            next_seq += members
+            inherited = cut > 0 and seq is not None and seq < cut
             if inherited != self._inherited:
                 self._inherited = inherited
                 self._choose_meter()
             if time is not None and time > newest:
                 newest = time
-            handle, name = _HANDLERS.get(kind) or _handler_for(kind)
+            if handle is None:
+                self._meter.stream(event, self._calls)
+                continue
             data = handle(self, event)
-            if handle is not stream_handler:
-                if keeps_text:
-                    add_event(EventRow(key, position, seq, time, name or event.type, inherited, data))
-                position += 1
+            if keeps_text:
+                add_event(EventRow(key, position, seq, time, name or event.type, inherited, data))
+            position += 1
         state.event_count, state.next_seq = position, next_seq
         state.last_event_at = newest if newest >= 0 else None
 
@@ -136,14 +143,6 @@ class Projector:
             self._meter, self._calls = self.state.inherited_meter, self.rows._inherited_calls
         else:
             self._meter, self._calls = self.state.meter, self.rows.model_calls
-
-    def _seq_after(self, event: AnyEvent, expected: int) -> int:
-        """For a packed run of chunks, and for an event that does not have the expected number."""
-        state, seq = self.state, first_seq(event)
-        if seq != expected:
-            state.reuses_seqs |= seq is not None and seq < expected
-        members = event.data.texts or event.data.args if isinstance(event, events.StreamEvent) else ()
-        return (expected if seq is None else seq) + max(len(members), 1)
 
     def _note_activity(self, event: AnyEvent) -> None:
         if event.time is not None and not self._inherited and event.time > (self.state.last_active_at or 0):
@@ -239,9 +238,6 @@ class Projector:
 
     def _attempt(self, event: events.AssistantAttempt) -> None:
         self._meter.end_call(event, event.data, False, self._calls)
-
-    def _stream(self, event: events.StreamEvent) -> None:
-        self._meter.stream(event, self._calls)
 
     def _call(self, event: events.ToolCall) -> None:
         data = event.data
@@ -446,13 +442,13 @@ def _odd_step(data: Raw) -> events.Step:
     return events.Step()
 
 
-_Handler = Callable[[Projector, Any], Raw | None]
+_Handler = Callable[[Projector, Any], Raw | None] | None
 _BY_FAMILY: dict[type, _Handler] = {
     events.UserMessage: Projector._user,
     events.SystemMessage: Projector._system,
     events.AssistantMessage: Projector._assistant,
     events.AssistantAttempt: Projector._attempt,
-    events.StreamEvent: Projector._stream,
+    events.StreamEvent: None,  # most of an old log is chunks, and only the meter wants them
     events.ToolCall: Projector._call,
     events.ToolResult: Projector._result,
     events.NestedCall: Projector._nested_call,

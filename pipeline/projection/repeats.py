@@ -7,7 +7,7 @@ from ..dsh.log.decode import AnyEvent
 from ..dsh.log.events import StreamEvent
 
 
-def first_seq(event: AnyEvent) -> int | None:
+def _first_seq(event: AnyEvent) -> int | None:
     """A packed run of chunks carries the seq of its first member."""
     return event.seq0 if isinstance(event, StreamEvent) and event.seq0 is not None else event.seq
 
@@ -24,7 +24,7 @@ class RepeatFinder:
         self._is_repeating = False
 
     def is_repeat(self, event: AnyEvent) -> bool:
-        digest, seq = xxhash.xxh3_128_intdigest(msgspec.json.encode(event)), first_seq(event)
+        digest, seq = xxhash.xxh3_128_intdigest(msgspec.json.encode(event)), _first_seq(event)
         went_back = seq is not None and seq <= self._previous_seq
         self._is_repeating = (self._is_repeating or went_back) and digest in self._seen
         self._seen.add(digest)

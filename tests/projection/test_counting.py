@@ -94,7 +94,12 @@ def test_an_interrupted_step_without_usage_has_null_tokens(dsh, home):
 
 def test_an_append_after_packed_chunk_rows_is_counted(dsh, home):
     log = Log("s", version=0).start_turn().say("Hello")
-    run = {"type": "text-chunks", "seq0": log.seq, "time0": log.time, "data": {**log.at, "texts": ["a", "b", "c"]}}
+    run = {
+        "type": "text-chunks",
+        "seq0": log.seq,
+        "time0": log.time,
+        "data": {**log.at, "dt": [1, 1], "texts": ["a", "b", "c"]},
+    }
     log.raw(line(run)).seq += 3
     home.add(log.answer("abc").end_turn())
     assert dsh.sql(TOTALS) == [("s", 120)]

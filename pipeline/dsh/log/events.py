@@ -137,8 +137,7 @@ class Output(Step):
 
 class Streamed(Step):
     chunk: Chunk | None = None
-    texts: list[Raw] = []  # the members of a packed run of text or reasoning
-    args: list[Raw] = []  # those of a packed run of tool arguments
+    dt: list[Any] = []  # the pauses between the members of a packed run: quicker to decode and count than they are
 
 
 class Input(Message):
