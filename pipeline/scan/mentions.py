@@ -12,7 +12,8 @@ _SPILL = re.compile(rb"dsh-spill-[\w-]{1,64}[/\\]+(session-[0-9a-f]{12})")
 _SPILL_PARENT = re.compile(rb"(?:(?<![\w.])/|[A-Za-z]:\\)[^\s\"'`()<>]*\Z")
 _OUTPUT = re.compile(rb"(dsh-subprocess-\w{1,32})[/\\]+(dsh-subprocess-[\w-]{1,200}\.log)")
 _STRIDE = 8
-_SAMPLED_DIGEST = b"\1" * (64 // _STRIDE)
+_DIGEST = b"\1" * 64  # as _HEX translates one
+_SAMPLED_DIGEST = _DIGEST[::_STRIDE]
 _PIECE = 1024
 _OVERLAP = 512
 
@@ -53,9 +54,12 @@ class Mentions(Struct):
         # Any 64 bytes in a row hold 8 samples in a row, so the slow pattern runs only near those.
         samples = stringzilla.translate(text[::_STRIDE], _HEX) + b"\0"
         end = 0
-        while (start := samples.find(_SAMPLED_DIGEST, end)) >= 0:
+        while (start := stringzilla.find(samples, _SAMPLED_DIGEST, end)) >= 0:
             end = samples.index(0, start)
-            for run in _RUN.finditer(text, max(0, start - 1) * _STRIDE, end * _STRIDE):
+            near = max(0, start - 1) * _STRIDE, end * _STRIDE
+            if _DIGEST not in text[near[0] : near[1]].translate(_HEX):  # mostly it is a list of small numbers
+                continue
+            for run in _RUN.finditer(text, *near):
                 is_reference = bool(_REFERENCE.search(text, max(0, run.start() - 40), run.start()))
                 digits = run[0].decode().lower()
                 for at in range(0, len(digits) - 63, _PIECE - 63):
