@@ -67,12 +67,13 @@ def replace(
     for name, kind in (installed | {_SETTINGS_TABLE: existing.get(_SETTINGS_TABLE, "table")}).items():
         if existing.get(name) == kind:
             connection.execute(f"drop {existing.pop(name)} {catalog}.main.{identifier(name)}")
-    new_names = {}
+    new_names, drops = {}, []
     for name, kind in (installed | shipped).items():
         if kind in ("macro", "function"):
-            connection.execute(f"drop {_SQL_NAMES[kind]} if exists {catalog}.main.{identifier(name)}")
+            drops.append(f"drop {_SQL_NAMES[kind]} if exists {catalog}.main.{identifier(name)}")
         elif name in existing and name in shipped:
             new_names[name] = _rename_users_object(connection, catalog, name, existing, job)
+    connection.execute(";".join(drops))
     connection.execute(f"copy from database {template} to {catalog} (schema)")
     return new_names
 

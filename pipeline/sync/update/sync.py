@@ -4,18 +4,16 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
-import duckdb
 import msgspec
 from duckdb import DuckDBPyConnection
 from msgspec import Struct
 
-from ...catalog import definitions, schema, shipped, text_tables, users_views
+from ...catalog import schema, text_tables
 from ...catalog.prices import location, stored
 from ...catalog.query import as_json, strings
-from ...catalog.settings import CatalogState, Progress, write_state
+from ...catalog.settings import CatalogState, write_state
 from ...dsh.log.limits import MIB, Limits
 from ...job import Job
 from ...notices import Notice, notice
@@ -26,8 +24,9 @@ from ..ingest.batches import Batch, Ingested
 from ..ingest.load import FILE_TABLES, SESSION_TABLES, Loader
 from ..ingest.spool import Spool
 from ..ingest.workers import ingesting, worker_count
-from ..store import database, remembered, template
+from ..store import database, remembered
 from ..store.seal import seal
+from . import rebuilding
 from .changes import deferred_files, is_up_to_date
 from .checks import forget_checks_of_lost_files
 from .growth import Growth
@@ -112,12 +111,11 @@ class Sync:
         batches = batched(changes.to_read, inventory.limits, self._spool, self._keeps_text)
         with ingesting(batches) as ingested:  # the workers start on the files while the tables are made ready
             if afresh:
-                remembered.carry_out(self._connection, set(inventory.tasks), self._file, self._job)
-                self._create_template()
+                rebuilding.prepare(self._connection, inventory, self._file, self._spool, self._job)
             database.keep_log_private(self._file)  # a large insert writes to the log before the commit
             self._connection.begin()
             if afresh:
-                self._replace_schema()
+                rebuilding.replace_schema(self._connection, self._state, self._job)
             if self._keeps_text and self._state.progress.text != "whole":
                 self._show_text()
             gone = [key for key in changes.stale.values() if key]
@@ -134,8 +132,8 @@ class Sync:
         if is_complete:
             self._state.progress.fingerprints |= inventory.fingerprints()
         self._commit()
-        if self._state.progress.new_names:
-            self._update_users_views()
+        if afresh or self._state.progress.new_names:
+            rebuilding.finish(self._connection, self._state, self._file, self._job)
         return is_complete
 
     def follow_growth(self, growth: Growth) -> bool:
@@ -238,38 +236,6 @@ class Sync:
         self._state.objects = schema.shipped_objects()
         # The file is about to grow many times over, which is no sign of dead rows.
         self._state.progress.text, self._state.progress.compact_size = "loading", 0
-
-    def _replace_schema(self) -> None:
-        connection, state = self._connection, self._state
-        new_names = schema.replace(connection, template.NAME, "catalog", state.objects, self._job)
-        connection.execute("insert into _seen_keys select distinct session_key from _old_keys")
-        remembered.carry_in(connection)
-        state.objects = schema.shipped_objects(is_text_hidden=True)
-        # The purge count stays, since freed pages still hold old text.
-        before = state.progress
-        state.progress = Progress(
-            definitions.version(),
-            before.home,
-            new_names=before.new_names | new_names,
-            purges=before.purges,
-            text="absent",
-        )
-
-    def _update_users_views(self) -> None:
-        connection, state = self._connection, self._state
-        database.keep_log_private(self._file)
-        users_views.follow_renames(connection, "catalog", state.progress.new_names, set(state.objects), self._job)
-        shipped.prefer_built_in_functions(connection)
-        state.progress.new_names = {}
-        write_state(connection, state)
-
-    def _create_template(self) -> None:
-        """Outside a transaction, since one cannot write to two databases."""
-        self._connection.execute("create or replace temp table _old_keys (session_key varchar)")
-        for table in ("_seen_keys", "sessions"):
-            with suppress(duckdb.CatalogException, duckdb.BinderException):  # the catalog is new, or was altered
-                self._connection.execute(f"insert into _old_keys select session_key from {table}")
-        template.attach(self._connection, self._spool)
 
     def _reporting(self, stage: Notice, batches: list[Batch], parts: Iterator[Ingested]) -> Iterator[Ingested]:
         weights = deque(sum(map(_weight, batch.tasks)) for batch in batches)

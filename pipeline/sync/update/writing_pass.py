@@ -67,11 +67,11 @@ class Update:
             database.patiently(lambda: database.attach(connection, file, "catalog"), is_patient)
             shipped.prefer_built_in_functions(connection)
             try:
-                state, purges = self._sync(connection, file, spool, self.rebuild)
+                state, purges = self._sync(connection, file, spool, self.rebuild, is_new)
             except _ALTERED_TABLES:
                 with suppress(duckdb.TransactionException):  # a failed commit has ended its transaction already
                     connection.rollback()
-                state, purges = self._sync(connection, file, spool, rebuild=True)
+                state, purges = self._sync(connection, file, spool, rebuild=True, is_new=is_new)
             if self.former:
                 merging.merge(connection, self.former, self.home, file, spool, state, self.job)
             if self.forgotten:
@@ -79,8 +79,6 @@ class Update:
             if self.checks:
                 database.keep_log_private(file)
                 store_checks(connection, list(self.checks))
-            if is_new:
-                state.progress.purges = purges
             try:
                 _keep_compact(connection, state, purges, file, spool)
             except (OSError, duckdb.Error) as error:
@@ -90,7 +88,9 @@ class Update:
                 detail = describe(error) if isinstance(error, OSError) else str(error).splitlines()[0]
                 self.job.warn(notice("catalog.not_rewritten", path=file, detail=detail))
 
-    def _sync(self, connection: DuckDBPyConnection, file: Path, spool: Path, rebuild: bool) -> tuple[CatalogState, int]:
+    def _sync(
+        self, connection: DuckDBPyConnection, file: Path, spool: Path, rebuild: bool, is_new: bool
+    ) -> tuple[CatalogState, int]:
         """Returns what the catalog now remembers, and how many sessions the homes have purged."""
         state = database.read_state(connection, file)
         if state.progress.is_parquet:
@@ -110,9 +110,13 @@ class Update:
             self.job.warn(notice("catalog.other_home", before=progress.home, home=self.home))
         afresh = rebuild or progress.version != definitions.version() or seal(connection, progress) != progress.seal
         progress.home = str(self.home)
+        # How large the first sync left the file is noted by the second, which has to write anyway.
+        progress.compact_size = progress.compact_size or file.stat().st_size
         if isinstance(changed, Growth) and not afresh and self._follow_growth(sync, state, changed):
             return state, state.progress.purges
         inventory = changed.inventory if isinstance(changed, Listed) else self._take_inventory(state)
+        if is_new:  # it has never held what was purged
+            progress.purges = inventory.purges
         retries = _RETRIES
         while True:
             cited_before = state.progress.cited_spills
@@ -152,6 +156,3 @@ def _keep_compact(connection: DuckDBPyConnection, state: CatalogState, purges: i
     has_doubled = 0 < 2 * progress.compact_size < file.stat().st_size - 8 * MIB
     if has_doubled or progress.purges != purges:
         rewrite(connection, file, spool, note_compact)
-    elif not progress.compact_size:
-        connection.execute("checkpoint catalog")
-        note_compact(file)
