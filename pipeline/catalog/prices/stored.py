@@ -47,6 +47,13 @@ def fault_of_own_file() -> Notice | None:
     return None
 
 
+def load_the_list() -> None:
+    """That takes a while, so a caller with time to spare can do it before `add_list_prices` needs it."""
+    from .listed import edition
+
+    edition()
+
+
 def add_list_prices(connection: "DuckDBPyConnection") -> None:
     if models := connection.execute(_NOT_LOOKED_UP).fetchall():
         from .listed import rules_for

@@ -122,6 +122,8 @@ class Sync:
             remembered.remember(self._connection, gone)
             self._forget(list(changes.stale), gone, [])
             self._load_listing(inventory)
+            if afresh and len(batches) > 1:
+                stored.load_the_list()  # while the workers are busy, and not afterwards
             # The numbers that were there must not go missing for a while, so adding their text is one transaction.
             stage = notice("log.stage_loading_text" if adds_text else "log.stage_reading")
             is_complete = self._load_files(self._reporting(stage, batches, ingested), changes.grown, not adds_text)
