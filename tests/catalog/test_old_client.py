@@ -52,6 +52,7 @@ ARGUMENTS = {
 }
 # The example home has no fork whose source is gone, so this one answers with no rows.
 ALL_ARGUMENTS = ARGUMENTS | {
+    "_usage_rows": "'day', null, null, null, []",
     "_turn_endings": KEY,
     "_delegations": KEY,
     "_found_in": f"{KEY}, 'the', false",

@@ -33,7 +33,7 @@ def prices(
         require_source(connection, source)
         use_prices(connection, prices)
         found = query(connection, IN_USE, since=call.in_zone(since), until=call.in_zone(until), source=source)
-        warn_of_unpriced(connection, found.rows, call.job)
+        warn_of_unpriced(found.rows, call.job)
         _warn_of_unused_entries(connection, call.job)
     return found
 
@@ -47,7 +47,11 @@ def own_prices_path(given: Path | None = None) -> Path:
 
 def list_edition(in_use: list[Row]) -> str | None:
     """The version and date of the list prices, if any call was priced with them."""
-    return next((row["detail"].rpartition(" in ")[2] for row in in_use if row["origin"] == "list"), None)
+    return next((edition_in(row["detail"]) for row in in_use if row["origin"] == "list"), None)
+
+
+def edition_in(list_price: str) -> str:
+    return list_price.rpartition(" in ")[2]
 
 
 def file_in_use(in_use: list[Row]) -> str | None:
@@ -62,7 +66,7 @@ def _warn_of_unused_entries(connection: "DuckDBPyConnection", job: Job) -> None:
         job.warn(notice("usage.unused_prices", names=names))
 
 
-def warn_of_unpriced(connection: "DuckDBPyConnection", in_use: list[Row], job: Job) -> None:
+def warn_of_unpriced(in_use: list[Row], job: Job) -> None:
     unpriced = [row for row in in_use if row["unpriced_calls"]]
     if not unpriced:
         return

@@ -104,7 +104,7 @@ def report(
         require_journals(connection)
         use_prices(connection, prices)
         in_use = rows(connection, IN_USE, since=None, until=None, source=None)
-        warn_of_unpriced(connection, in_use, call.job)
+        warn_of_unpriced(in_use, call.job)
         vouched = vouched_locations(connection, "local", vouch)
         homes, stores = rows(connection, "from sources order by source <> 'local', source"), rows(connection, _STORES)
         for home in homes:

@@ -14,7 +14,7 @@ from ...sync.store import side_files
 from ..context import Call, PathName, service
 from ..given_prices import use_prices
 from ..results import Row, Rows, chosen, query
-from .prices import IN_USE, file_in_use, list_edition, warn_of_unpriced
+from .prices import IN_USE, edition_in, warn_of_unpriced
 
 # The columns that say what each row is about.
 GROUPINGS = {
@@ -35,7 +35,7 @@ TOKENS = [
 ]
 _COUNTS = ["calls", *TOKENS, "unmetered_calls", "incomplete_sessions"]
 _FIGURES = [*_COUNTS, "cost", "currency", "costs", "unpriced_calls", "cache_hit_rate"]
-_USAGE = "usage($first, and_by := $others::varchar[], since := $since, until := $until, in_source := $source)"
+_USAGE = "_usage_rows($first, $since, $until, $source, $others::varchar[])"
 _DISK = "from disk_usage where $source is null or source = $source order by source <> 'local', source, bytes desc, name"
 
 
@@ -65,11 +65,19 @@ def usage(
         require_journals(connection)
         require_source(connection, source)
         use_prices(connection, prices)
-        sql = f"select {', '.join(columns)} from {_USAGE}"
+        sql = f"select {', '.join(columns)}, list_price, own_prices from {_USAGE}"
         found = rows(connection, sql, first=groupings[0], others=f"[{', '.join(groupings[1:])}]", **selection)
-        in_use = rows(connection, IN_USE, **selection)
-        warn_of_unpriced(connection, in_use, call.job)
-    return Usage(columns, found, _total(found), list_edition(in_use), file_in_use(in_use))
+        total = _total(found)
+        if total["unpriced_calls"]:
+            warn_of_unpriced(rows(connection, IN_USE, **selection), call.job)
+    list_price, own_prices = _take_any(found, "list_price"), _take_any(found, "own_prices")
+    return Usage(columns, found, total, list_price and edition_in(list_price), own_prices)
+
+
+def _take_any(found: list[Row], name: str) -> str | None:
+    """Takes the column out of every row."""
+    values = [row.pop(name) for row in found]
+    return next(filter(None, values), None)
 
 
 def _total(found: list[Row]) -> Row:

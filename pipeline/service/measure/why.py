@@ -108,7 +108,7 @@ def why(
         totals, unpriced = rows(connection, _TOTALS), rows(connection, _UNPRICED)
         parts = rows(connection, "from _bill_parts('_why_calls', '_why_carried')")
         found = _worth_telling(rows(connection, "from _bill_findings('_why_calls', '_why_carried')"), totals)
-        warn_of_unpriced(connection, unpriced, call.job)
+        warn_of_unpriced(unpriced, call.job)
         has_unread_logs = column(connection, _UNREAD, key=key, since=since, until=until, source=source)
         if redact:
             masker = Masker([], hides_homes=not call.opened)
