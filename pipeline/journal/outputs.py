@@ -10,12 +10,11 @@ from ..dsh import layout, paths
 from ..errors import Refused
 from ..notices import notice
 from . import places
-from .side_calls import SIDE_CALLS
 
 _OWN_DIRECTORIES = (*layout.HOST_DIRECTORIES, layout.SIDE_CHATS, layout.UPLOAD_CACHE)
 _OWN_PATHS = (
     places.JOURNAL,
-    SIDE_CALLS,
+    places.SIDE_CALLS,
     places.ASIDE,
     places.DOOMED,
     places.SCRATCH,

@@ -13,8 +13,8 @@ from msgspec import Struct
 from ..dsh import disk
 from ..dsh.log.events import Usage
 from ..dsh.log.header import Millis
+from .places import SIDE_CALLS
 
-SIDE_CALLS = "dshdb/side-calls.jsonl"
 VERSION = 1
 
 

@@ -2,7 +2,8 @@
 
 from ..dsh import disk
 from ..dsh.log.events import Usage
-from ..journal.side_calls import SIDE_CALLS, read_side_calls
+from ..journal.places import SIDE_CALLS
+from ..journal.side_calls import read_side_calls
 from ..notices import notice
 from .inventory import Survey
 

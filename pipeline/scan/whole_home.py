@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from ..dsh import disk, layout, paths, profiles
 from ..journal import places
-from ..journal.side_calls import SIDE_CALLS
 from ..notices import notice
 from .inventory import Survey
 
@@ -22,7 +21,7 @@ _KEEPS_NOTHING_ALIVE = (
     layout.UPLOAD_CACHE,
     places.JOURNAL,
     places.RESERVE,
-    SIDE_CALLS,
+    places.SIDE_CALLS,
     *(f"{places.ASIDE}/{folder}" for folders in layout.OBJECT_FOLDERS.values() for folder in folders),
 )
 _NAMES_BEHIND_A_LINK = 2000  # a link may lead to a whole disk, so only this many are looked at

@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from dshdb.journal.side_calls import SIDE_CALLS
+from dshdb.journal.places import SIDE_CALLS
 from dshdb.service.measure.prices import own_prices_path
 
 from ..builder import Log

@@ -4,7 +4,7 @@ import shutil
 from itertools import count
 
 import pytest
-from dshdb.journal.side_calls import SIDE_CALLS
+from dshdb.journal.places import SIDE_CALLS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -7,7 +7,7 @@ import duckdb
 import pytest
 from dshdb.catalog.confinement import Opened, confine
 from dshdb.job import Job
-from dshdb.journal.side_calls import SIDE_CALLS
+from dshdb.journal.places import SIDE_CALLS
 from dshdb.scan import snapshot
 from dshdb.sync.update import shortcut
 

@@ -1,6 +1,6 @@
 """A running server and the record of side chats."""
 
-from dshdb.journal.side_calls import SIDE_CALLS
+from dshdb.journal.places import SIDE_CALLS
 
 from ..builder import Log
 from ..sync.test_side_calls import append, finished
