@@ -3,6 +3,7 @@
 import copy
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -23,11 +24,12 @@ from ..store.database import Corrupt, InUse
 from ..store.gate import FinishedSync, Gate, NumbersCopy
 from ..store.location import PathName, catalog_path, default_catalogs, is_default
 from ..store.temporary_copy import TemporaryCopy
-from .changes import Changed, lacks_text, what_changed
 
 if TYPE_CHECKING:
     from ...dsh.host.links import HostUrl
+    from .changes import Changed
     from .moved_homes import FormerCatalog
+    from .shortcut import Look
     from .writing_pass import Update
 
 _NO_FAULT_OF_THE_FILE = (duckdb.InterruptException, duckdb.OutOfMemoryException)
@@ -197,7 +199,7 @@ class Catalog:
             older_parquet.bring_up_to_date(connection, progress)
         elif progress.version != definitions.version():
             raise Refused(notice("catalog.other_version", path=self.path))
-        elif lacks_text(progress, scope):
+        elif scope.text and not self.has_text(connection):
             raise Refused(notice("catalog.sql_no_text"))
         return connection
 
@@ -256,22 +258,31 @@ class Catalog:
 
     def _open_if_current(
         self, scope: Scope, is_verified: bool, asked_at: float
-    ) -> tuple[DuckDBPyConnection | None, Changed | None]:
+    ) -> tuple[DuckDBPyConnection | None, "Changed | None"]:
         """Either a connection, or what has changed. Neither, if the file cannot be asked."""
         if not self._file.is_at_rest():
             return None, None
         if not is_verified and self._was_synced_since(asked_at, scope):
             return self._file.open_just_synced(), None
         with suppress(InUse), ExitStack() as cleanup:
-            connection = cleanup.enter_context(database.connect(self._file.path))
+            with ThreadPoolExecutor(1) as beside:  # DuckDB takes a while to open a file, and lets Python run meanwhile
+                look = beside.submit(self._look_ahead, scope, is_verified)
+                connection = cleanup.enter_context(database.connect(self._file.path))
+            from .changes import what_changed
+
             state = database.read_state(connection, self.path)
             if state.progress.is_parquet:
                 older_parquet.bring_up_to_date(connection, state.progress)
-            elif changed := what_changed(connection, self.path, self.home, state, scope, is_verified):
+            elif changed := what_changed(connection, self.path, self.home, state, scope, is_verified, look.result()):
                 return None, changed
             cleanup.pop_all()
             return connection, None
         return None, None
+
+    def _look_ahead(self, scope: Scope, is_verified: bool) -> "Look | None":
+        from .changes import look_ahead  # loading it is part of what is done meanwhile
+
+        return look_ahead(self.path, scope, is_verified)
 
     def _merge_former_catalogs(self) -> None:
         """If either file cannot be had now, the next command tries again."""

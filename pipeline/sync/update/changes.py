@@ -13,7 +13,7 @@ from ...scan.scope import Scope
 from ...scan.survey import take_inventory
 from ..store.seal import seal
 from .growth import Growth, find_growth
-from .shortcut import check_snapshot, keep_snapshot_of
+from .shortcut import Look, check_snapshot, keep_snapshot_of, look_at_home
 
 
 class Listed(NamedTuple):
@@ -26,13 +26,26 @@ class Listed(NamedTuple):
 Changed = Listed | Growth
 
 
+def look_ahead(catalog: Path, scope: Scope, is_verified: bool) -> Look | None:
+    """All of `what_changed` that can be done without the catalog, and so while DuckDB opens it.
+
+    A large home's snapshot can spare the listing, but never for a verified reading.
+    """
+    definitions.version()  # which is kept for later
+    return None if is_verified else look_at_home(catalog, scope)
+
+
 def what_changed(
-    connection: DuckDBPyConnection, catalog: Path, home: Path, state: CatalogState, scope: Scope, is_verified: bool
+    connection: DuckDBPyConnection,
+    catalog: Path,
+    home: Path,
+    state: CatalogState,
+    scope: Scope,
+    is_verified: bool,
+    look: Look | None,
 ) -> Changed | None:
-    """None if nothing has. A large home's snapshot can spare the listing, but never for a verified reading."""
-    if not (is_verified or lacks_text(state.progress, scope)) and (
-        checked := check_snapshot(catalog, home, state, scope)
-    ):
+    """None if nothing has."""
+    if look and not _lacks_text(state.progress, scope) and (checked := check_snapshot(look, home, state)):
         if not checked.changed:
             return None
         if growth := find_growth(connection, checked):
@@ -59,12 +72,12 @@ def _is_current(connection: DuckDBPyConnection, listed: Listed, check_seal: bool
 
 
 def is_up_to_date(connection: DuckDBPyConnection, progress: Progress, inventory: Inventory) -> bool:
-    if lacks_text(progress, inventory.scope) or progress.prices != location.fingerprint():
+    if _lacks_text(progress, inventory.scope) or progress.prices != location.fingerprint():
         return False
     return _has_listing(progress, inventory) and not deferred_files(connection, inventory)
 
 
-def lacks_text(progress: Progress, scope: Scope) -> bool:
+def _lacks_text(progress: Progress, scope: Scope) -> bool:
     return scope.text and progress.text != "whole"
 
 

@@ -32,17 +32,32 @@ class SnapshotCheck(NamedTuple):
     changed: dict[int, int]
 
 
-def check_snapshot(catalog: Path, home: Path, state: CatalogState, scope: Scope) -> SnapshotCheck | None:
+class Look(NamedTuple):
+    """How the home differs from a snapshot, which may or may not describe the catalog."""
+
+    snapshot: Snapshot
+    changed: dict[int, int]
+
+
+def look_at_home(catalog: Path, scope: Scope) -> Look | None:
+    """None without a snapshot of that scope, or if too much has changed."""
     try:
         snapshot = msgspec.msgpack.decode(SNAPSHOT.beside(catalog).read_bytes(), type=Snapshot)
     except (OSError, msgspec.DecodeError):
         return None
-    fits = snapshot.scope.covers(scope) and snapshot.fingerprints.items() <= state.progress.fingerprints.items()
-    fits = fits and snapshot.purges == state.progress.purges and state.progress.prices == location.fingerprint()
-    if not fits or scope.past_limits or snapshot.surroundings != surroundings(home, state, snapshot.scope):
+    if scope.past_limits or not snapshot.scope.covers(scope):
         return None
     changed = snapshot.changed_paths()
-    return None if changed is None or len(changed) > _MOST_GROWN else SnapshotCheck(state, snapshot, changed)
+    return None if changed is None or len(changed) > _MOST_GROWN else Look(snapshot, changed)
+
+
+def check_snapshot(look: Look, home: Path, state: CatalogState) -> SnapshotCheck | None:
+    snapshot, progress = look.snapshot, state.progress
+    fits = snapshot.fingerprints.items() <= progress.fingerprints.items()
+    fits = fits and snapshot.purges == progress.purges and progress.prices == location.fingerprint()
+    if not fits or snapshot.surroundings != surroundings(home, state, snapshot.scope):
+        return None
+    return SnapshotCheck(state, snapshot, look.changed)
 
 
 def surroundings(home: Path, state: CatalogState, scope: Scope) -> str:
