@@ -49,7 +49,7 @@ class State(Struct):
     open_turn: TurnRow | None = None
     at: events.Step = field(default_factory=events.Step)
     event_count: int = 0
-    next_seq: int = 0
+    last_seq: int = -1
     reuses_seqs: bool = False
     opening: int | None = None  # a hash of the first prompt, which a session shares with its forks
     block_count: int = 0
@@ -83,21 +83,20 @@ class Projector:
 
     def feed(self, batch: Iterable[AnyEvent]) -> None:
         state, key, cut, add_event = self.state, self._key, self.state.cut, self.rows.events.append
-        position, next_seq, newest = state.event_count, state.next_seq, state.last_event_at or -1
+        position, last_seq, newest = state.event_count, state.last_seq, state.last_event_at or -1
         keeps_text = self._keeps_text
         event: Any  # its handler tells its type far more quickly than isinstance does
         for event in batch:
             handle, name = _HANDLERS.get(type(event)) or _handler_for(type(event))
-            seq, time, members = event.seq, event.time, 1
+            seq, time = event.seq, event.time
             if handle is None and event.seq0 is not None:  # a packed run of chunks
-                seq, members = event.seq0, len(event.data.dt) + 1
-            if seq != next_seq and seq is not None:
-                state.reuses_seqs |= seq < next_seq
-                next_seq = seq
-            next_seq += members
-            inherited = cut > 0 and seq is not None and seq < cut
-            if inherited != self._inherited:
-                self._inherited = inherited
+                seq = event.seq0
+            if seq is not None:
+                if seq <= last_seq:
+                    state.reuses_seqs = True
+                last_seq = seq
+            if cut and (seq is not None and seq < cut) != self._inherited:
+                self._inherited = not self._inherited
                 self._choose_meter()
             if time is not None and time > newest:
                 newest = time
@@ -106,9 +105,9 @@ class Projector:
                 continue
             data = handle(self, event)
             if keeps_text:
-                add_event(EventRow(key, position, seq, time, name or event.type, inherited, data))
+                add_event(EventRow(key, position, seq, time, name or event.type, self._inherited, data))
             position += 1
-        state.event_count, state.next_seq = position, next_seq
+        state.event_count, state.last_seq = position, last_seq
         state.last_event_at = newest if newest >= 0 else None
 
     def keep_repeats(self, batch: Iterable[AnyEvent]) -> None:

@@ -65,12 +65,16 @@ class Meter(Struct):
 
     def stream(self, event: StreamEvent, calls: Calls) -> None:
         data, call = event.data, self.streaming
-        seq, time = (event.seq, event.time) if event.seq0 is None else (event.seq0, event.time0)
-        if call and (call.finish_reason or (call.turn, call.step) != (data.turn, data.step)):
-            self.restart(call.time, calls)
-        call = self.streaming = self.streaming or self._call(seq, time, data)
-        call.seq, call.time = seq, time
-        _observe(call, data.chunk, time)
+        if call is None or call.finish_reason or call.step != data.step or call.turn != data.turn:
+            if call:
+                self.restart(call.time, calls)
+            call = self.streaming = self._call(None, None, data)
+        if event.seq0 is None:
+            call.seq, call.time = event.seq, event.time
+        else:
+            call.seq, call.time = event.seq0, event.time0
+        if data.chunk is not None or call.first_token_at is None:
+            _observe(call, data.chunk, call.time)
 
     def end_call(self, event: Event, data: Output, is_message: bool, calls: Calls) -> None:
         """A message or a failed attempt ends one call, and overrides what its stream said."""

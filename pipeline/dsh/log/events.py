@@ -136,8 +136,7 @@ class Output(Step):
 
 
 class Streamed(Step):
-    chunk: Chunk | None = None
-    dt: list[Any] = []  # the pauses between the members of a packed run: quicker to decode and count than they are
+    chunk: Chunk | None = None  # a packed run has none, and its members are never decoded
 
 
 class Input(Message):
