@@ -21,7 +21,7 @@ from ...scan.inventory import FILES, SEARCHES, Inventory, Task
 from ...scan.scope import Scope
 from ...stages import Stage
 from ..ingest.batches import Batch, Ingested
-from ..ingest.load import FILE_TABLES, SESSION_TABLES, Loader
+from ..ingest.load import NAMES, Loader, as_names
 from ..ingest.spool import Spool
 from ..ingest.workers import ingesting, worker_count
 from ..store import database, remembered
@@ -51,7 +51,6 @@ _HEADERS = f"""
         format_version
     from _files where is_log and session_key in (select unnest({strings("keys")})) order by session_key
 """
-_NAMES = """unnest(from_json($names, '[{"source": "varchar", "path": "varchar"}]'), recursive := true)"""
 
 
 def _weight(task: Task) -> int:
@@ -120,7 +119,8 @@ class Sync:
                 self._show_text()
             gone = [key for key in changes.stale.values() if key]
             remembered.remember(self._connection, gone)
-            self._forget(list(changes.stale), gone, [])
+            self._loader.forget(list(changes.stale), gone, [])
+            self._loader.flush()
             self._load_listing(inventory)
             if afresh and len(batches) > 1:
                 stored.load_the_list()  # while the workers are busy, and not afterwards
@@ -187,8 +187,8 @@ class Sync:
     def _checkpoints(self, names: set[_Name]) -> dict[_Name, str | None]:
         if not names:
             return {}
-        saved = f"select source, path, checkpoint from _files semi join (select {_NAMES}) using (source, path)"
-        found = self._connection.execute(saved, _named(names)).fetchall()
+        saved = f"select source, path, checkpoint from _files semi join (select {NAMES}) using (source, path)"
+        found = self._connection.execute(saved, as_names(names)).fetchall()
         return {(source, path): checkpoint for source, path, checkpoint in found}
 
     def _load_listing(self, inventory: Inventory) -> None:
@@ -210,7 +210,7 @@ class Sync:
                 self._loader.flush()
             begun_before |= begun.keys()
             outdated = {name: log for name, log in begun.items() if name in grown or name in begun_again}
-            self._forget(
+            self._loader.forget(
                 list(outdated),
                 [log.session_key for log in outdated.values() if not log.is_resumed],
                 [log.session_key for log in outdated.values() if log.is_resumed],
@@ -255,19 +255,6 @@ class Sync:
                 )
             self._job.stop_if_cancelled()
 
-    def _delete_files(self, tables: Iterable[str], names: list[tuple[str, str]]) -> None:
-        for table in tables if names else ():
-            gone = f"(select {_NAMES}) as gone where gone.source = {table}.source and gone.path = {table}.path"
-            self._connection.execute(f"delete from {table} using {gone}", _named(names))
-
-    def _forget(self, names: list[tuple[str, str]], sessions: list[str], resumed: list[str]) -> None:
-        self._delete_files((*FILE_TABLES, FILES), names)
-        tables = [table for table in SESSION_TABLES if self._keeps_text or table not in text_tables.NAMES]
-        for keys, condition in ((sessions, "true"), (resumed, "is_provisional")):
-            for table in tables if keys else ():
-                chosen = f"{condition} and session_key in (select unnest({strings('keys')}))"
-                self._connection.execute(f"delete from {table} where {chosen}", {"keys": as_json(keys)})
-
     def _update_prices(self) -> None:
         if (fingerprint := location.fingerprint()) != self._state.progress.prices:
             stored.start_afresh(self._connection)
@@ -289,7 +276,3 @@ class Sync:
         write_state(self._connection, self._state)
         database.keep_log_private(self._file)
         self._connection.commit()
-
-
-def _named(names: Iterable[tuple[str, str]]) -> dict[str, str]:
-    return {"names": as_json([{"source": source, "path": path} for source, path in names])}
