@@ -32,6 +32,7 @@ class Begun(Struct):
     path: str
     session_key: str
     is_resumed: bool  # the rows of earlier syncs still hold, apart from the provisional ones
+    has_failed: bool  # for a reason that may pass, or because it has just left the home
 
 
 class Ingested(Struct):
@@ -68,7 +69,7 @@ def ingest(batch: Batch) -> Iterator[Ingested]:
 
 def _begun(task: Task, rows: FileRows) -> list[Begun]:
     if task.session_id and task.session_key and rows.are_first:
-        return [Begun(task.source, task.path, task.session_key, rows.is_resumed)]
+        return [Begun(task.source, task.path, task.session_key, rows.is_resumed, not rows.facts["token"])]
     return []
 
 

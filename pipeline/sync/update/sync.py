@@ -167,11 +167,8 @@ class Sync:
             if task is None:
                 if log_of or inventory.scope.whole_home:  # otherwise it may be there, and was only not listed
                     changes.stale[name] = log_of
-            elif task.token == token and name not in deferred:
-                if adds_text and log_of:
-                    changes.stale[name] = log_of
-                else:
-                    unchanged.add(name)
+            elif task.token == token and name not in deferred and not (adds_text and log_of):
+                unchanged.add(name)
             elif log_of and task.session_id and task.session_key == log_of:
                 changes.grown.add(name)
             else:
@@ -210,6 +207,7 @@ class Sync:
                 self._loader.flush()
             begun_before |= begun.keys()
             outdated = {name: log for name, log in begun.items() if name in grown or name in begun_again}
+            remembered.remember(self._connection, [log.session_key for log in outdated.values() if log.has_failed])
             self._loader.forget(
                 list(outdated),
                 [log.session_key for log in outdated.values() if not log.is_resumed],
