@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+import stringzilla
 import xxhash
 from msgspec import Raw
 
@@ -63,7 +64,7 @@ def attachments_of(parts: list[Part]) -> list[Attachment]:
 
 def attachments_in(json: Raw) -> Iterator[Attachment]:
     """Attachment parts at any depth of a payload whose shape is not known."""
-    if len(json) < 100 or b"attachmentId" not in bytes(json):
+    if len(json) < 100 or not stringzilla.contains(memoryview(json), b"attachmentId"):
         return
     try:
         pending = [_decode_any(json)]
