@@ -24,12 +24,17 @@ matched as (
 ),
 hits as (
     select *, coalesce(nullif(instr(folded_text, _folded(found)), 0), instr(text, found)) as found_at from matched
+),
+ordered as (
+    select
+        grp.session_key, grp.title, hits.session_key as found_in, hits.position, hits.kind, hits.time, found,
+        -- A little more than a snippet shows, so that whole texts are not sorted.
+        nfc_normalize(text)[greatest(1, found_at - 41):found_at + 280] as near, least(found_at, 42) as found_at
+    from hits
+    join sessions as member using (session_key)
+    join session_groups as grp on grp.session_key = member.root_key
+    where trashed or member.state = 'present'
+    order by grp.modified_at desc, grp.session_key, found_in <> grp.session_key, found_in, hits.position nulls first
 )
-select
-    grp.session_key, grp.title, hits.session_key as found_in, hits.position, hits.kind, hits.time,
-    _snippet(text, hits.kind, found, found_at, 40) as snippet
-from hits
-join sessions as member using (session_key)
-join session_groups as grp on grp.session_key = member.root_key
-where trashed or member.state = 'present'
-order by grp.modified_at desc, grp.session_key, found_in <> grp.session_key, found_in, hits.position nulls first;
+-- Snippets are slow. Made after the sorting, only the hits within a caller's limit get one.
+select * exclude (found, near, found_at), _snippet(near, kind, found, found_at, 40) as snippet from ordered;
