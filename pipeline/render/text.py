@@ -11,7 +11,8 @@ _IN_LINE = re.compile(f"[\\t\\n{_UNSAFE}]")
 _WIDE = r"\u2e80-\u9fff\uff00-\uffef"
 _OPENING, _CLOSING = "（「“《", "，。、；：？！）」”》…"
 # What stays on one line: a word or one Chinese character, with the punctuation that leans on it.
-_UNBROKEN = re.compile(rf"(\s*)([{_OPENING}]*(?:[^\s{_WIDE}]+|\S)[{_CLOSING}]*)")
+# It is slow to compile, so that waits for its first use.
+_UNBROKEN = rf"(\s*)([{_OPENING}]*(?:[^\s{_WIDE}]+|\S)[{_CLOSING}]*)"
 
 
 def _spell_out(match: re.Match[str]) -> str:
@@ -54,7 +55,7 @@ def padded(text: str, width: int) -> str:
 def wrapped(text: str, width: int) -> list[str]:
     """Broken between words or Chinese characters. A word that is wider than a line stays whole."""
     lines: list[str] = []
-    for space, word in _UNBROKEN.findall(text):
+    for space, word in re.findall(_UNBROKEN, text):
         if lines and width_of(longer := lines[-1] + space[:1] + word) <= width:
             lines[-1] = longer
         else:

@@ -1,7 +1,6 @@
 """The user's prices file, turned into the rules that `priced_calls` applies."""
 
 import re
-import tomllib
 from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
@@ -49,6 +48,8 @@ def read_budgets(path: Path) -> list[Budget]:
 
 def _read(path: Path, kind: str, parse: Callable[[list[dict[str, Any]]], _Parsed]) -> _Parsed:
     """Only the entries of one kind are checked, so that a mistyped budget does not take the prices away."""
+    import tomllib  # here, since most people have no such file
+
     try:
         text = user_files.read_text(path, notice("prices.file", path=path))
         document = _lower_keys(tomllib.loads(text, parse_float=Decimal))

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal
 
-from rich.cells import chop_cells, set_cell_size
-
 from ..text import width_of, wrapped
 
 GAP = 2
@@ -38,11 +36,17 @@ class Column:
 
 
 def cut(text: str, width: int) -> str:
-    return text if width_of(text) <= width else set_cell_size(text, width - 1).rstrip() + "…"
+    if width_of(text) <= width:
+        return text
+    from rich.cells import set_cell_size  # here, since a table of numbers has nothing to cut
+
+    return set_cell_size(text, width - 1).rstrip() + "…"
 
 
 def chopped(text: str, width: int) -> list[str]:
     """Wrapped, and broken within a word where it must be, as long paths need."""
+    from rich.cells import chop_cells
+
     return [piece for line in wrapped(text, width) for piece in chop_cells(line, max(width, 2))]
 
 

@@ -5,7 +5,6 @@ import functools
 import locale
 import os
 import shutil
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -232,6 +231,8 @@ def spool_beside(file: Path) -> Iterator[Path]:
 
 def copy_files(path: Path, target: Path) -> None:
     """In a child process: closing any descriptor of the file would drop this process's lock on it."""
+    import subprocess  # seldom needed, and every command loads this module
+
     script = "import shutil, sys; [shutil.copyfile(*pair) for pair in zip(sys.argv[1::2], sys.argv[2::2])]"
     kinds = (side_files.REMEMBERED, side_files.CATALOG, side_files.LOG)
     pairs = [(kind.beside(path), kind.beside(target)) for kind in kinds if kind.beside(path).exists()]

@@ -32,6 +32,7 @@ def look_ahead(catalog: Path, scope: Scope, is_verified: bool) -> Look | None:
     A large home's snapshot can spare the listing, but never for a verified reading.
     """
     definitions.version()  # which is kept for later
+    location.default_path()  # which loads a library
     return None if is_verified else look_at_home(catalog, scope)
 
 
