@@ -127,6 +127,15 @@ class Call:
             with self.using(connection):
                 yield connection
 
+    @contextmanager
+    def second_for_decisions(self, connection: "DuckDBPyConnection") -> Iterator["DuckDBPyConnection"]:
+        """Another connection to the catalog that is open, for a second thread. It is never confined."""
+        assert self.opened is None
+        with connection.cursor() as second:
+            shipped.prefer_built_in_functions(second)
+            with self.using(second):
+                yield shipped.for_decisions(second)
+
     def _freshness(self, scope: Scope, for_decisions: bool) -> "Freshness":
         if not self.auto_sync:
             return "stored"

@@ -95,21 +95,20 @@ def overview(call: Call) -> Overview:
         host = beside.submit(_running_host, call.catalog.home)
         policy, has_policy, policy_error = policy_or_error(call)
         with call.reading(WHOLE_HOME, warn=False, for_decisions=True, checking="quick") as connection:
-            (counts,), problems = rows(connection, _COUNTS), findings_in(connection, call.catalog.home)
-            unchecked = unchecked_files(connection)
+            (counts,) = rows(connection, _COUNTS)
             kinds = set(counts["problem_kinds"] or ())
-            disk = {row["category"]: row["bytes"] for row in rows(connection, _DISK)}
-            month = None if "bad_journal" in kinds else _month(connection, counts["month"])
-            waiting = rows(connection, _WAITING)
-            budgets = _budgets(call, connection)
-            steps = orphans = None
-            if policy and not kinds & _HIDE_PINS:
-                try:
-                    steps = step_totals(what_could_go(connection, policy))
-                except DshdbError as refusal:
-                    policy_error = refusal.notice
-            if not counts["has_gaps"]:
-                orphans = Amount(**rows(connection, _ORPHANS)[0])
+            with call.second_for_decisions(connection) as second, ThreadPoolExecutor(1) as planner:
+                plan = planner.submit(what_could_go, second, policy) if policy and not kinds & _HIDE_PINS else None
+                problems, unchecked = findings_in(connection, call.catalog.home), unchecked_files(connection)
+                disk = {row["category"]: row["bytes"] for row in rows(connection, _DISK)}
+                month = None if "bad_journal" in kinds else _month(connection, counts["month"])
+                waiting = rows(connection, _WAITING)
+                budgets = _budgets(call, connection)
+                orphans = None if counts["has_gaps"] else Amount(**rows(connection, _ORPHANS)[0])
+    try:
+        steps = step_totals(plan.result()) if plan else None
+    except DshdbError as refusal:
+        steps, policy_error = None, refusal.notice
     next_steps: dict[NextStep, object] = {
         "recover": "unfinished" in kinds,
         "doctor": problems,
