@@ -22,9 +22,9 @@ prompts as (
 copies as (
     select source, time, text_hash from _prompts join members using (session_key) where not is_parentless
 ),
-conversations as (
+only_copies as (
     select root_key from prompts anti join copies using (source, time, text_hash)
     union
     select root_key from members where is_incomplete
 )
-select session_key, session_key in (select root_key from conversations) as is_conversation from heads;
+select session_key, session_key in (select root_key from only_copies) as is_conversation from heads;
