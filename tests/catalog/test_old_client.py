@@ -106,3 +106,14 @@ def test_an_old_client_reads_what_the_logs_say(dsh, home):
     for relation, values in expected.items():
         (row,) = map(json.loads, answers[relation])
         assert {column: row[column] for column in values} == values, relation
+
+
+def test_an_old_client_gets_the_numbers_and_is_told_that_the_text_is_not_loaded(dsh, home, capfd):
+    home.add(Log("s").turn())
+    dsh.run("usage")
+    (call,) = ask(dsh.db, ["calls"], PYTHONPATH=OLD_DUCKDB)[1]["calls"]
+    assert json.loads(call)["total_tokens"] == 120
+    for relation in ("(select count(*) from blocks where kind = 'user')", "tool_uses"):
+        with pytest.raises(subprocess.CalledProcessError):
+            ask(dsh.db, [relation], PYTHONPATH=OLD_DUCKDB)
+        assert "Run `dshdb sync`" in capfd.readouterr().err

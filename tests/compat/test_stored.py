@@ -294,3 +294,8 @@ def test_parquet_folder_is_updated_in_place(release):
         for table in release.answers["parquet"]:  # no row is lost, and no old file doubles one
             stored = connection.execute("select count(*) from read_parquet(?)", [str(folder / table / "*.parquet")])
             assert stored.fetchone() == (release.dsh.value(f"select count(*) from {table}"),), table
+
+
+def test_a_releases_catalog_keeps_its_text_whichever_command_upgrades_it(release):
+    release.dsh.run("usage")
+    assert release.dsh.json("--no-sync", "sql", "select count(*) > 0 as has_any from messages") == [{"has_any": True}]

@@ -157,7 +157,8 @@ def test_a_killed_sync_leaves_whole_sessions(home, tmp_path):
         if client.db.exists():
             with database.connect(client.db) as connection:
                 if connection.execute("from duckdb_tables() where table_name = 'sessions'").fetchall():
-                    sessions, calls, blocks = connection.execute(counts).fetchone()
+                    so_far = counts.replace("from blocks", "from _loading_blocks")  # hidden until it is whole
+                    sessions, calls, blocks = connection.execute(so_far).fetchone()
                     assert (calls, blocks) == (2 * sessions, 4 * sessions)
                     seen.append(sessions)
     assert len(seen) == 2 and 0 < seen[0] < seen[1] < 60
