@@ -62,11 +62,12 @@ def cost_so_far(call: Call, key: str) -> CostSoFar:
         key = next(iter(Names(connection, ["present"]).matches(key, whole=True)), "")
         spent = next(iter(rows(connection, _COSTS, key=key)), {})
         sessions = rows(connection, _SESSION, key=key)
-        budgets = []
+        counted_toward = []
         for each in budgets_in(None):
             workspaces = _workspaces(connection, each)
             if workspaces is None or any(session["workspace_key"] in workspaces for session in sessions):
-                budgets.append(_row(connection, each, workspaces))
+                counted_toward.append((each, workspaces))
+        budgets = _rows(connection, counted_toward)
     return CostSoFar(
         spent.get("costs") or {},
         spent.get("is_cost_partial") or any(row["incomplete_sessions"] for row in sessions),
@@ -77,7 +78,15 @@ def cost_so_far(call: Call, key: str) -> CostSoFar:
 def budget_rows(connection: "DuckDBPyConnection", prices: PathName | None = None) -> list[Row]:
     if budgets := budgets_in(prices):
         use_prices(connection, prices)
-    return [_row(connection, each, _workspaces(connection, each)) for each in budgets]
+    return _rows(connection, [(each, _workspaces(connection, each)) for each in budgets])
+
+
+def _rows(connection: "DuckDBPyConnection", budgets: list[tuple[Budget, list[str] | None]]) -> list[Row]:
+    """Each budget comes with its workspaces."""
+    if not budgets:
+        return []
+    in_use, (lacks_logs,) = column(connection, _CURRENCIES), column(connection, _IS_PARTIAL)
+    return [_row(connection, each, workspaces, _currency(each, in_use), lacks_logs) for each, workspaces in budgets]
 
 
 def _workspaces(connection: "DuckDBPyConnection", budget: Budget) -> list[str] | None:
@@ -90,9 +99,8 @@ def _workspaces(connection: "DuckDBPyConnection", budget: Budget) -> list[str] |
     raise BadInput(notice("budget.no_such_workspace", name=budget.workspace))
 
 
-def _currency(connection: "DuckDBPyConnection", budget: Budget) -> str:
+def _currency(budget: Budget, in_use: list[str]) -> str:
     """Likewise, a currency in which nothing is priced. Currencies are never converted."""
-    in_use: list[str] = column(connection, _CURRENCIES)
     if budget.currency and in_use and budget.currency not in in_use:
         raise BadInput(notice("budget.unused_currency", currency=budget.currency, in_use=in_use))
     if not budget.currency and len(in_use) > 1:
@@ -100,13 +108,15 @@ def _currency(connection: "DuckDBPyConnection", budget: Budget) -> str:
     return budget.currency or next(iter(in_use), "USD")
 
 
-def _row(connection: "DuckDBPyConnection", budget: Budget, workspaces: list[str] | None) -> Row:
-    currency, amount = _currency(connection, budget), float(budget.amount)
+def _row(
+    connection: "DuckDBPyConnection", budget: Budget, workspaces: list[str] | None, currency: str, lacks_logs: bool
+) -> Row:
+    amount = float(budget.amount)
     found = rows(connection, _SPENDING, per=budget.per, workspaces=workspaces)
     spent, heading_for = next(
         ((row["spent"], row["heading_for"]) for row in found if row["currency"] == currency), (0, 0)
     )
-    is_partial = any(row["unpriced_calls"] for row in found) or column(connection, _IS_PARTIAL)[0]
+    is_partial = any(row["unpriced_calls"] for row in found) or lacks_logs
 
     def money(figure: float, is_too_low: bool = False) -> str:
         return f"{'≥ ' * is_too_low}{currency} {figure:,.2f}"
