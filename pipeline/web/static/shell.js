@@ -10,7 +10,7 @@ import { session, signOut } from "./core/session.js";
 import { useStore } from "./core/store.js";
 import { said, t } from "./core/words.js";
 import { Icon } from "./parts/icons.js";
-import { Badge, Failure, Loading, Notice, Progress } from "./parts/states.js";
+import { Badge, Failure, Loading, Notice, Progress, SyncProgress } from "./parts/states.js";
 import { Cleanup } from "./screens/cleanup/cleanup.js";
 import { Conversations } from "./screens/conversations/conversations.js";
 import { Files } from "./screens/files/files.js";
@@ -82,6 +82,7 @@ function SignedIn() {
           ? html`<${Screen} key=${place.path} component=${SCREENS[screen]} place=${place} />`
           : html`<${FirstSync} server=${server} />`
       }
+      ${server.is_ready && server.stage_notice && html`<div class="sync-note small"><${SyncProgress} server=${server} /></div>`}
     </main>
     <${ChangeDialog} />
   `;
@@ -105,7 +106,6 @@ function TopBar({ screen, server }) {
         )}
       </nav>
       <div class="row">
-        ${server.is_ready && server.stage_notice && html`<span class="dim small">${said(server.stage_notice)}…</span>`}
         ${server.user && html`<${Badge}>${server.user}<//>`}
         ${server.is_read_only && html`<span title=${t("shell.readOnlyHint")}><${Badge} kind="warn">${t("shell.readOnly")}<//></span>`}
         <button class="find" aria-label=${t("shell.search")} onClick=${search} aria-keyshortcuts="Control+K">

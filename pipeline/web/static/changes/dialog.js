@@ -1,10 +1,11 @@
 // Shows the change under way, at whichever stage it is.
 
+import { live } from "../core/live.js";
 import { html } from "../core/preact.js";
 import { useStore } from "../core/store.js";
 import { t } from "../core/words.js";
 import { Dialog } from "../parts/dialog.js";
-import { Failure, Loading, Progress } from "../parts/states.js";
+import { Failure, Loading, Progress, SyncProgress } from "../parts/states.js";
 import { apply, cancel, change, dismiss, planAgain } from "./flow.js";
 import { PlanView } from "./plan.js";
 import { ResultView } from "./result.js";
@@ -22,6 +23,7 @@ export function ChangeDialog() {
 }
 
 function Stage({ action, choices, plan, run, error, isApplying, isCancelling, isOver }) {
+  const server = useStore(live);
   if (error) {
     // Applying a plan again only finds its run, so this is safe after a lost connection.
     const retry = plan && error.type === "offline" ? apply : () => planAgain();
@@ -30,8 +32,12 @@ function Stage({ action, choices, plan, run, error, isApplying, isCancelling, is
   if (!plan) return html`<div class="dialog-body"><${Loading} text=${t("plan.making")} /></div>`;
   if (isOver) return html`<${ResultView} action=${action} run=${run} />`;
   if (!isApplying) return html`<${PlanView} key=${plan.id} action=${action} plan=${plan} choices=${choices} />`;
+  const progress =
+    run?.state === "waiting" && server.stage_notice
+      ? html`<${SyncProgress} server=${server} />`
+      : html`<${Progress} stage=${run?.stage_notice} done=${run?.done} total=${run?.total} />`;
   return html`
-    <div class="dialog-body"><${Progress} stage=${run?.stage_notice} done=${run?.done} total=${run?.total} /></div>
+    <div class="dialog-body">${progress}</div>
     <div class="dialog-foot">
       <button disabled=${isCancelling} onClick=${cancel}>${t(isCancelling ? "run.cancelling" : "common.cancel")}</button>
     </div>

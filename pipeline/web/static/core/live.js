@@ -28,6 +28,8 @@ export async function whileChanging(work) {
   }
 }
 
+export const isLoadingText = (server) => server.stage_notice?.code === "log.stage_loading_text";
+
 export const canChange = () => !live.value.is_read_only;
 
 export async function followServer() {

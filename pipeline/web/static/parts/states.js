@@ -1,5 +1,6 @@
 // Loading, empty, failed and warned: the states that every screen has.
 
+import { isLoadingText } from "../core/live.js";
 import { html } from "../core/preact.js";
 import { said, t } from "../core/words.js";
 import { Icon } from "./icons.js";
@@ -70,6 +71,14 @@ export function Progress({ stage, done, total }) {
       ${total ? html`<progress aria-label=${label} value=${done} max=${total} />` : html`<progress key="unknown" aria-label=${label} />`}
       <p class="dim">${label}${total > 0 && ` · ${Math.floor((100 * done) / total)}%`}</p>
     </div>
+  `;
+}
+
+/** A long sync of a catalog that can already be read. */
+export function SyncProgress({ server }) {
+  return html`
+    <${Progress} stage=${server.stage_notice} done=${server.done} total=${server.total} />
+    ${isLoadingText(server) && html`<p class="dim sync-hint">${t("shell.textHint")}</p>`}
   `;
 }
 

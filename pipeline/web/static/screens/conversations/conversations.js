@@ -4,9 +4,10 @@ import { ImportButton, SelectionActions } from "../../changes/buttons.js";
 import { MoveButton } from "../../changes/move.js";
 import { useAnswer, useTask } from "../../core/answers.js";
 import { get } from "../../core/api.js";
+import { isLoadingText, live } from "../../core/live.js";
 import { html, useLayoutEffect, useState } from "../../core/preact.js";
 import { noteForBack, setQuery, useTitle, wholeNumber } from "../../core/router.js";
-import { store } from "../../core/store.js";
+import { store, useStore } from "../../core/store.js";
 import { t } from "../../core/words.js";
 import { Pager, useLastPage } from "../../parts/controls.js";
 import { SelectionBar, SelectPage, useSelection } from "../../parts/selection.js";
@@ -30,6 +31,8 @@ export function Conversations({ place: { query } }) {
   useLastPage(answer, offset, PAGE);
   const selection = useSelection(chosen, answer.data?.items.map((item) => item.session_key) ?? []);
   const selecting = useTask();
+  // The earlier list would pass for the result of the search.
+  const waitsForText = isLoadingText(useStore(live)) && filters.q && answer.isStale;
   const selectAll = () => selecting.run(async () => selection.mark((await get("keys", filters)).keys, true));
   const searchesTools = filters.q && filters.tools;
 
@@ -59,8 +62,8 @@ export function Conversations({ place: { query } }) {
     <${Filters} query=${query} />
     <${Orphans} isShown=${query.orphans} hidden=${answer.data?.hidden_orphans} />
     <${Failure} error=${selecting.error} />
-    ${searchesTools && answer.isStale && html`<${Loading} text=${t("search.slow")} />`}
-    <${Answer} answer=${answer}>${list}<//>
+    ${searchesTools && answer.isStale && !waitsForText && html`<${Loading} text=${t("search.slow")} />`}
+    ${waitsForText ? html`<${Loading} text=${t("search.waitsForText")} />` : html`<${Answer} answer=${answer}>${list}<//>`}
     <${SelectionBar} selection=${selection}><${SelectionActions} selection=${selection} /><//>
   `;
 }
