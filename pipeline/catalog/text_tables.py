@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 NAMES = ("blocks", "tool_calls", "events")
-_NOT_LOADED = "the catalog does not hold the text of conversations yet. Run `dshdb sync`. [catalog.sql_no_text]"
+_NOT_LOADED = (
+    "the catalog does not hold the text of conversations yet. "
+    "Run `dshdb sync` while no other program has it open. [catalog.sql_no_text]"
+)
 
 
 def _hidden_name(name: str) -> str:

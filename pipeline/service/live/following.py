@@ -112,7 +112,7 @@ class Follower:
                 with typed_errors():
                     if not self._version:
                         self._prepare()
-                    if (progress := self._synced(call, LOGS)).text != "whole":
+                    if (progress := self._synced(call, TEXT if self.state.is_ready else LOGS)).text != "whole":
                         with call.catalog.numbers_on_a_copy():
                             self._announce_sync(_version_of(progress))
                             progress = self._synced(call, TEXT)
