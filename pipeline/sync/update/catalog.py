@@ -197,6 +197,8 @@ class Catalog:
         progress = database.read_state(connection, self.path).progress
         if progress.is_parquet:
             older_parquet.bring_up_to_date(connection, progress)
+        elif not progress.version and progress.text == "absent":  # its first sync was stopped
+            raise NotFound(notice("catalog.missing", path=self.path))
         elif progress.version != definitions.version():
             raise Refused(notice("catalog.other_version", path=self.path))
         elif scope.text and not self.has_text(connection):

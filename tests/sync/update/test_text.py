@@ -155,6 +155,14 @@ def test_a_first_sync_that_is_stopped_hides_its_text_and_any_command_goes_on_wit
     assert has_text(dsh) and dsh.tables() == new_client(dsh.home).tables()
 
 
+def test_a_first_command_that_is_stopped_at_once_leaves_no_catalog_to_read(dsh, monkeypatch):
+    monkeypatch.setattr(sync, "_LARGEST_BATCH", 1)
+    cancel = threading.Event()
+    with pytest.raises(dshdb.Cancelled):
+        dshdb.Client(dsh.home, dsh.db).watched(lambda *_: cancel.set(), cancel).usage()
+    assert "there is no catalog at" in dsh.error("--no-sync", "usage").lower()
+
+
 def test_a_log_that_leaves_while_the_text_is_loaded_stays_on_the_bill(dsh, monkeypatch):
     before, batched = dsh.json("usage"), sync.batched
 
