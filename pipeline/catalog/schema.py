@@ -132,6 +132,9 @@ def describe(connection: DuckDBPyConnection) -> list[Row]:
         row["name"]: row | {"signature": row["name"], "columns": columns[row["name"]]}
         for row in rows(connection, _OBJECTS.format(where=_HERE))
     }
+    for name in text_tables.NAMES:
+        if hidden := found.get(text_tables.hidden_name(name)):
+            found[name] = hidden | {"name": name, "signature": name}
     shipped: list[Row] = [found.pop(name) for name in (*_TO_START_FROM, *definitions.tables())]
     others = [query for query in definitions.queries() if query.name not in _TO_START_FROM]
     for query in sorted(others, key=lambda query: (query.kind != "view", query.name)):

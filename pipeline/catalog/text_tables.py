@@ -19,13 +19,13 @@ _NOT_LOADED = (
 )
 
 
-def _hidden_name(name: str) -> str:
+def hidden_name(name: str) -> str:
     return f"_loading_{name}"
 
 
 def objects_while_hidden() -> dict[str, str]:
     """The kind of each object that `hide` leaves, by name."""
-    return dict.fromkeys(NAMES, "view") | dict.fromkeys(map(_hidden_name, NAMES), "table")
+    return dict.fromkeys(NAMES, "view") | dict.fromkeys(map(hidden_name, NAMES), "table")
 
 
 def hide(connection: "DuckDBPyConnection", database: str) -> None:
@@ -33,11 +33,11 @@ def hide(connection: "DuckDBPyConnection", database: str) -> None:
     for name in NAMES:
         # Each column fails too. DuckDB would answer a condition on a constant without asking for any row.
         columns = ", ".join(f"{failure}::{c.type} as {identifier(c.name)}" for c in definitions.tables()[name].columns)
-        connection.execute(f"alter table {database}.main.{name} rename to {_hidden_name(name)}")
+        connection.execute(f"alter table {database}.main.{name} rename to {hidden_name(name)}")
         connection.execute(f"create view {database}.main.{name} as select {columns} where {failure}")
 
 
 def show(connection: "DuckDBPyConnection", database: str) -> None:
     for name in NAMES:
         connection.execute(f"drop view {database}.main.{name}")
-        connection.execute(f"alter table {database}.main.{_hidden_name(name)} rename to {name}")
+        connection.execute(f"alter table {database}.main.{hidden_name(name)} rename to {name}")

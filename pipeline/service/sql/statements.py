@@ -120,7 +120,7 @@ def schema(call: Call, names: Sequence[str] = ()) -> Rows:
     """The tables, views and macros, or only those named."""
     from ...catalog.schema import describe
 
-    with call.reading(warn=False) as connection:
+    with call.reading(LOGS, warn=False) as connection:
         shipped.prefer_users_functions(connection)
         objects = describe(connection)
     wanted = {name.lower() for name in names}
