@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 _READS_ANY_TABLE = ("query", "query_table")
 _READS_NO_TABLE = ("range", "generate_series", "unnest")
+_SOURCE = re.compile(r'\b(?:from|join)\s+"?(\w+)')
+_TABLES = "select lower(table_name) from duckdb_tables() where schema_name = 'main' and table_name[1] <> '_'"
 _MACROS = "select lower(function_name) from duckdb_functions() where not internal"
 
 
@@ -25,23 +27,24 @@ def _names_that_read_text() -> frozenset[str]:
 
 
 def names_text(sql: str) -> bool:
-    """A first look that needs no catalog, so that a new one is not read twice. One word too many only costs time."""
-    return not _names_that_read_text().isdisjoint(re.findall(r"\w+", sql.lower()))
+    """A first look that needs no catalog, so that a new one is not read twice. It may miss some."""
+    return not _names_that_read_text().isdisjoint(_SOURCE.findall(sql.lower()))
 
 
 def needs_only_numbers(connection: "DuckDBPyConnection", sql: str) -> bool:
-    """Only a query does, all of whose sources are dshdb's own, and which calls no macro of the user's."""
+    """Only a query does, all of whose sources are tables or dshdb's own, and which calls no macro of the user's."""
     tree = parsed(connection, sql)
-    if names_text(sql) or tree["error"]:
+    if tree["error"]:
         return False
     shipped = {*definitions.tables(), *(query.name for query in definitions.queries())}
     nodes = list(nodes_of(tree))
-    known = shipped | names_in_with(nodes)
+    tables = {name for (name,) in connection.execute(_TABLES).fetchall()}
+    known = {*shipped, *tables, *names_in_with(nodes), *_READS_NO_TABLE} - _names_that_read_text()
     for node in nodes:
         match node.get("type"):
             case "BASE_TABLE" if node["table_name"].lower() not in known or node["schema_name"] not in ("", "main"):
                 return False
-            case "TABLE_FUNCTION" if node["function"]["function_name"].lower() not in {*shipped, *_READS_NO_TABLE}:
+            case "TABLE_FUNCTION" if node["function"]["function_name"].lower() not in known:
                 return False
             case "SHOW_REF":
                 return False

@@ -98,7 +98,10 @@ def test_an_upgrade_or_a_lost_setting_leaves_a_catalog_of_numbers_in_order(dsh, 
         ("select model, sum(cost) from calls group by 1", True),
         ("from usage('month'); from main.sessions", True),
         ("with big as (from retention(keep := 0)) select lower(title) from big, unnest([1])", True),
+        ("select count(*) as events, 'blocks' from calls, notes -- not messages", True),
         ("from Messages", False),
+        ("from _loading_blocks", False),
+        ("from calls, search('x')", False),
         ('from sessions, "blocks"', False),
         ("from query_table('blo' || 'cks')", False),
         ("from information_schema.tables", False),
@@ -113,12 +116,13 @@ def test_an_upgrade_or_a_lost_setting_leaves_a_catalog_of_numbers_in_order(dsh, 
 def test_only_a_query_of_known_sources_goes_without_text(empty_catalog, tmp_path, query, is_of_numbers):
     with duckdb.connect(shutil.copy(empty_catalog, tmp_path)) as connection:
         connection.execute("create view mine as from blocks; create macro said(key) as (select min(text) from blocks)")
+        connection.execute("create table notes (key varchar)")
         assert text_need.needs_only_numbers(connection, query) == is_of_numbers
 
 
 def test_no_decision_needs_text():
     decisions = [query.name for query in definitions.queries() if query.topic == "decisions"]
-    assert "retention" in decisions and list(filter(text_need.names_text, decisions)) == []
+    assert "retention" in decisions and not any(text_need.names_text(f"from {name}") for name in decisions)
 
 
 def test_a_users_macro_over_the_text_gets_it(dsh):
