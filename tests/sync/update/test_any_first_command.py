@@ -53,10 +53,14 @@ CHANGES = [("delete", KEY), ("delete", KEY, "--permanent"), ("tag", "keep", KEY)
 ABOUT_THE_FILE = ("db_bytes", "catalog_bytes", "has_text")
 
 
-def answer(client, command):
+def about(number):
+    """Threads add up costs in any order, which shows in the last digits."""
+    return pytest.approx(float(number), rel=1e-9)
+
+
+def answer(client, command, parse_float=float):
     result = client.run_any(*command, "--format", "json")
-    # Threads add up costs in any order, which shows in the last digits.
-    said = json.loads(result.stdout or "null", parse_float=lambda number: f"{float(number):.10g}")
+    said = json.loads(result.stdout or "null", parse_float=parse_float)
     if isinstance(said, dict):
         said = {name: value for name, value in said.items() if name not in (*ABOUT_THE_FILE, "db")}
     remarks = [line for line in result.stderr.replace(str(client.db), "").splitlines() if "dshdb's catalog" not in line]
@@ -65,7 +69,7 @@ def answer(client, command):
 
 def assert_same_answer(lazy, full, command):
     assert full.run_any("sync").exit_code in (0, 3)
-    assert answer(lazy, command) == answer(full, command), command
+    assert answer(lazy, command) == answer(full, command, about), command
 
 
 def clients(home, folder):
