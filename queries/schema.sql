@@ -430,6 +430,7 @@ create table _inherited_calls (
 -- Each block that a person typed or that counts as a prompt, without its text. Lists and decisions need no more.
 create table _prompts (
     session_key varchar, -- The session.
+    seq bigint, -- As in blocks.
     time timestamptz, -- As in blocks.
     kind varchar, -- As in blocks.
     is_human boolean not null, -- As in blocks.

@@ -34,7 +34,7 @@ _STAND_INS = {
     ("_files", "log_error_notice"): _quoting("log_error"),
 }
 _PROMPTS = """
-    select session_key, time, kind, is_human, is_inherited, md5(text) as text_hash, is_provisional
+    select session_key, seq, time, kind, is_human, is_inherited, md5(text) as text_hash, is_provisional
     from blocks where is_human or kind = 'user'
 """
 

@@ -194,7 +194,8 @@ class Projector:
             block.source_kind, block.is_human = source.kind, is_human
             if is_human or kind == "user":
                 text_hash = content.text_hash(block.text or content.EMPTY)
-                self.rows._prompts.append(PromptRow(self._key, event.time, kind, is_human, self._inherited, text_hash))
+                prompt = PromptRow(self._key, event.seq, event.time, kind, is_human, self._inherited, text_hash)
+                self.rows._prompts.append(prompt)
             if source.kind == "user" and self.state.opening is None:
                 self.state.opening = zlib.crc32(f"{event.time}".encode() + bytes(block.text or b""))
 

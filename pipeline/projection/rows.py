@@ -42,6 +42,7 @@ class BlockRow(Row):
 
 
 class PromptRow(Row):
+    seq: int | None
     time: int | None
     kind: str
     is_human: bool
