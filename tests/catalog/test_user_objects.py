@@ -38,6 +38,7 @@ def test_deleting_a_prompt_from_the_catalog_makes_no_orphan_of_its_subagent(dsh,
     typed = {"role": "user", "content": [text("Only here")], "source": {"kind": "user", "rpcId": "typed"}}
     helper = Log("gone").subagent("helper").turn("The brief").start_turn()
     home.add(helper.emit("user/message", typed, surfaceOp="append").answer("Hi").end_turn(), days_old=90)
+    dsh.run("sync")
     assert dsh.ids("orphans", "subagents") == []
     with duckdb.connect(dsh.db) as connection:
         connection.execute("delete from blocks; delete from _prompts")
