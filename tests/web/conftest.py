@@ -77,6 +77,8 @@ def serve(dsh):
 
         def start(is_read_only=False):
             authenticator = OneUser(Context(dsh.home, dsh.db), is_read_only)
-            return running.enter_context(Api(running.enter_context(serving(authenticator)), authenticator.token))
+            api = running.enter_context(Api(running.enter_context(serving(authenticator)), authenticator.token))
+            api.get("conversations", params={"q": "any"})  # waits for the text, so that no test races with its loading
+            return api
 
         yield start

@@ -87,7 +87,7 @@ def test_other_programs_get_the_real_catalog(serve, dsh, home, three):
 @pytest.mark.thorough
 def test_a_notebook_that_holds_the_catalog_does_not_freeze_the_window(serve, dsh, home, three):
     api = serve()
-    api.listed(q="any")  # which waits until the server has loaded the text, and let go of the file
+    api.listed()
     with duckdb.connect(dsh.db, read_only=True):
         home.add(Log("fourth").turn())
         eventually(lambda: "fourth" in api.listed())
