@@ -29,7 +29,7 @@ IS_REPLACED = """
 NAMES = """unnest(from_json($names, '[{"source": "varchar", "path": "varchar"}]'), recursive := true)"""
 
 _BULK = 64 * MIB
-_MEMORY = 448 * MIB
+_MEMORY = 384 * MIB
 
 
 def spooled_rows(table: str, files: list[Spooled]) -> str:
