@@ -29,7 +29,8 @@ IS_REPLACED = """
 NAMES = """unnest(from_json($names, '[{"source": "varchar", "path": "varchar"}]'), recursive := true)"""
 
 _BULK = 64 * MIB
-_MEMORY = 384 * MIB
+_MEMORY = 352 * MIB
+_MOST_THREADS = 4  # each has buffers of its own, and a large machine's would not fit into that memory
 
 
 def spooled_rows(table: str, files: list[Spooled]) -> str:
@@ -59,6 +60,9 @@ def _row_bound(files: list[Spooled]) -> int:
 
 def fit_memory(connection: DuckDBPyConnection, files: list[Spooled]) -> None:
     """A fixed budget, plus room for the longest row."""
+    (threads,) = connection.execute("select current_setting('threads')").fetchall()[0]
+    if threads > _MOST_THREADS:
+        connection.execute(f"set threads = {_MOST_THREADS}")
     connection.execute(f"set memory_limit = '{_MEMORY + 16 * _row_bound(files)}B'")
 
 

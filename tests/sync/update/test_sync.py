@@ -255,3 +255,18 @@ def test_paths_with_quotes_and_pattern_characters(tmp_path):
     client.home.add(Log("s").turn())
     assert client.value("select sum(total_tokens) from model_calls") == 120
     assert "because of the '?'" in Client(client.home, folder / "why?.duckdb").error("sync")
+
+
+@pytest.mark.parametrize(("cores", "threads"), [(2, 2), (64, 4)])
+def test_loading_uses_no_more_threads_than_fit_its_memory(dsh, home, monkeypatch, cores, threads):
+    home.add(Log("s").turn())
+    scratch, commit, used = database.scratch, sync.Sync._commit, []
+
+    def noting_threads(self, *arguments):
+        used.extend(self._connection.execute("select current_setting('threads')").fetchone())
+        commit(self, *arguments)
+
+    monkeypatch.setattr(database, "scratch", lambda spool: scratch(spool).execute(f"set threads = {cores}"))
+    monkeypatch.setattr(sync.Sync, "_commit", noting_threads)
+    dsh.run("sync")
+    assert used == [threads]
