@@ -132,7 +132,7 @@ class Projector:
     def take_rows(self) -> Rows:
         rows, self.rows = self.rows, Rows()
         if not self._keeps_text:
-            rows.blocks, rows.tool_calls, rows.events = [], [], []
+            rows.tool_calls, rows.events = [], []  # calls that never ended, and repeats
         self._choose_meter()
         return rows
 
@@ -147,23 +147,26 @@ class Projector:
         if event.time is not None and not self._inherited and event.time > (self.state.last_active_at or 0):
             self.state.last_active_at = event.time
 
-    def _block(self, event: AnyEvent, at: events.Step, kind: str, text: Raw | None = None) -> BlockRow:
+    def _block(self, event: AnyEvent, at: events.Step, kind: str, text: Raw | None = None) -> int:
+        """Returns its position, by which attachments refer to it whether or not it gets a row."""
         position = self.state.block_count
         self.state.block_count = position + 1
-        block = BlockRow(self._key, position, event.seq, event.time, at.turn, at.step, kind, self._inherited, text)
-        if text is not None:
-            block.text_bytes = len(text)
-        self.rows.blocks.append(block)
-        return block
+        if self._keeps_text:
+            block = BlockRow(self._key, position, event.seq, event.time, at.turn, at.step, kind, self._inherited, text)
+            if text is not None:
+                block.text_bytes = len(text)
+            self.rows.blocks.append(block)
+        return position
 
-    def _text_block(self, event: AnyEvent, at: events.Step, kind: str, parts: list[events.Part]) -> BlockRow | None:
+    def _text_block(self, event: AnyEvent, at: events.Step, kind: str, parts: list[events.Part]) -> Raw | None:
+        """Returns its text, or None if the parts make no block."""
         text, attachments = content.split(parts)
         if not attachments and content.is_blank(text):
             return None
-        block = self._block(event, at, kind, text)
+        position = self._block(event, at, kind, text)
         if attachments:
-            self._attach(event, block.position, attachments)
-        return block
+            self._attach(event, position, attachments)
+        return text
 
     def _attach(self, event: AnyEvent, position: int | None, attachments: Iterable[content.Attachment]) -> None:
         for part, (kind, facts) in enumerate(attachments):
@@ -190,19 +193,23 @@ class Projector:
         if is_human or source.is_prompt():
             self._note_activity(event)
         kind = "user" if source.is_prompt() else "injection"
-        if block := self._text_block(event, self.state.at, kind, message.content):
+        if (text := self._text_block(event, self.state.at, kind, message.content)) is None:
+            return
+        if self._keeps_text:
+            block = self.rows.blocks[-1]
             block.source_kind, block.is_human = source.kind, is_human
-            if is_human or kind == "user":
-                text_hash = content.text_hash(block.text or content.EMPTY)
-                prompt = PromptRow(self._key, event.seq, event.time, kind, is_human, self._inherited, text_hash)
-                self.rows._prompts.append(prompt)
-            if source.kind == "user" and self.state.opening is None:
-                self.state.opening = zlib.crc32(f"{event.time}".encode() + bytes(block.text or b""))
+        if is_human or kind == "user":
+            text_hash = content.text_hash(text)
+            self.rows._prompts.append(
+                PromptRow(self._key, event.seq, event.time, kind, is_human, self._inherited, text_hash)
+            )
+        if source.kind == "user" and self.state.opening is None:
+            self.state.opening = zlib.crc32(f"{event.time}".encode() + bytes(text))
 
     def _system(self, event: events.SystemMessage) -> None:
         self._replace(event)
-        block = self._text_block(event, event.data, "system", event.data.parts())
-        if block and block.text is not None and self.state.prompt.set_system(block.text):
+        text = self._text_block(event, event.data, "system", event.data.parts())
+        if text is not None and self.state.prompt.set_system(text):
             self._note_prompt(event)
 
     def _note_prompt(self, event: AnyEvent) -> None:
@@ -241,7 +248,7 @@ class Projector:
 
     def _call(self, event: events.ToolCall) -> None:
         data = event.data
-        position = self._block(event, data, "tool").position
+        position = self._block(event, data, "tool")
         arguments, is_json = tools.logged_arguments(data.arguments if self._keeps_text else None)
         self.state.open_calls.add(
             ToolCallRow(
