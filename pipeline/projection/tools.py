@@ -56,6 +56,11 @@ def _keys(call: ToolCallRow) -> tuple[_Key, ...]:
     return (call.call_id,), (call.call_id, call.turn, call.step), (call.seq,), (call.seq, call.turn, call.step)
 
 
+def _is_named(call: ToolCallRow, key: _Key) -> bool:
+    """Whether the key is among its `_keys`, without making them all."""
+    return key[0] in (call.call_id, call.seq) and (len(key) == 1 or (key[1] == call.turn and key[2] == call.step))
+
+
 class OpenCalls(Struct, dict=True, forbid_unknown_fields=True):
     """Calls without a result yet, numbered as they came. Providers reuse ids, so one id can have several.
 
@@ -99,7 +104,7 @@ class OpenCalls(Struct, dict=True, forbid_unknown_fields=True):
     def _numbers(self, key: _Key) -> list[int] | OrderedDict[int, None]:
         if self._index is None:
             if len(self.by_number) <= _FEW:
-                return [number for number, call in self.by_number.items() if key in _keys(call)]
+                return [number for number, call in self.by_number.items() if _is_named(call, key)]
             self._index = {}
             for number in self.by_number:
                 self._enter(self._index, number)
