@@ -8,11 +8,18 @@ from dshdb.sync.store import template
 from ...builder import Log
 from ...client import Client
 
+
+def words_of(sql):
+    """DuckDB writes the items of an `exclude` or a `replace` in an order that differs from one system to another."""
+    return f"list_sort(regexp_extract_all({sql}, '\\w+|\\S'))"
+
+
 CONTENTS = (
     "select table_name, sql, comment, estimated_size from duckdb_tables()",
-    "select view_name, sql, comment from duckdb_views() where not internal",
-    "select table_name, column_name, data_type, comment from duckdb_columns() where not internal",
-    "select function_name, parameters, macro_definition, comment from duckdb_functions() where not internal",
+    f"select view_name, {words_of('sql')}, comment from duckdb_views() where not internal",
+    "select table_name, column_index, column_name, data_type, comment from duckdb_columns() where not internal",
+    f"select function_name, parameters, {words_of('macro_definition')}, comment "
+    "from duckdb_functions() where not internal",
 )
 
 
