@@ -89,12 +89,13 @@ def status(call: Call) -> Status:
 
     with call.reading(LOGS) as connection:
         not_ok, sources = with_notices(rows(connection, _NOT_OK)), rows(connection, _SOURCES)
+        state = read_state(connection, call.catalog.path)
         return Status(
             home=sources[0]["home"],
             db=str(call.catalog.path),
             db_bytes=call.catalog.path.stat().st_size,
-            has_text=call.catalog.has_text(connection),
-            limits=read_state(connection, call.catalog.path).settings.limits,
+            has_text=state.progress.text == "whole",
+            limits=state.settings.limits,
             counts=Counts(**rows(connection, _COUNTS)[0]),
             **rows(connection, _ATTACHMENTS)[0],
             sources=sources,

@@ -201,7 +201,7 @@ class Catalog:
             raise NotFound(notice("catalog.missing", path=self.path))
         elif progress.version != definitions.version():
             raise Refused(notice("catalog.other_version", path=self.path))
-        elif scope.text and not self.has_text(connection):
+        elif scope.text and progress.text != "whole":
             raise Refused(notice("catalog.sql_no_text"))
         return connection
 
