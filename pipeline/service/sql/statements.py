@@ -43,7 +43,7 @@ def sql(
         connection = opened.enter_context(call.reading(TEXT if needs_text else LOGS))
         reached = names_reached(connection, text)
         scope, checking = scope_that_fills(reached), checking_that_fills(reached)
-        if not call.catalog.has_text(connection) and not needs_only_numbers(connection, text):
+        if call.auto_sync and not call.catalog.has_text(connection) and not needs_only_numbers(connection, text):
             scope = scope.with_text()
         if call.auto_sync and (scope != LOGS or checking != "none"):
             opened.close()
