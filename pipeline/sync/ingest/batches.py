@@ -63,13 +63,13 @@ def ingest(batch: Batch) -> Iterator[Ingested]:
         rows.finish()
         begun += _begun(task, rows)
         bytes_read += task.size
-        must_retry |= not rows.facts["token"]
+        must_retry |= rows.must_retry
     yield Ingested(spool.close(), begun, bytes_read, is_last=True, must_retry=must_retry)
 
 
 def _begun(task: Task, rows: FileRows) -> list[Begun]:
     if task.session_id and task.session_key and rows.are_first:
-        return [Begun(task.source, task.path, task.session_key, rows.is_resumed, not rows.facts["token"])]
+        return [Begun(task.source, task.path, task.session_key, rows.is_resumed, rows.must_retry)]
     return []
 
 

@@ -27,6 +27,11 @@ class FileRows:
         self.is_resumed = False
         self.are_first = True  # none of the rows that still hold has left the spool
 
+    @property
+    def must_retry(self) -> bool:
+        """Without a token, the next sync reads the file again."""
+        return not self.facts["token"]
+
     def write(self, table: str, rows: Sequence[object]) -> None:
         self._spool.write(table, rows)
 
