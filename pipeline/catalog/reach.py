@@ -8,24 +8,26 @@ from . import definitions
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_CALLED_AS_A_TABLE = re.compile(r'(?:from|join)\s+(?:\w+\.)*"?(\w+)"?\s*\(')
-_USERS_VIEWS = "select lower(view_name), sql from duckdb_views() where not internal and not temporary"
-_USERS_MACROS = """
-    select lower(function_name), macro_definition from duckdb_functions()
-    where not internal and macro_definition is not null
+# A macro can have several forms, and share its name with a view.
+_STORED = """
+    select lower(name), string_agg(body, ' ')
+    from (
+        select view_name as name, sql as body from duckdb_views() where not internal and not temporary
+        union all
+        select function_name, macro_definition from duckdb_functions() where not internal
+    )
+    where body is not null
+    group by all
 """
 
 
 def names_reached(connection: "DuckDBPyConnection", sql: str) -> set[str]:
     """Every word in the SQL, and in the views and macros that it names. One word too many only costs time."""
     shipped = {query.name: " ".join(query.reads()) for query in definitions.queries()}
-    bodies = dict(connection.execute(_USERS_VIEWS).fetchall()) | shipped
-    has_macros, waiting = False, [sql]
-    seen: set[str] = set()
+    bodies = dict(connection.execute(_STORED).fetchall()) | shipped
+    waiting, seen = [sql], set[str]()
     while waiting:
         text = waiting.pop().lower()
-        if not has_macros and not set(_CALLED_AS_A_TABLE.findall(text)) <= shipped.keys():  # listing them is slow
-            has_macros, bodies = True, dict(connection.execute(_USERS_MACROS).fetchall()) | bodies
         words = {*re.findall(r"\w+", text), *re.findall(r'"([^"]+)"', text)} - seen
         seen |= words
         waiting += [bodies[word] for word in words & bodies.keys()]

@@ -122,6 +122,19 @@ def test_sql_never_gives_a_verdict_from_a_search_that_is_out_of_date(dsh, home, 
         bare.execute("from orphan_attachments(0)").fetchall()
 
 
+@pytest.mark.parametrize("query", ["select how_many() as n", "select count(*) as n from range(1), ours()"])
+def test_a_users_macro_gets_a_current_verdict_wherever_it_is_called(dsh, home, away, query):
+    macros = """
+        create macro ours() as table from orphan_attachments(0);
+        create macro how_many() as (select count(*) from orphan_attachments(0)), (times) as 0 * times
+    """
+    home.write("plugin/kept.bin", away.data())
+    dsh.run("sql", "--write", macros)
+    assert dsh.json("sql", query) == [{"n": 1}]
+    home.write("plugin/notes.txt", digest_of(ORPHAN).encode())
+    assert dsh.json("sql", query) == [{"n": 0}]
+
+
 def test_a_large_file_waits_for_a_verdict(dsh, home, away):
     home.write("plugin/large.bin", away.data() + bytes(50_000))
     dsh.run("sync", "--max-compressed", "10KiB")
