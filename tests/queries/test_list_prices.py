@@ -66,6 +66,19 @@ def test_a_gateway_gets_the_makers_price_and_a_local_model_none(dsh, home):
     assert f"list prices of genai-prices {genai_prices.__version__} (latest change 20" in said
 
 
+def test_every_command_names_what_a_model_lacks_once(dsh, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("DSHDB_PRICES", str(file := tmp_path / "prices.toml"))
+    file.write_text('[[price]]\nmodel = "house"\ncurrency = "USD"\ninput = 1\n')
+    home.add(call("priced", model="house", usage={"inputTokens": 1_000_000}))
+    home.add(call("wrote", model="house", usage={"outputTokens": 5}))
+    home.add(call("read", "2026-10-15T02:00Z", model="house", usage={"outputTokens": 5, "cacheReadTokens": 5}))
+    home.add(call("unknown", model="other"))
+    for command in (["usage"], ["usage", "--by", "session"], ["prices"], ["why"], ["report", tmp_path / "r.html"]):
+        said = dsh.run(*command).stderr
+        assert "leaves out 3 calls, as there is no price for house (cache_read, output), other." in said, command
+    assert [(row["cost"], row["unpriced_calls"]) for row in dsh.json("usage", "--by", "month")] == [(1, 3)]
+
+
 def test_routes_as_people_name_them(dsh, home):
     expected = {
         ("opencode-go", "deepseek-v4.1-flash"): 1.506,

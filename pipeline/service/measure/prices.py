@@ -70,15 +70,18 @@ def warn_of_unpriced(in_use: list[Row], job: Job) -> None:
     unpriced = [row for row in in_use if row["unpriced_calls"]]
     if not unpriced:
         return
-    lacking = {str(name): name for name in map(_what_is_lacking, unpriced)}
-    names = [lacking[name] for name in sorted(lacking)]
+    names = sorted((_what_is_lacking(model, unpriced) for model in {row["model"] for row in unpriced}), key=str)
     models = notice("usage.and_others", names=names[:_MOST_NAMED]) if len(names) > _MOST_NAMED else names
     job.warn(notice("usage.unpriced", calls=sum(row["unpriced_calls"] for row in unpriced), models=models))
 
 
-def _what_is_lacking(row: Row) -> Notice | str:
-    model = row["model"] or notice("usage.unnamed_model")
-    return notice("usage.partly_priced", model=model, kinds=row["lacking"]) if row["origin"] else model
+def _what_is_lacking(model: str | None, unpriced: list[Row]) -> Notice | str:
+    """The kinds of token too, if the model has a price for the others."""
+    name, own = model or notice("usage.unnamed_model"), [row for row in unpriced if row["model"] == model]
+    if not all(row["origin"] and row["lacking"] for row in own):
+        return name
+    kinds = {kind for row in own for kind in row["lacking"].split(", ")}
+    return notice("usage.partly_priced", model=name, kinds=", ".join(sorted(kinds)))
 
 
 def entries_to_fill_in(in_use: list[Row]) -> str:
