@@ -17,6 +17,7 @@ Seconds = Annotated[float, Meta(ge=0)]
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 
 _VERDICTS = f"from policy_verdicts(policy := $policy, orphans := {strings('orphans')})"
+_PURGES = "from _policy_purges(policy := $policy)"
 _COMPRESSIONS = "from _policy_compressions(policy := $policy)"
 _MATCHED = "select distinct rule from _policy_rules(policy := $policy) where rule is not null"
 
@@ -50,14 +51,21 @@ class Policy(Rules, frozen=True, kw_only=True):
     def empties_trash(self) -> bool:
         return any(rules.empty_trash_after is not None for rules in (self, *self.workspaces))
 
+    def compresses(self) -> bool:
+        return any(rules.compress_after is not None for rules in (self, *self.workspaces))
+
 
 def judge_policy(connection: "DuckDBPyConnection", policy: Policy, orphans: list[str]) -> list[Row]:
     """Every conversation outside the trash, with its reason. `orphans` are the keys of the orphaned subagents."""
     return rows(connection, _VERDICTS, policy=as_json(policy), orphans=orphans)
 
 
+def policy_purges(connection: "DuckDBPyConnection", policy: Policy) -> list[Row]:
+    return rows(connection, _PURGES, policy=as_json(policy)) if policy.empties_trash() else []
+
+
 def policy_compressions(connection: "DuckDBPyConnection", policy: Policy) -> list[str]:
-    return column(connection, _COMPRESSIONS, policy=as_json(policy))
+    return column(connection, _COMPRESSIONS, policy=as_json(policy)) if policy.compresses() else []
 
 
 def warnings_about(connection: "DuckDBPyConnection", policy: Policy, verdicts: list[Row]) -> list[Notice]:
@@ -75,7 +83,7 @@ def warnings_about(connection: "DuckDBPyConnection", policy: Policy, verdicts: l
             )
     if count := sum(row["keep_reason"] == "file_time" for row in verdicts):
         warnings.append(notice("policy.file_times_keep", count=count))
-    if policy.age_by == "both" and any(rules.compress_after is not None for rules in (policy, *policy.workspaces)):
+    if policy.age_by == "both":
         by_activity = policy_compressions(connection, replace(policy, age_by="activity"))
         if count := len(by_activity) - len(policy_compressions(connection, policy)):
             warnings.append(notice("policy.file_times_keep_logs", count=count))

@@ -6,12 +6,12 @@ import msgspec
 from duckdb import DuckDBPyConnection
 
 from ...catalog.gaps import orphaned_subagents, vouched_locations, warn_of_unfollowed_links
-from ...catalog.query import Row, as_json, rows, source_home
+from ...catalog.query import Row, source_home
 from ...catalog.settings import LOCAL
 from ...errors import BadInput, Refused
 from ...job import Job
 from ...notices import Notice, notice
-from ...policy.rules import Policy, judge_policy, policy_compressions, warnings_about
+from ...policy.rules import Policy, judge_policy, policy_compressions, policy_purges, warnings_about
 from ...policy.saved import misnamed_policy, saved_policy, starter_policy
 from ...policy.slips import require_sound_exceptions
 from ...scan.scope import EVERYTHING, WHOLE_LOGS, Scope
@@ -74,8 +74,8 @@ def _require_policy_in_force(connection: DuckDBPyConnection, request: Clean) -> 
 
 def _steps(sessions: Sessions, request: Clean) -> Iterator[tuple[Step, Proposal]]:
     """The trash is emptied first, so that the later steps have room on a full disk."""
-    connection, policy = sessions.connection, as_json(request.policy)
-    due = rows(connection, "from _policy_purges(policy := $policy)", policy=policy)
+    connection = sessions.connection
+    due = policy_purges(connection, request.policy)
     for proposal in empty_trash.propose_due(sessions, due, LOCAL, Collecting(vouch=request.vouch)):
         if proposal.perform:  # what a pin or the tag protects is no part of the policy
             yield "purge", proposal
