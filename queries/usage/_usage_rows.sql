@@ -1,10 +1,11 @@
 -- The rows of `usage`, which also say where their prices came from, so that the calls are priced only once.
 -- list_price: The `detail` of some list price that applied, if any did.
 -- own_prices: The prices file, if any of its prices applied.
+-- unpriced: The calls without a cost, counted by their model and by what its price lacks.
 create macro _usage_rows(grain, since, until, in_source, and_by) as table
 with facts as (
     select
-        source, root_key, workspace_key, workspace, model, time, columns('_tokens$'), cost, origin, detail,
+        source, root_key, workspace_key, workspace, model, time, columns('_tokens$'), cost, origin, detail, lacking,
         case when cost is not null then currency end as currency, 1 as is_call
     from _rated_calls
     union all by name
@@ -22,6 +23,7 @@ by_currency as (
         case when grain = 'workspace' or list_contains(and_by, 'workspace') then workspace_key end as workspace_key,
         case when grain = 'session' or list_contains(and_by, 'session') then root_key end as session_key,
         currency,
+        case when total_tokens is not null and cost is null then struct_pack(model, origin, lacking) end as gap,
         max(workspace) as workspace,
         sum(is_call) as calls,
         sum(columns('_tokens$')),
@@ -38,7 +40,7 @@ by_currency as (
             when list_has_all(['day', 'week', 'month', 'model', 'workspace', 'session'], list_prepend(grain, and_by)) then true
             else error('grain is day, week, month, model, workspace or session [catalog.sql_argument]')
         end
-    group by 1, 2, 3, 4, 5, 6, 7
+    group by 1, 2, 3, 4, 5, 6, 7, 8
 ),
 totals as (
     select
@@ -49,7 +51,8 @@ totals as (
         case when count(currency) = 1 then max(currency) end as currency,
         map_from_entries(list((currency, by_currency.cost::double) order by currency) filter (currency is not null)) as costs,
         any_value(list_price) as list_price,
-        any_value(own_prices) as own_prices
+        any_value(own_prices) as own_prices,
+        list(struct_insert(gap, unpriced_calls := by_currency.unpriced_calls)) filter (gap is not null) as unpriced
     from by_currency
     group by day, week, month, model, workspace_key, session_key
 )

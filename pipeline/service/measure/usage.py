@@ -14,7 +14,7 @@ from ...sync.store import side_files
 from ..context import Call, PathName, service
 from ..given_prices import use_prices
 from ..results import Row, Rows, chosen, query
-from .prices import IN_USE, edition_in, warn_of_unpriced
+from .prices import edition_in, warn_of_unpriced
 
 # The columns that say what each row is about.
 GROUPINGS = {
@@ -65,13 +65,11 @@ def usage(
         require_journals(connection)
         require_source(connection, source)
         use_prices(connection, prices)
-        sql = f"select {', '.join(columns)}, list_price, own_prices from {_USAGE}"
+        sql = f"select {', '.join(columns)}, list_price, own_prices, unpriced from {_USAGE}"
         found = rows(connection, sql, first=groupings[0], others=f"[{', '.join(groupings[1:])}]", **selection)
-        total = _total(found)
-        if total["unpriced_calls"]:
-            warn_of_unpriced(rows(connection, IN_USE, **selection), call.job)
+    warn_of_unpriced([gap for row in found for gap in row.pop("unpriced") or ()], call.job)
     list_price, own_prices = _take_any(found, "list_price"), _take_any(found, "own_prices")
-    return Usage(columns, found, total, list_price and edition_in(list_price), own_prices)
+    return Usage(columns, found, _total(found), list_price and edition_in(list_price), own_prices)
 
 
 def _take_any(found: list[Row], name: str) -> str | None:
