@@ -153,25 +153,28 @@ def _parts(found: list[Row]) -> list[Part]:
     by_part = defaultdict(list)
     for row in found:
         by_part[row["part"], row["name"]].append(row)
-    parts = []
+    parts, per_cost, all_tokens = [], _share_per_cost(found), sum(row["tokens"] for row in found)
     for (part, name), own in by_part.items():
         label = notice("why.part_tool", name=name) if part == "tool" else notice(f"why.part_{part}")
-        share = _share(own, found)
-        parts.append(Part(part, name, str(label), label, sum(row["tokens"] for row in own), _costs(own), share))
+        tokens = sum(row["tokens"] for row in own)
+        if per_cost:
+            share = sum(row["cost"] * per_cost[row["currency"]] for row in own if row["cost"])
+        else:
+            share = tokens / (all_tokens or 1)
+        parts.append(Part(part, name, str(label), label, tokens, _costs(own), float(share)))
     return sorted(parts, key=lambda part: (-part.share, -part.tokens, part.label))
 
 
-def _share(own: list[Row], every: list[Row]) -> float:
-    """Of the cost. Currencies are never converted, so each weighs as much as the tokens that it paid for."""
-    paid = [row for row in every if row["cost"]]
-    if not any(row["tokens"] for row in paid):
-        return float(sum(row["tokens"] for row in own) / (sum(row["tokens"] for row in every) or 1))
-    share = 0.0
-    for row in (row for row in own if row["cost"]):
-        in_currency = [other for other in paid if other["currency"] == row["currency"]]
-        weight = sum(other["tokens"] for other in in_currency) / sum(other["tokens"] for other in paid)
-        share += weight * row["cost"] / sum(other["cost"] for other in in_currency)
-    return share
+def _share_per_cost(found: list[Row]) -> dict[str, float]:
+    """By currency. Currencies are never converted, so each weighs as much as the tokens that it paid for."""
+    tokens: defaultdict[str, float] = defaultdict(float)
+    costs: defaultdict[str, float] = defaultdict(float)
+    for row in found:
+        if row["cost"]:
+            tokens[row["currency"]] += row["tokens"]
+            costs[row["currency"]] += row["cost"]
+    paid_for = sum(tokens.values())
+    return {currency: tokens[currency] / paid_for / cost for currency, cost in costs.items()} if paid_for else {}
 
 
 def _worth_telling(found: list[Row], totals: list[Row]) -> list[Row]:
