@@ -59,10 +59,16 @@ def _beside_release(home, db, runs, release):
 
 def _warm(home, db, runs):
     seconds(dshdb(home, db, "sync"))
-    query = "select arg_max(session_key, bytes) as key from sessions"
-    (largest,) = json.loads(output_of(dshdb(home, db, "sql", query, "--format", "json")))
-    for arguments in (["usage"], ["list"], ["show", largest["key"]], []):
-        what = f"Warm `{arguments[0]}`" if arguments else "`dshdb` alone"
+    query = "select session_key from sessions order by bytes, session_key"
+    keys = output_of(dshdb(home, db, "sql", query, "--format", "ids")).decode().splitlines()
+    commands = {
+        "Warm `usage`": ["usage"],
+        "Warm `list`": ["list"],
+        "Warm `show` of the median log": ["show", keys[len(keys) // 2]],
+        "Warm `show` of the largest log": ["show", keys[-1]],
+        "`dshdb` alone": [],
+    }
+    for what, arguments in commands.items():
         yield beside_import(what, runs, partial(seconds, dshdb(home, db, *arguments)))
 
 
