@@ -54,7 +54,7 @@ class Progress(Struct):
     purges: int = 0
     compact_size: int = 0
     is_parquet: bool = False
-    # Unless it is `whole`, the tables of text are hidden. Once it is no longer `absent`, every sync reads text.
+    # Unless it is `whole`, the tables of text are hidden.
     text: Literal["absent", "loading", "whole"] = "whole"
 
 

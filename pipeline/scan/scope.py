@@ -5,6 +5,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ..catalog.settings import Progress
+
 # Which unchecked logs and attachments a reader waits for. `quick` is all of them, or none if that would take long.
 Checking = Literal["none", "quick", "all"]
 
@@ -12,7 +14,7 @@ Checking = Literal["none", "quick", "all"]
 class Scope(Struct, frozen=True):
     """How much a sync reads beyond the numbers in each session's log, within the user's limits."""
 
-    text: bool = False  # load what was said too. From then on, every sync of that catalog does
+    text: bool = False  # load what was said too
     side_files: bool = False  # list the host's caches, the side chats and the spill files too
     whole_home: bool = False  # search every other file too
     past_limits: bool = False  # read what is larger than the limits too, without loading its text
@@ -22,6 +24,10 @@ class Scope(Struct, frozen=True):
 
     def with_text(self) -> "Scope":
         return replace(self, text=True)
+
+    def for_catalog(self, progress: Progress) -> "Scope":
+        """Once a catalog has begun to load the text, every sync of it does."""
+        return self if progress.text == "absent" else self.with_text()
 
 
 LOGS = Scope()

@@ -33,7 +33,7 @@ def take_inventory(home: Path, state: CatalogState, scope: Scope, catalog: Path 
     """`catalog` is left out of the search, should it lie in a home."""
     layout.require_home(home)
     settings, cited_spills = state.settings, state.progress.cited_spills
-    inventory = Inventory(settings.limits, scope if state.progress.text == "absent" else scope.with_text())
+    inventory = Inventory(settings.limits, scope.for_catalog(state.progress))
     inventory.rows["_vouched"] = [{"location": location} for location in settings.vouched]
     with disk.noting_answers() as inventory.seen:
         for source in homes_of(home, settings):

@@ -96,7 +96,7 @@ class Sync:
         self, connection: DuckDBPyConnection, state: CatalogState, scope: Scope, file: Path, spool: Path, job: Job
     ) -> None:
         self._connection, self._state, self._file, self._spool, self._job = connection, state, file, spool, job
-        self._keeps_text = scope.text or state.progress.text != "absent"
+        self._keeps_text = scope.for_catalog(state.progress).text
         self._loader = Loader(connection, self._keeps_text)
 
     def follow(self, inventory: Inventory, afresh: bool = False) -> bool:
