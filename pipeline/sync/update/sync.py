@@ -14,6 +14,7 @@ from ...catalog import schema, text_tables
 from ...catalog.prices import location, stored
 from ...catalog.query import as_json, strings
 from ...catalog.settings import CatalogState, write_state
+from ...dsh import layout
 from ...dsh.log.limits import MIB, Limits
 from ...job import Job
 from ...notices import Notice, notice
@@ -202,6 +203,8 @@ class Sync:
         is_complete, committed_at = True, time.monotonic()
         begun_before: set[_Name] = set()
         for part in parts:
+            if part.must_retry:  # if the whole home has left, its logs are not to be stored as unreadable
+                layout.require_home(Path(self._state.progress.home))
             begun = {(log.source, log.path): log for log in part.begun}
             if begun_again := begun.keys() & begun_before:  # a later pass found that the log must be read anew
                 self._loader.flush()

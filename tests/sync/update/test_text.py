@@ -179,6 +179,20 @@ def test_a_log_that_leaves_while_the_text_is_loaded_stays_on_the_bill(dsh, monke
     assert dsh.json("usage") == before
 
 
+def test_a_home_that_moves_while_the_text_is_loaded_leaves_the_catalog_as_it_was(dsh, monkeypatch, tmp_path):
+    before, batched = dsh.json("list"), sync.batched
+
+    def after_the_listing(*arguments):
+        dsh.home.path.rename(tmp_path / "moved")
+        return batched(*arguments)
+
+    monkeypatch.setattr(sync, "batched", after_the_listing)
+    assert "no DSH home at" in dsh.error("search", "tangerine")
+    (tmp_path / "moved").rename(dsh.home.path)
+    assert_other_clients_are_told_to_sync(dsh)
+    assert dsh.json("--no-sync", "list") == before
+
+
 def test_a_followed_catalog_answers_from_its_numbers_while_the_text_is_loaded(dsh, monkeypatch):
     is_loading, may_go_on, show = threading.Event(), threading.Event(), text_tables.show
 
