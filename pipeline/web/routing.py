@@ -84,11 +84,14 @@ class Endpoint:
             if "cancel" not in self.types:
                 return await work()
             arguments["cancel"] = cancel = threading.Event()
-            watcher = asyncio.create_task(_set_on_disconnect(request, cancel))
+            watchers = [asyncio.create_task(end) for end in (_disconnect(request), user.closing())]
+            for watcher in watchers:
+                watcher.add_done_callback(lambda _: cancel.set())
             try:
                 return await work()
             finally:
-                watcher.cancel()
+                for watcher in watchers:
+                    watcher.cancel()
         except DshdbError as error:
             return failure(error)
 
@@ -97,10 +100,9 @@ class Endpoint:
             return _response(self.function(user, **arguments))
 
 
-async def _set_on_disconnect(request: Request, cancel: threading.Event) -> None:
+async def _disconnect(request: Request) -> None:
     while (await request.receive())["type"] != "http.disconnect":
         pass
-    cancel.set()
 
 
 class Routes(list[Endpoint]):
@@ -109,7 +111,7 @@ class Routes(list[Endpoint]):
     ) -> Callable[[F], F]:
         """The function takes the user's state, the path's parameters, and a `query` or a `body` if it names them.
 
-        If it names `cancel`, that event is set once the client has given up.
+        If it names `cancel`, that event is set once the client has given up, or the server is stopping.
         """
 
         def register(function: F) -> F:

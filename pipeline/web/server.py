@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import FrameType
 
 import uvicorn
 
@@ -34,6 +35,10 @@ class Options:
 
 class _Server(uvicorn.Server):
     authenticator: Authenticator
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        self.force_exit = False  # a second Ctrl-C cannot end a request's thread, and would only print a traceback
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         for user in self.authenticator.user_states():

@@ -29,7 +29,7 @@ class UserState:
     def __init__(
         self, context: Context, user: str | None, is_read_only: bool, prepare: Callable[[], None] = lambda: None
     ) -> None:
-        self.user, self.is_read_only, self.is_closing = user, is_read_only, False
+        self.user, self.is_read_only, self._closing = user, is_read_only, threading.Event()
         self.follower = Follower(context, prepare)
         self.runs = Runs(self.follower)
         self._uploads: dict[str, Upload] = {}
@@ -43,8 +43,14 @@ class UserState:
         if not self.is_read_only:
             self.runs.recover_soon()
 
+    @property
+    def is_closing(self) -> bool:
+        return self._closing.is_set()
+
     def release_waiters(self) -> None:
-        self.is_closing = True
+        """Also the requests that wait for a sync, none of which may go on to make that sync itself."""
+        self._closing.set()
+        self.follower.stop_soon()
         for listener in list(self.follower.listeners):
             listener()
 
@@ -61,7 +67,7 @@ class UserState:
 
     @property
     def context(self) -> Context:
-        return self.follower.context()
+        return self.follower.context().watched(cancel=self._closing)
 
     async def wait_until(self, holds: Callable[[Following], bool], seconds: float | None = None) -> None:
         """It takes no thread, so any number of windows can wait."""
@@ -82,6 +88,9 @@ class UserState:
                         changed.clear()
         finally:
             self.follower.listeners.discard(wake)
+
+    async def closing(self) -> None:
+        await self.wait_until(lambda _: self.is_closing)
 
     @cached_property
     def folder(self) -> Path:

@@ -71,17 +71,21 @@ class Follower:
         self._is_due.set()
         self._threads[0].start()
 
-    def stop(self) -> None:
+    def stop_soon(self) -> None:
+        """A sync under way is given up."""
         self._is_stopped.set()
         self._is_due.set()
+
+    def stop(self) -> None:
+        self.stop_soon()
         for thread in self._threads:
             if thread.is_alive():
                 thread.join()
 
     def context(self) -> Context:
-        """For reading. After a failed sync, every read syncs by itself, and so either works or says why not."""
+        """For reading. After a failed sync or a stop, each read syncs by itself, and so works or says why not."""
         self.notice_reader()
-        if self.state.error or not self.state.is_ready:
+        if self.state.error or not self.state.is_ready or self._is_stopped.is_set():
             return self.strict_context()
         return followed(self._context)
 
