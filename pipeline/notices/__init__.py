@@ -112,7 +112,9 @@ def _filled(template: str, said: Notice, language: Language, front_end: FrontEnd
         name, word_only, one, several = placeholder.groups()
         value = said.params.get(name)
         if one is None:
-            return shown(value)
+            # A notice within a sentence may bring a full stop of its own.
+            stop = template[placeholder.end() :][:1]
+            return shown(value).removesuffix(stop) if isinstance(value, Notice) and stop in ".。" else shown(value)
         noun = one if value == 1 else several
         return noun if word_only else f"{shown(value)} {noun}"
 

@@ -12,6 +12,7 @@ ENTRIES = {
         "terminal": {"en": "Add --force.", "zh": "请加上 --force。"},
         "next": {"en": "Wait.", "zh": "请稍候。"},
     },
+    "because": {"en": "no: {cause}. Sorry.", "zh": "不行：{cause}。抱歉。"},
     "several": {"en": "see {things}", "zh": "见{things}"},
 }
 BUSY = Notice("test.busy", {"conversation": conversation("session-1", "Jam {count}"), "count": 1_200})
@@ -25,6 +26,12 @@ def made_up_topic(monkeypatch):
 
 def test_a_program_gets_english_with_the_key_and_no_advice():
     assert str(BUSY) == "session-1 has 1,200 jobs, which are running."
+
+
+def test_a_notice_within_a_sentence_has_one_full_stop_and_users_text_keeps_its_own():
+    assert str(notice("test.because", cause=BUSY)).endswith("which are running. Sorry.")
+    assert word(notice("test.because", cause=BUSY), "zh").endswith("在运行。抱歉。")
+    assert str(notice("test.because", cause="../..")) == "no: ../... Sorry."
 
 
 def test_a_person_gets_the_title_and_the_next_step_of_their_front_end():
