@@ -111,6 +111,15 @@ def test_a_share_is_of_the_cost_in_two_currencies_too(dsh, home):
     assert shares["output"] == pytest.approx(0.5)  # a third of the tokens, at twice the price
 
 
+def test_what_has_no_price_has_no_share_either(dsh, home):
+    home.add(Log("priced").turn(usage=used(200)))
+    log = with_output(header(Log("unpriced", model="house")), "x" * 10**5, used(27_000))
+    home.add(log.turn(usage=used(27_100)).turn(usage=used(27_200)))
+    said = dsh.run("why").stdout
+    (tool,) = (row for row in said.splitlines() if row.startswith("Tool: bash"))
+    assert tool.split()[-2:] == ["-", "-"] and "1. (no price) " in said
+
+
 def test_peak_hours_are_found_and_other_hours_leave_nothing_to_save(dsh, home):
     log = Log("s", model="deepseek-flash")
     log.provider = "deepseek-official"

@@ -57,11 +57,16 @@ def _parts_table(parts: list[Part]) -> Iterator[str]:
         Column("part", _("Where it went (estimated)"), [label for label, _own in rows]),
         Column("tokens", _("Tokens"), [f"{sum(part.tokens for part in own):,}" for _label, own in rows], True),
         Column("cost", _("Cost"), [_money(_costs_of(own)) or "-" for _label, own in rows], True),
-        Column("share", _("Share"), [f"{sum(part.share for part in own):.0%}" for _label, own in rows], True),
+        Column("share", _("Share"), [_share_of(own, parts) for _label, own in rows], True),
     ]
     for column in columns:
         column.width = column.full_width
     return table_lines(columns)
+
+
+def _share_of(own: list[Part], every: list[Part]) -> str:
+    """A part without a price has an unknown share of the cost, and not none."""
+    return "-" if _costs_of(every) and not _costs_of(own) else f"{sum(part.share for part in own):.0%}"
 
 
 def _costs_of(parts: list[Part]) -> Mapping[str, float]:
@@ -74,7 +79,7 @@ def _costs_of(parts: list[Part]) -> Mapping[str, float]:
 
 def _sentences(finding: Finding) -> Iterator[str]:
     is_priced = finding.currency is not None and finding.cost is not None
-    amount = _money({finding.currency or "": finding.cost or 0}) if is_priced else _("no price")
+    amount = _money({finding.currency or "": finding.cost or 0}) if is_priced else _("(no price)")
     yield f"{amount}  {told(finding.notice)}"
     yield told(finding.remedy_notice)
     if finding.session_key:
