@@ -29,6 +29,7 @@ LANGUAGES: tuple[Language, ...] = ("en", "zh")
 _CONVERSATION = "common.conversation"
 _PLACEHOLDER = re.compile(r"\{(\w+)(?::(=?)([^|{}]*)\|([^{}]*))?\}")
 _LIST_SEPARATORS = {"en": ", ", "zh": "、"}
+_FULL_STOPS = {"en": ".", "zh": "。"}
 _SENTENCE_SEPARATORS = {"en": " ", "zh": ""}
 
 
@@ -111,10 +112,10 @@ def _filled(template: str, said: Notice, language: Language, front_end: FrontEnd
     def fill(placeholder: re.Match[str]) -> str:
         name, word_only, one, several = placeholder.groups()
         value = said.params.get(name)
+        if isinstance(value, Notice) and template.startswith(_FULL_STOPS[language], placeholder.end()):
+            return shown(value).removesuffix(_FULL_STOPS[language])  # it may bring one of its own
         if one is None:
-            # A notice within a sentence may bring a full stop of its own.
-            stop = template[placeholder.end() :][:1]
-            return shown(value).removesuffix(stop) if isinstance(value, Notice) and stop in ".。" else shown(value)
+            return shown(value)
         noun = one if value == 1 else several
         return noun if word_only else f"{shown(value)} {noun}"
 
