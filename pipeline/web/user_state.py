@@ -29,7 +29,7 @@ class UserState:
     def __init__(
         self, context: Context, user: str | None, is_read_only: bool, prepare: Callable[[], None] = lambda: None
     ) -> None:
-        self.user, self.is_read_only, self._closing = user, is_read_only, threading.Event()
+        self.user, self.is_read_only = user, is_read_only
         self.follower = Follower(context, prepare)
         self.runs = Runs(self.follower)
         self._uploads: dict[str, Upload] = {}
@@ -45,11 +45,10 @@ class UserState:
 
     @property
     def is_closing(self) -> bool:
-        return self._closing.is_set()
+        return self.follower.is_stopped.is_set()
 
     def release_waiters(self) -> None:
         """Also the requests that wait for a sync, none of which may go on to make that sync itself."""
-        self._closing.set()
         self.follower.stop_soon()
         for listener in list(self.follower.listeners):
             listener()
@@ -67,7 +66,7 @@ class UserState:
 
     @property
     def context(self) -> Context:
-        return self.follower.context().watched(cancel=self._closing)
+        return self.follower.context().watched(cancel=self.follower.is_stopped)
 
     async def wait_until(self, holds: Callable[[Following], bool], seconds: float | None = None) -> None:
         """It takes no thread, so any number of windows can wait."""

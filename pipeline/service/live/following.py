@@ -59,7 +59,7 @@ class Follower:
         self.state = Following()
         self.listeners: set[Callable[[], None]] = set()
         self._context, self._prepare = context, prepare
-        self._is_due, self._is_stopped, self._syncing = threading.Event(), threading.Event(), threading.RLock()
+        self._is_due, self.is_stopped, self._syncing = threading.Event(), threading.Event(), threading.RLock()
         self._version, self._synced_at, self._is_watching = "", 0.0, False
         self._file_stamp: str | None = None
         self._is_edit_noted = threading.Event()
@@ -73,7 +73,7 @@ class Follower:
 
     def stop_soon(self) -> None:
         """A sync under way is given up."""
-        self._is_stopped.set()
+        self.is_stopped.set()
         self._is_due.set()
 
     def stop(self) -> None:
@@ -85,7 +85,7 @@ class Follower:
     def context(self) -> Context:
         """For reading. After a failed sync or a stop, each read syncs by itself, and so works or says why not."""
         self.notice_reader()
-        if self.state.error or not self.state.is_ready or self._is_stopped.is_set():
+        if self.state.error or not self.state.is_ready or self.is_stopped.is_set():
             return self.strict_context()
         return followed(self._context)
 
@@ -111,7 +111,7 @@ class Follower:
     def sync(self) -> None:
         """A new catalog is ready once it has its numbers. Its text is loaded while people already read those."""
         with self._syncing:
-            call = Call(self._context.watched(self._on_progress, self._is_stopped))
+            call = Call(self._context.watched(self._on_progress, self.is_stopped))
             try:
                 with typed_errors():
                     if not self._version:
@@ -162,10 +162,10 @@ class Follower:
     def _keep_syncing(self) -> None:
         self.sync()
         self._threads[1].start()
-        while self._is_due.wait() and not self._is_stopped.is_set():
+        while self._is_due.wait() and not self.is_stopped.is_set():
             self._is_due.clear()
             self.sync()
-            self._is_stopped.wait(_PAUSE_SECONDS)
+            self.is_stopped.wait(_PAUSE_SECONDS)
 
     def _folders(self) -> list[Path]:
         return [folder for home in self._homes for name in _WATCHED if (folder := Path(home, name)).is_dir()]
@@ -175,7 +175,7 @@ class Follower:
         import watchfiles
 
         catalog = str(Call(self._context).catalog.path)  # it may lie in the home, with the files that a sync makes
-        while not self._is_stopped.is_set():
+        while not self.is_stopped.is_set():
             folders = self._folders()
             try:
                 for changes in watchfiles.watch(
@@ -185,7 +185,7 @@ class Follower:
                     ),
                     debounce=250,
                     step=60,
-                    stop_event=self._is_stopped,
+                    stop_event=self.is_stopped,
                     rust_timeout=500,
                     yield_on_timeout=True,
                     raise_interrupt=False,
@@ -199,5 +199,5 @@ class Follower:
                         break
             except (OSError, RuntimeError):  # the system's limit of watches, or a name that is not text
                 self._is_watching = False
-                self._is_stopped.wait(_STALE_SECONDS)
+                self.is_stopped.wait(_STALE_SECONDS)
             self._is_watching = False
