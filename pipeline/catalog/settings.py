@@ -57,6 +57,10 @@ class Progress(Struct):
     # Unless it is `whole`, the tables of text are hidden.
     text: Literal["absent", "loading", "whole"] = "whole"
 
+    @property
+    def has_text(self) -> bool:
+        return self.text == "whole"
+
 
 class CatalogState(Struct):
     settings: Settings = Settings()

@@ -94,7 +94,7 @@ def status(call: Call) -> Status:
             home=sources[0]["home"],
             db=str(call.catalog.path),
             db_bytes=call.catalog.path.stat().st_size,
-            has_text=state.progress.text == "whole",
+            has_text=state.progress.has_text,
             limits=state.settings.limits,
             counts=Counts(**rows(connection, _COUNTS)[0]),
             **rows(connection, _ATTACHMENTS)[0],

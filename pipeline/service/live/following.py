@@ -116,7 +116,7 @@ class Follower:
                 with typed_errors():
                     if not self._version:
                         self._prepare()
-                    if (progress := self._synced(call, TEXT if self.state.is_ready else LOGS)).text != "whole":
+                    if not (progress := self._synced(call, TEXT if self.state.is_ready else LOGS)).has_text:
                         with call.catalog.numbers_on_a_copy():
                             self._announce_sync(_version_of(progress))
                             progress = self._synced(call, TEXT)

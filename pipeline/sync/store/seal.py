@@ -20,7 +20,7 @@ def seal(connection: DuckDBPyConnection, progress: Progress) -> str:
     """Columns are named, so that renaming one changes the result too."""
     sums = []
     for table in definitions.tables().values():
-        if table.name not in _ONLY_FOR_READING and (table.name != "blocks" or progress.text == "whole"):
+        if table.name not in _ONLY_FOR_READING and (table.name != "blocks" or progress.has_text):
             names = _SOME_COLUMNS.get(table.name) or [column.name for column in table.columns]
             columns = ", ".join(f'"{name}"' for name in names if name != "checkpoint")
             sums.append(f"select sum(hash({columns})) as part from {table.name}")

@@ -172,7 +172,7 @@ class Catalog:
             self._update(scope=LOGS, forgotten=tuple(root_ids)).run(self.path)
 
     def has_text(self, connection: DuckDBPyConnection) -> bool:
-        return database.read_state(connection, self.path).progress.text == "whole"
+        return database.read_state(connection, self.path).progress.has_text
 
     def settings(self) -> Settings:
         if not self.path.exists():
@@ -201,7 +201,7 @@ class Catalog:
             raise NotFound(notice("catalog.missing", path=self.path))
         elif progress.version != definitions.version():
             raise Refused(notice("catalog.other_version", path=self.path))
-        elif scope.text and progress.text != "whole":
+        elif scope.text and not progress.has_text:
             raise Refused(notice("catalog.sql_no_text"))
         return connection
 

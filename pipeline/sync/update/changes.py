@@ -79,7 +79,7 @@ def is_up_to_date(connection: DuckDBPyConnection, progress: Progress, inventory:
 
 
 def _lacks_text(progress: Progress, scope: Scope) -> bool:
-    return scope.text and progress.text != "whole"
+    return scope.text and not progress.has_text
 
 
 def _has_listing(progress: Progress, inventory: Inventory) -> bool:

@@ -116,7 +116,7 @@ class Sync:
             self._connection.begin()
             if afresh:
                 rebuilding.replace_schema(self._connection, self._state, self._job)
-            if self._keeps_text and self._state.progress.text != "whole":
+            if self._keeps_text and not self._state.progress.has_text:
                 self._show_text()
             gone = [key for key in changes.stale.values() if key]
             remembered.remember(self._connection, gone)
